@@ -1,0 +1,16 @@
+//! Turns a tool call into its effects. Start at [`analyze`] and [`Effect`].
+//!
+//! This crate judges nothing, does no I/O and reads no clock: facts about files come through [`paths::Disk`].
+//! What can't be worked out becomes [`Effect::Unknown`], never an empty list.
+
+mod call;
+mod code;
+mod effect;
+pub mod paths;
+pub mod redact;
+pub mod shell;
+pub mod tools;
+
+pub use call::*;
+pub use effect::*;
+pub use tools::analyze;

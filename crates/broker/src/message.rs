@@ -1,0 +1,285 @@
+//! What a host tells the gate, and what the gate tells it to do.
+
+use std::collections::BTreeMap;
+
+use hermes_gate_policy::Verdict;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{ChatId, Choice, HttpEvent, HttpRequest, Item, Level, Millis, PhoneSettings, PlanStep, Reach, Status};
+
+/// What a gate needs to start.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Setup {
+    pub host: Host,
+    /// The workspace's folders.
+    pub roots: Vec<String>,
+    pub home: String,
+    pub temp: Vec<String>,
+    /// The profile's folder, until the plugin names it.
+    pub hermes_home: String,
+    /// `AGENTSFENCE_*` and `OPENROUTER_API_KEY`.
+    pub env: BTreeMap<String, String>,
+    /// The folder that holds the chats and rules of all workspaces.
+    pub storage: String,
+    /// What names this workspace, the same in every window and after folders are added.
+    pub workspace: String,
+    /// The gate's own code.
+    pub own_paths: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Host {
+    Editor,
+    Terminal,
+}
+
+/// One editor setting, as the user and the workspace have it.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Layered {
+    #[cfg_attr(feature = "ts", ts(type = "unknown"))]
+    pub user: Option<Value>,
+    #[cfg_attr(feature = "ts", ts(type = "unknown"))]
+    pub workspace: Option<Value>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Input {
+    /// The time that [`Output::WakeAt`] named has come.
+    Tick,
+    Http {
+        id: String,
+        event: HttpEvent,
+    },
+    /// The host is closing: every card is withdrawn.
+    Shutdown,
+
+    /// `hermes.permissionMode` and `hermes.path`, at the start and after each change.
+    Settings {
+        mode: Layered,
+        agent_path: Layered,
+    },
+    Roots {
+        roots: Vec<String>,
+    },
+    /// Whether the window has the focus.
+    Focus {
+        focused: bool,
+    },
+    /// Files on disk have changed: the configuration, another window's chats or rules, or one that a card shows.
+    Refresh,
+    /// `null` turns the phone off.
+    Phone {
+        settings: Option<PhoneSettings>,
+    },
+    /// Sends a sample question, whose fate shows in [`Status::phone`].
+    TestPhone,
+    /// The port of Hermes's dashboard, while it runs.
+    Dashboard {
+        port: Option<u16>,
+    },
+
+    /// An agent process starts. `nonce` is for its plugin; `null` where the plugin can't be loaded into it.
+    AgentStarted {
+        nonce: Option<String>,
+    },
+    /// The agent has exited, or the plugin's channel is cut.
+    AgentLost {
+        cause: String,
+    },
+    /// A line from the plugin's channel.
+    Plugin {
+        line: String,
+    },
+    /// The parameters of an ACP `session/request_permission`. Answered by [`Output::Permission`].
+    Permission {
+        id: u32,
+        #[cfg_attr(feature = "ts", ts(type = "unknown"))]
+        request: Value,
+    },
+
+    /// The agent's session that serves a chat from now on.
+    Attach {
+        chat: ChatId,
+        session: String,
+    },
+    /// `text` is what the user typed, and nothing else. Send it only if [`Output::Deliver`] comes back.
+    Prompt {
+        chat: ChatId,
+        text: String,
+        attachments: Vec<String>,
+    },
+    /// The user has queued `text`. Its prohibitions hold at once.
+    Queued {
+        chat: ChatId,
+        text: String,
+    },
+    /// More of the agent's answer, or of its thoughts.
+    Stream {
+        chat: ChatId,
+        thought: bool,
+        text: String,
+    },
+    Plan {
+        chat: ChatId,
+        steps: Vec<PlanStep>,
+    },
+    Notice {
+        chat: ChatId,
+        level: Level,
+        text: String,
+    },
+    /// The agent's own title for a chat. One from the user wins.
+    Title {
+        chat: ChatId,
+        title: String,
+    },
+    /// The user has stopped the turn: its cards are withdrawn, and its later calls are blocked.
+    Stop {
+        chat: ChatId,
+    },
+    TurnEnded {
+        chat: ChatId,
+    },
+
+    Intent {
+        intent: Intent,
+    },
+}
+
+/// What the user can do on a page.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Intent {
+    /// `revision` is that of the card which the user saw. `exact` narrows a lasting answer to this request.
+    Answer {
+        chat: ChatId,
+        item: u32,
+        revision: u32,
+        choice: Choice,
+        exact: bool,
+        note: Option<String>,
+    },
+    /// Answers one of [`Status::confirmations`].
+    Confirm {
+        id: String,
+        agreed: bool,
+    },
+    /// Removes a permit, or lifts a prohibition.
+    RemoveTaskLine {
+        chat: ChatId,
+        line: u32,
+    },
+    RenameChat {
+        chat: ChatId,
+        title: String,
+    },
+    DeleteChat {
+        chat: ChatId,
+    },
+    /// Takes back a grant or a denial.
+    Revoke {
+        chat: ChatId,
+        rule: String,
+    },
+    /// Saves the scope of a grant or a denial as a lasting rule.
+    KeepRule {
+        chat: ChatId,
+        rule: String,
+        verdict: Verdict,
+        reach: Reach,
+    },
+    /// Saves a rule as the user typed it. `replaces` names the saved rule that is being edited.
+    SaveRule {
+        text: String,
+        verdict: Verdict,
+        reach: Reach,
+        replaces: Option<String>,
+    },
+    /// Changes a saved rule, and keeps its scope.
+    ChangeRule {
+        rule: String,
+        verdict: Verdict,
+        reach: Reach,
+    },
+    DeleteRule {
+        rule: String,
+    },
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Output {
+    /// Write this line to the plugin's channel.
+    Plugin {
+        line: String,
+    },
+    /// Answer an ACP permission request with this option; `null` means "cancelled".
+    Permission {
+        id: u32,
+        option: Option<String>,
+    },
+    /// Send the prompt to the agent.
+    Deliver {
+        chat: ChatId,
+    },
+    /// Send [`Input::Tick`] at this time, in place of any earlier wish.
+    WakeAt {
+        at: Option<Millis>,
+    },
+    Http {
+        id: String,
+        request: HttpRequest,
+    },
+    Abort {
+        id: String,
+    },
+    /// A line for standard error, or the output channel.
+    Log {
+        line: String,
+    },
+
+    Status {
+        status: Status,
+    },
+    /// An item of a chat is new or has changed.
+    Item {
+        chat: ChatId,
+        item: Box<Item>,
+    },
+    /// More text for an `agent` or `thought` item.
+    Append {
+        chat: ChatId,
+        item: u32,
+        text: String,
+    },
+    /// The answers to queries of this kind are out of date.
+    Stale {
+        what: Topic,
+    },
+    /// An input was turned down, and the user should read why.
+    Refused {
+        message: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Topic {
+    Chats,
+    Rules,
+    Task,
+    Activity,
+    /// Another window has written to a chat that is open here.
+    Timeline,
+}

@@ -1,0 +1,182 @@
+//! The line protocol between the plugin and the gate: one JSON object a line, the same in both hosts.
+//!
+//! The plugin sends `hello`, then calls the tool [`SENTINEL`] through Hermes's own hook and sends the block message
+//! that comes back as its `proof`. Until then every call is blocked.
+
+use std::collections::BTreeMap;
+
+use hermes_gate_ntfy::PhoneSettings;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::Choice;
+
+pub const PROTOCOL: u32 = 1;
+pub const SENTINEL: &str = "hermes_gate_sentinel";
+
+/// Every `id` is the plugin's own, and unique while it runs. A `session` is that of the top-level agent.
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum FromPlugin {
+    Hello(Hello),
+    Proof {
+        message: String,
+    },
+    /// Answered by `verdict`.
+    Call(PluginCall),
+    /// Hermes wants to ask about a call itself. Answered by `verdict`.
+    Flag {
+        id: u64,
+        session: String,
+        call: Option<u64>,
+        command: String,
+        description: String,
+    },
+    /// An allowed call has ended.
+    Done {
+        id: u64,
+        failed: bool,
+        result: String,
+    },
+    /// The plugin has stopped waiting for a verdict, and blocks the call.
+    Cancel {
+        id: u64,
+    },
+    /// A turn starts. Answered by `text`, with what to tell the model.
+    ///
+    /// `message` is what a person typed. The editor ignores it, since it has the words from its own message box.
+    Turn {
+        id: u64,
+        session: String,
+        message: Option<String>,
+        sender: Option<String>,
+    },
+    /// Answers `complete`.
+    Completion {
+        id: u32,
+        text: Option<String>,
+        error: Option<String>,
+    },
+    /// Terminal only: the profile's settings, at the start and after each change.
+    Settings(TerminalSettings),
+    /// Terminal only: the answer to `prompt`; none if the prompt could not be shown.
+    Prompted {
+        id: u64,
+        choice: Option<Choice>,
+    },
+    /// Terminal only: `/fence` and its argument. Answered by `text`.
+    Fence {
+        id: u64,
+        session: String,
+        argument: String,
+    },
+    /// Terminal only: the session is over, and its grants and policy with it.
+    End {
+        session: String,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Hello {
+    pub protocol: u32,
+    /// What the editor gave this process at its start.
+    #[serde(default)]
+    pub nonce: String,
+    /// The profile's folder.
+    pub hermes_home: String,
+    /// Hermes's installation and the plugin's own folder.
+    #[serde(default)]
+    pub own_paths: Vec<String>,
+    #[serde(default)]
+    pub uses_openrouter: bool,
+    /// `AGENTSFENCE_*` and `OPENROUTER_API_KEY`, as Hermes has them.
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PluginCall {
+    pub id: u64,
+    pub session: String,
+    pub tool: String,
+    pub args: Map<String, Value>,
+    /// The current folder of the agent's shell.
+    pub cwd: Option<String>,
+    /// The `delegate_task` or `execute_code` call that this one comes from.
+    pub parent: Option<u64>,
+    /// Whether another plugin also decides tool calls.
+    #[serde(default)]
+    pub conflict: bool,
+    /// Terminal only: Hermes's `--yolo`.
+    #[serde(default)]
+    pub yolo: bool,
+    /// Terminal only.
+    #[serde(default)]
+    pub surface: Surface,
+}
+
+/// Where a terminal session runs, which says whether a person can be asked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Surface {
+    #[default]
+    Person,
+    Cron,
+    SingleQuery,
+    /// A webhook or API session.
+    Unattended,
+}
+
+/// Values from the profile, as they stand there.
+#[derive(Clone, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct TerminalSettings {
+    pub mode: Option<String>,
+    pub timeout_seconds: Option<f64>,
+    /// Present where `security.approval.transport` is `ntfy`.
+    pub phone: Option<PhoneSettings>,
+    pub transport_fallback: Option<String>,
+    pub cron_mode: Option<String>,
+    pub single_query_mode: Option<String>,
+    pub unattended_mode: Option<String>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum ToPlugin {
+    /// `message` tells the model why a call is refused. It also ends a `prompt` that is still showing.
+    Verdict {
+        id: u64,
+        allow: bool,
+        message: String,
+    },
+    /// The verdict on this call will take up to `seconds`, since somebody is being asked.
+    Wait {
+        id: u64,
+        seconds: u64,
+    },
+    /// Terminal only: show Hermes's own prompt for this call.
+    Prompt {
+        id: u64,
+        command: String,
+        description: String,
+        offer_session: bool,
+        seconds: u64,
+    },
+    Text {
+        id: u64,
+        text: Option<String>,
+    },
+    /// Ask Hermes's own model, with no tools.
+    Complete {
+        id: u32,
+        messages: Value,
+        seconds: u64,
+    },
+    /// The gate can't work with this plugin, or with a line of it. The plugin blocks every call from now on.
+    Fatal {
+        message: String,
+    },
+}

@@ -1,0 +1,10 @@
+//! `hermes-gate classify`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {}
+
+pub(crate) fn run(_args: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`classify` is not built yet")
+}

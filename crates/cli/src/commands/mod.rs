@@ -1,0 +1,11 @@
+//! One module for each subcommand.
+
+pub(crate) mod audit;
+pub(crate) mod check;
+pub(crate) mod classify;
+pub(crate) mod compile;
+pub(crate) mod doctor;
+pub(crate) mod install;
+pub(crate) mod ntfy;
+pub(crate) mod serve;
+pub(crate) mod uninstall;

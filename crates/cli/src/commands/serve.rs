@@ -1,0 +1,10 @@
+//! `hermes-gate serve`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {}
+
+pub(crate) fn run(_args: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`serve` is not built yet")
+}

@@ -1,0 +1,85 @@
+//! `hermes-gate`: the gate's native host.
+
+mod commands;
+mod disk;
+mod http;
+mod profile;
+mod store;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use commands::{audit, check, classify, compile, doctor, install, ntfy, serve, uninstall};
+
+const EXAMPLES: &str = "\
+Examples:
+  hermes-gate install                  gate Hermes in the terminal
+  hermes-gate doctor                   prove that the profile is gated
+  hermes-gate check 'git push -f'      explain a verdict
+  hermes-gate compile 'fix the bug, but do not push'
+  hermes-gate ntfy setup               approve from your phone
+  hermes-gate audit -n 50";
+
+/// The permission system for Hermes Agent.
+#[derive(Parser)]
+#[command(name = "hermes-gate", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge a call without running it
+    Check(check::Args),
+    /// Show what a call would do, and its risk class
+    Classify(classify::Args),
+    /// Show the task policy that a request gives
+    Compile(compile::Args),
+    /// Show or verify the audit log
+    Audit(audit::Args),
+    /// Put the gate into a Hermes profile
+    Install(install::Args),
+    /// Undo `install`
+    Uninstall(uninstall::Args),
+    /// Prove that a profile is gated, and check its configuration, compiler and phone
+    Doctor(doctor::Args),
+    /// Set up or test approvals from the phone
+    Ntfy(ntfy::Args),
+    /// Answer the plugin on standard input and output (the plugin starts this)
+    Serve(serve::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Check(args) => check::run(args),
+        Command::Classify(args) => classify::run(args),
+        Command::Compile(args) => compile::run(args),
+        Command::Audit(args) => audit::run(args),
+        Command::Install(args) => install::run(args),
+        Command::Uninstall(args) => uninstall::run(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Ntfy(args) => ntfy::run(args),
+        Command::Serve(args) => serve::run(args),
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Cli::command(), "hermes-gate", &mut std::io::stdout());
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    match Cli::try_parse().map(|cli| run(cli.command)) {
+        Ok(Ok(code)) => code,
+        Ok(Err(error)) => {
+            eprintln!("hermes-gate: {error:#}");
+            ExitCode::FAILURE
+        }
+        // clap's own code for a usage error is 2, which `check` uses for "ask".
+        Err(usage) if usage.print().is_err() || usage.use_stderr() => ExitCode::FAILURE,
+        Err(_) => ExitCode::SUCCESS,
+    }
+}

@@ -1,0 +1,1 @@
+//! A Hermes profile: its folders, variables and the gate's configuration.

@@ -1,0 +1,1 @@
+//! Carries the core's file writes.

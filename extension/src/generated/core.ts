@@ -1,0 +1,330 @@
+// Generated from the Rust types by crates/broker/tests/typescript.rs.
+
+export type ActivityRow = { chat: string, item: number, at: number, tool: string, subject: string, class: Class, 
+/**
+ * `ask` wherever a card was shown.
+ */
+verdict: Verdict, reason: string, rule: string, allowed: boolean, 
+/**
+ * `null` while the card waits.
+ */
+by: Answerer | null, };
+
+export type Answerer = "user" | "phone" | "rule" | "timeout" | "stop" | "expired" | "fault";
+
+export type Body = { "type": "user", text: string, attachments: Array<string>, } | { "type": "agent", text: string, } | { "type": "thought", text: string, } | { "type": "plan", steps: Array<PlanStep>, } | { "type": "notice", level: Level, text: string, } | { "type": "task", lines: Array<TaskLine>, } | { "type": "call", call: CallView, } | { "type": "changes", files: Array<Diff>, };
+
+/**
+ * One bar of the chart.
+ */
+export type Bucket = { from: number, to: number, allowed: number, asked: number, blocked: number, };
+
+export type CallKind = "read" | "search" | "edit" | "command" | "code" | "web" | "agent" | "tool";
+
+/**
+ * A tool call: a card if somebody was asked, otherwise a compact line.
+ */
+export type CallView = { tool: string, kind: CallKind, 
+/**
+ * "Run a command", "Edit a file".
+ */
+title: string, 
+/**
+ * The command, path, URL or tool name.
+ */
+subject: string, 
+/**
+ * The arguments that neither the subject nor a diff shows.
+ */
+params: Array<Param>, diffs: Array<Diff>, parts: Array<PartView>, class: Class, 
+/**
+ * The gate's own verdict, before anybody answered.
+ */
+verdict: Verdict, reason: string, rule: string, 
+/**
+ * The item of the `delegate_task` or `execute_code` call that this one comes from.
+ */
+parent: number | null, 
+/**
+ * The task line that blocks it, which the user can lift.
+ */
+prohibition: number | null, 
+/**
+ * Present exactly while the call waits for an answer.
+ */
+card: Card | null, outcome: Outcome | null, progress: Progress, 
+/**
+ * What the tool returned, with any cut marked.
+ */
+result: string | null, };
+
+export type Card = { deadline: number, 
+/**
+ * Rises when what the card shows changes. An allow for an older revision does nothing.
+ */
+revision: number, choices: Array<Choice>, 
+/**
+ * What "Allow for session" would cover, in words.
+ */
+grant: Array<string>, 
+/**
+ * What "Always deny" would cover, in words.
+ */
+denial: Array<string>, 
+/**
+ * News since it appeared: the file has changed, the phone was rung or can't be reached.
+ */
+remarks: Array<string>, };
+
+export type ChatSummary = { id: string, title: string, updated: number, };
+
+export type Choice = "allowOnce" | "allowSession" | "rejectOnce" | "alwaysDeny";
+
+/**
+ * The risk classes of the configuration and the audit log, mildest first.
+ */
+export type Class = "READ" | "LOCAL_WRITE" | "EXECUTION" | "UNKNOWN" | "EXTERNAL_WRITE" | "COMMUNICATION" | "DELETE" | "PERMISSION_CHANGE" | "FINANCIAL";
+
+export type ConfigValue = { key: string, 
+/**
+ * As YAML; a secret is masked.
+ */
+value: string, 
+/**
+ * "default", a file's path or a variable's name.
+ */
+origin: string, };
+
+export type Confirmation = { id: string, title: string, detail: string, 
+/**
+ * The label of the button that agrees.
+ */
+agree: string, };
+
+/**
+ * Which of the agent's calls pass the gate.
+ */
+export type Coverage = "none" | "partial" | "full";
+
+export type Diff = { 
+/**
+ * Absolute.
+ */
+path: string, 
+/**
+ * From the workspace's root, where it lies inside.
+ */
+label: string, 
+/**
+ * Unified hunks without a file header: each line starts with `@@`, `+`, `-`, a space, or `\` for a remark.
+ */
+hunks: string, added: number, removed: number, };
+
+export type ExportFormat = "jsonl" | "csv";
+
+export type Filter = { search: string, verdict: Verdict | null, by: Answerer | null, chat: string | null, since: number | null, };
+
+export type Host = "editor" | "terminal";
+
+/**
+ * What the host reports about a request: its status, each line of its body as it comes, then the end or a failure.
+ */
+export type HttpEvent = { "type": "status", code: number, } | { "type": "line", text: string, } | { "type": "end" } | { "type": "failed", cause: string, };
+
+/**
+ * A request for the host to send. Redirects are never followed.
+ */
+export type HttpRequest = { method: string, url: string, headers: Array<[string, string]>, body: string | null, };
+
+export type Input = { "type": "tick" } | { "type": "http", id: string, event: HttpEvent, } | { "type": "shutdown" } | { "type": "settings", mode: Layered, agentPath: Layered, } | { "type": "roots", roots: Array<string>, } | { "type": "focus", focused: boolean, } | { "type": "refresh" } | { "type": "phone", settings: PhoneSettings | null, } | { "type": "testPhone" } | { "type": "dashboard", port: number | null, } | { "type": "agentStarted", nonce: string | null, } | { "type": "agentLost", cause: string, } | { "type": "plugin", line: string, } | { "type": "permission", id: number, request: unknown, } | { "type": "attach", chat: string, session: string, } | { "type": "prompt", chat: string, text: string, attachments: Array<string>, } | { "type": "queued", chat: string, text: string, } | { "type": "stream", chat: string, thought: boolean, text: string, } | { "type": "plan", chat: string, steps: Array<PlanStep>, } | { "type": "notice", chat: string, level: Level, text: string, } | { "type": "title", chat: string, title: string, } | { "type": "stop", chat: string, } | { "type": "turnEnded", chat: string, } | { "type": "intent", intent: Intent, };
+
+/**
+ * What the user can do on a page.
+ */
+export type Intent = { "type": "answer", chat: string, item: number, revision: number, choice: Choice, exact: boolean, note: string | null, } | { "type": "confirm", id: string, agreed: boolean, } | { "type": "removeTaskLine", chat: string, line: number, } | { "type": "renameChat", chat: string, title: string, } | { "type": "deleteChat", chat: string, } | { "type": "revoke", chat: string, rule: string, } | { "type": "keepRule", chat: string, rule: string, verdict: Verdict, reach: Reach, } | { "type": "saveRule", text: string, verdict: Verdict, reach: Reach, replaces: string | null, } | { "type": "changeRule", rule: string, verdict: Verdict, reach: Reach, } | { "type": "deleteRule", rule: string, };
+
+/**
+ * One entry of a chat.
+ */
+export type Item = { 
+/**
+ * Rises through the chat.
+ */
+id: number, at: number, body: Body, };
+
+/**
+ * One editor setting, as the user and the workspace have it.
+ */
+export type Layered = { user: unknown, workspace: unknown, };
+
+export type Level = "info" | "warning" | "error";
+
+export type LineKind = "permit" | "suspended" | "prohibition";
+
+/**
+ * What is authorised without a question, tightest first.
+ */
+export type Mode = "denyAll" | "manual" | "task" | "autoApprove" | "yolo";
+
+/**
+ * How a call was settled.
+ */
+export type Outcome = { allowed: boolean, by: Answerer, at: number, choice: Choice | null, 
+/**
+ * The user's note to the agent.
+ */
+note: string | null, };
+
+export type Output = { "type": "plugin", line: string, } | { "type": "permission", id: number, option: string | null, } | { "type": "deliver", chat: string, } | { "type": "wakeAt", at: number | null, } | { "type": "http", id: string, request: HttpRequest, } | { "type": "abort", id: string, } | { "type": "log", line: string, } | { "type": "status", status: Status, } | { "type": "item", chat: string, item: Item, } | { "type": "append", chat: string, item: number, text: string, } | { "type": "stale", what: Topic, } | { "type": "refused", message: string, };
+
+export type Param = { name: string, value: string, };
+
+export type PartView = { text: string, 
+/**
+ * What it does, in plain words.
+ */
+summary: string, 
+/**
+ * Whether it raised the question, or the block.
+ */
+raised: boolean, };
+
+export type PhoneSettings = { server: string, topic: string, token: string | null, priority: string, sendCommand: boolean, };
+
+export type PhoneStatus = { "state": "off" } | { "state": "ready" } | { "state": "testing" } | { "state": "tested", choice: Choice, } | { "state": "failed", cause: string, };
+
+export type PlanStep = { text: string, 
+/**
+ * ACP's `pending`, `in_progress` or `completed`.
+ */
+status: string, };
+
+export type Progress = "waiting" | "refused" | "running" | "done" | "failed" | "unreported";
+
+/**
+ * Each is answered by the [`Reply`] of the same name, or by [`Reply::Error`].
+ */
+export type Query = { "type": "status" } | { "type": "chats", search: string, } | { "type": "timeline", chat: string, before: number | null, limit: number, } | { "type": "sides", chat: string, item: number, path: string, } | { "type": "rules", chat: string | null, } | { "type": "try", chat: string | null, command: string, } | { "type": "task", chat: string | null, } | { "type": "suggestions" } | { "type": "activity", filter: Filter, offset: number, limit: number, } | { "type": "export", filter: Filter, format: ExportFormat, } | { "type": "topic", server: string, topic: string | null, } | { "type": "profilePhone" };
+
+/**
+ * Where a saved rule holds.
+ */
+export type Reach = "workspace" | "everywhere";
+
+export type Reply = { "type": "status", status: Status, } | { "type": "chats", chats: Array<ChatSummary>, } | { "type": "timeline", items: Array<Item>, more: boolean, session: string | null, elsewhere: boolean, } | { "type": "sides", before: string, after: string, } | { "type": "rules", session: Array<RuleView>, saved: Array<RuleView>, } | { "type": "try", call: CallView, } | { "type": "task", lines: Array<TaskLine>, config: Array<ConfigValue>, } | { "type": "suggestions", suggestions: Array<Suggestion>, } | { "type": "activity", rows: Array<ActivityRow>, total: number, chart: Array<Bucket>, } | { "type": "export", text: string, } | { "type": "topic", topic: string, qr: Array<Array<boolean>>, } | { "type": "profilePhone", server: string | null, topic: string | null, token: string | null, } | { "type": "error", message: string, };
+
+export type RuleView = { id: string, verdict: Verdict, 
+/**
+ * What it covers, in words.
+ */
+scope: string, 
+/**
+ * The text to edit, where the rule can be typed.
+ */
+source: string | null, 
+/**
+ * `null` for a grant or a denial.
+ */
+reach: Reach | null, };
+
+/**
+ * What a gate needs to start.
+ */
+export type Setup = { host: Host, 
+/**
+ * The workspace's folders.
+ */
+roots: Array<string>, home: string, temp: Array<string>, 
+/**
+ * The profile's folder, until the plugin names it.
+ */
+hermesHome: string, 
+/**
+ * `AGENTSFENCE_*` and `OPENROUTER_API_KEY`.
+ */
+env: { [key in string]: string }, 
+/**
+ * The folder that holds the chats and rules of all workspaces.
+ */
+storage: string, 
+/**
+ * What names this workspace, the same in every window and after folders are added.
+ */
+workspace: string, 
+/**
+ * The gate's own code.
+ */
+ownPaths: Array<string>, };
+
+/**
+ * The state of the gate as a whole.
+ */
+export type Status = { 
+/**
+ * The mode in force.
+ */
+mode: Mode, 
+/**
+ * Whether a change of mode must be written to the workspace's settings to take effect.
+ */
+modeInWorkspace: boolean, 
+/**
+ * The `hermes.path` in force.
+ */
+agentPath: string | null, coverage: Coverage, 
+/**
+ * What takes effect only once the user agrees.
+ */
+confirmations: Array<Confirmation>, 
+/**
+ * What is wrong with the settings, the configuration or the storage, each with its next step.
+ */
+problems: Array<string>, 
+/**
+ * The files whose change should bring an [`crate::Input::Refresh`].
+ */
+watch: Array<string>, 
+/**
+ * The cards that wait, oldest first.
+ */
+waiting: Array<WaitingCard>, phone: PhoneStatus, };
+
+export type Suggestion = { 
+/**
+ * The rule's text, for [`crate::Intent::SaveRule`].
+ */
+source: string, scope: string, 
+/**
+ * How often the user has allowed it.
+ */
+allowed: number, 
+/**
+ * How many past cards the rule would have spared.
+ */
+spared: number, 
+/**
+ * Some of those cards' subjects.
+ */
+examples: Array<string>, };
+
+/**
+ * A permit or a prohibition, as the chat shows it.
+ */
+export type TaskLine = { id: number, kind: LineKind, 
+/**
+ * "Push, but not by force".
+ */
+text: string, 
+/**
+ * The user's words that gave it.
+ */
+quote: string, };
+
+export type Topic = "chats" | "rules" | "task" | "activity" | "timeline";
+
+/**
+ * Mildest first, so that the strictest is the maximum.
+ */
+export type Verdict = "allow" | "ask" | "block";
+
+export type WaitingCard = { chat: string, item: number, revision: number, title: string, subject: string, choices: Array<Choice>, };
