@@ -1,0 +1,39 @@
+// A page's document. It can run its own bundle and nothing else, and it can't reach the network.
+
+import { randomUUID } from "node:crypto";
+import * as vscode from "vscode";
+
+export interface Document {
+  /** The bundle's name: `chat` loads `dist/chat.js` and `dist/chat.css`. */
+  readonly name: string;
+  readonly title: string;
+  /** The sources that the page may put in an iframe. */
+  readonly frames?: readonly string[];
+}
+
+export function pageHtml(webview: vscode.Webview, dist: vscode.Uri, { name, title, frames = [] }: Document): string {
+  const nonce = randomUUID();
+  const asset = (extension: string): string =>
+    webview.asWebviewUri(vscode.Uri.joinPath(dist, `${name}.${extension}`)).toString();
+  const policy = [
+    "default-src 'none'",
+    `script-src 'nonce-${nonce}'`,
+    `style-src ${webview.cspSource}`,
+    `font-src ${webview.cspSource} data:`,
+    "img-src data:",
+    "base-uri 'none'",
+    "form-action 'none'",
+    ...(frames.length > 0 ? [`frame-src ${frames.join(" ")}`] : []),
+  ];
+  return `<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title}</title>
+<link rel="stylesheet" href="${asset("css")}">
+</head>
+<body><div id="root"></div><script nonce="${nonce}" src="${asset("js")}"></script></body>
+</html>`;
+}

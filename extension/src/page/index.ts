@@ -1,0 +1,116 @@
+// The extension's side of a page: it loads the bundle, and carries messages between the page and the core.
+
+import * as vscode from "vscode";
+import type { Intent, Output, Reply } from "../generated/core";
+import type { Core, Services } from "../services";
+import { type Document, pageHtml } from "./html";
+import type { FromPage, PageOutput, PageQuery, ToPage } from "./protocol";
+
+export interface PageOptions<In> extends Document {
+  /** The page has loaded, or loaded again, and has the status: send it the rest of its state. */
+  readonly onReady: () => void;
+  readonly onMessage: (message: In) => void | PromiseLike<unknown>;
+  /** Leaves out the outputs that this page has no use for. */
+  readonly wants?: (output: PageOutput) => boolean;
+}
+
+export interface Page<Out> extends vscode.Disposable {
+  /** Does nothing until the page is ready. */
+  post(message: Out): void;
+}
+
+const PAGE_OUTPUTS = new Set<Output["type"]>(["status", "item", "append", "stale", "refused"]);
+
+/** While a page's intent is in the core, a refusal is that page's reply and no news for the others. */
+let intending = false;
+
+/** Serves a page in `webview` until it is disposed. `In` and `Out` are the page's own messages. */
+export function servePage<In, Out>(
+  { context, core }: Services,
+  webview: vscode.Webview,
+  options: PageOptions<In>,
+): Page<Out> {
+  let ready = false;
+  let outbox: ToPage<Out>[] = [];
+
+  // What one input brings about travels together, and is drawn once.
+  function post(message: ToPage<Out>): void {
+    if (!ready || outbox.push(message) > 1) return;
+    queueMicrotask(() => {
+      if (ready) void webview.postMessage(outbox);
+      outbox = [];
+    });
+  }
+
+  async function receive(message: FromPage<In>): Promise<void> {
+    switch (message.type) {
+      case "ready":
+        ready = true;
+        post({ type: "output", output: { type: "status", status: core.status } });
+        options.onReady();
+        break;
+      case "intent":
+        post({ type: "reply", id: message.id, reply: replyOf(() => intend(core, message.intent)) });
+        break;
+      case "query":
+        post({ type: "reply", id: message.id, reply: replyOf(() => ask(core, message.query)) });
+        break;
+      case "own":
+        await options.onMessage(message.message);
+    }
+  }
+
+  const subscriptions = vscode.Disposable.from(
+    webview.onDidReceiveMessage((message: FromPage<In>) => {
+      receive(message).catch((error: unknown) => vscode.window.showErrorMessage(causeOf(error)));
+    }),
+    core.onOutput((output) => {
+      if (isForPages(output) && (options.wants?.(output) ?? true)) post({ type: "output", output });
+    }),
+  );
+
+  const dist = vscode.Uri.joinPath(context.extensionUri, "dist");
+  webview.options = { ...webview.options, enableScripts: true, enableCommandUris: false, localResourceRoots: [dist] };
+  webview.html = pageHtml(webview, dist, options);
+
+  return {
+    post(message) {
+      post({ type: "own", message });
+    },
+    dispose() {
+      ready = false;
+      subscriptions.dispose();
+    },
+  };
+}
+
+function isForPages(output: Output): output is PageOutput {
+  return PAGE_OUTPUTS.has(output.type) && !(intending && output.type === "refused");
+}
+
+function intend(core: Core, intent: Intent): Reply | null {
+  intending = true;
+  try {
+    const refusal = core.send({ type: "intent", intent }).find((output) => output.type === "refused");
+    return refusal ? { type: "error", message: refusal.message } : null;
+  } finally {
+    intending = false;
+  }
+}
+
+function ask(core: Core, query: PageQuery): Reply {
+  const reply: Reply = core.ask(query);
+  return reply.type === "profilePhone" ? { type: "error", message: "A page can't read the phone's settings." } : reply;
+}
+
+function replyOf(work: () => Reply | null): Reply | null {
+  try {
+    return work();
+  } catch (error) {
+    return { type: "error", message: causeOf(error) };
+  }
+}
+
+function causeOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
