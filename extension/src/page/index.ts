@@ -1,10 +1,10 @@
 // The extension's side of a page: it loads the bundle, and carries messages between the page and the core.
 
 import * as vscode from "vscode";
-import type { Intent, Output, Reply } from "../generated/core";
+import type { Intent, Output, Query, Reply } from "../generated/core";
 import type { Core, Services } from "../services";
 import { type Document, pageHtml } from "./html";
-import type { FromPage, PageOutput, PageQuery, ToPage } from "./protocol";
+import type { FromPage, PageOutput, ToPage } from "./protocol";
 
 export interface PageOptions<In> extends Document {
   /** The page has loaded, or loaded again, and has the status: send it the rest of its state. */
@@ -98,9 +98,9 @@ function intend(core: Core, intent: Intent): Reply | null {
   }
 }
 
-function ask(core: Core, query: PageQuery): Reply {
-  const reply: Reply = core.ask(query);
-  return reply.type === "profilePhone" ? { type: "error", message: "A page can't read the phone's settings." } : reply;
+function ask(core: Core, query: Query): Reply {
+  if (query.type === "profilePhone") throw new Error("A page can't read the phone's settings.");
+  return core.ask(query);
 }
 
 function replyOf(work: () => Reply | null): Reply | null {
