@@ -52,6 +52,8 @@ pub enum Actor {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
+    /// Where the names come from a listing (`find -exec`, `git ls-files | xargs`), they are given as the glob that
+    /// the listing can match: `**/*.py`, or `**/*` for any file under the folder. Other unknown names are `Unknown`.
     File(Access, Files),
     /// Reads from the network, and sends nothing but the URL.
     Fetch(String),
@@ -73,7 +75,7 @@ pub enum Access {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Act {
-    /// A vendor-neutral `family.verb`, such as `git.push` or `email.send`. Task policies permit and prohibit by it.
+    /// A vendor-neutral `family.verb`, as listed in [`crate::capability`]. Task policies permit and prohibit by it.
     pub capability: Cow<'static, str>,
     pub class: Class,
     pub risk: Risk,
@@ -131,12 +133,4 @@ pub enum Target {
     Name(String),
     /// There is a target, but the call doesn't show which.
     Unreadable,
-}
-
-/// Capabilities that the guards know by name.
-pub mod capability {
-    /// Prints a credential that is not in a file, as `gh auth token` does.
-    pub const SECRET_READ: &str = "secret.read";
-    /// Changes what the gate, Hermes or git will run, as `git config core.hooksPath` or `hermes config set` do.
-    pub const GATE_CONFIGURE: &str = "gate.configure";
 }

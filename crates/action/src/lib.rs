@@ -4,6 +4,7 @@
 //! What can't be worked out becomes [`Effect::Unknown`], never an empty list.
 
 mod call;
+pub mod capability;
 mod code;
 mod effect;
 pub mod paths;
