@@ -1,0 +1,153 @@
+//! Every call of every chat, for the Control Center to search, chart, export and learn from.
+
+mod chart;
+mod export;
+mod suggest;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use hermes_gate_action::Class;
+use hermes_gate_policy::{Scope, Verdict};
+
+use crate::{ActivityRow, Answerer, CallView, Filter, Millis, Reply};
+
+/// A chat and one of its items.
+type CallId = (Arc<str>, u32);
+
+#[derive(Default)]
+pub(crate) struct History {
+    /// Oldest first, in whichever order the journals were read.
+    entries: BTreeMap<(Millis, CallId), Entry>,
+    times: HashMap<CallId, Millis>,
+    /// One copy of each text that many calls share.
+    names: HashSet<Arc<str>>,
+}
+
+struct Entry {
+    tool: Arc<str>,
+    subject: Box<str>,
+    reason: Box<str>,
+    rule: Arc<str>,
+    class: Class,
+    verdict: Verdict,
+    allowed: bool,
+    by: Option<Answerer>,
+    grant: Box<[Scope]>,
+}
+
+type Found<'a> = (&'a (Millis, CallId), &'a Entry);
+
+impl History {
+    /// Adds a call, or brings it up to date. `grant` is what "Allow for session" offered on its card.
+    pub(crate) fn record(&mut self, chat: &str, item: u32, at: Millis, call: &CallView, grant: &[Scope]) {
+        let id = (self.name(chat), item);
+        let at = *self.times.entry(id.clone()).or_insert(at);
+        let key = (at, id);
+        let earlier = self.entries.remove(&key);
+        // A change of mode can settle a card with another verdict, but it was still shown.
+        let asked = call.card.is_some()
+            || !grant.is_empty()
+            || earlier.as_ref().is_some_and(|earlier| earlier.verdict == Verdict::Ask);
+        let entry = Entry {
+            tool: self.name(&call.tool),
+            subject: call.subject.as_str().into(),
+            reason: call.reason.as_str().into(),
+            rule: self.name(&call.rule),
+            class: call.class,
+            verdict: if asked { Verdict::Ask } else { call.verdict },
+            allowed: call.outcome.as_ref().is_some_and(|outcome| outcome.allowed),
+            by: call.outcome.as_ref().map(|outcome| outcome.by),
+            grant: earlier.filter(|_| grant.is_empty()).map_or_else(|| grant.into(), |earlier| earlier.grant),
+        };
+        self.entries.insert(key, entry);
+    }
+
+    pub(crate) fn forget(&mut self, chat: &str) {
+        if self.names.contains(chat) {
+            self.entries.retain(|(_, id), _| &*id.0 != chat);
+            self.times.retain(|id, _| &*id.0 != chat);
+        }
+    }
+
+    /// One page of the calls that pass `filter`, latest first, with the count and the chart of them all.
+    pub(crate) fn activity(&self, filter: &Filter, offset: u32, limit: u32, now: Millis) -> Reply {
+        let found = self.find(filter);
+        Reply::Activity {
+            rows: found.iter().rev().skip(offset as usize).take(limit as usize).copied().map(row).collect(),
+            total: u32::try_from(found.len()).unwrap_or(u32::MAX),
+            chart: chart::buckets(&found, filter.since, now),
+        }
+    }
+
+    /// The calls that pass `filter`, oldest first.
+    fn find(&self, filter: &Filter) -> Vec<Found<'_>> {
+        let mut search = Search::new(&filter.search);
+        self.entries
+            .iter()
+            .filter(|((at, (chat, _)), entry)| {
+                filter.since.is_none_or(|since| *at >= since)
+                    && filter.verdict.is_none_or(|verdict| verdict == entry.verdict)
+                    && filter.by.is_none_or(|by| Some(by) == entry.by)
+                    && filter.chat.as_deref().is_none_or(|wanted| wanted == &**chat)
+                    && search.matches(entry)
+            })
+            .collect()
+    }
+
+    fn name(&mut self, text: &str) -> Arc<str> {
+        self.names.get(text).cloned().unwrap_or_else(|| {
+            let name = Arc::<str>::from(text);
+            self.names.insert(name.clone());
+            name
+        })
+    }
+}
+
+fn row(((at, (chat, item)), entry): Found<'_>) -> ActivityRow {
+    ActivityRow {
+        chat: chat.to_string(),
+        item: *item,
+        at: *at,
+        tool: entry.tool.to_string(),
+        subject: entry.subject.to_string(),
+        class: entry.class,
+        verdict: entry.verdict,
+        reason: entry.reason.to_string(),
+        rule: entry.rule.to_string(),
+        allowed: entry.allowed,
+        by: entry.by,
+    }
+}
+
+/// Words that must all occur in a call, in any case.
+struct Search {
+    words: Vec<String>,
+    /// Kept between calls, so that a search allocates nothing for most of them.
+    text: String,
+}
+
+impl Search {
+    fn new(words: &str) -> Self {
+        Self { words: words.split_whitespace().map(str::to_lowercase).collect(), text: String::new() }
+    }
+
+    fn matches(&mut self, entry: &Entry) -> bool {
+        if self.words.is_empty() {
+            return true;
+        }
+        self.text.clear();
+        for field in [&*entry.tool, &entry.subject, &entry.reason, &entry.rule] {
+            self.text.push_str(field);
+            self.text.push('\n');
+        }
+        if self.text.is_ascii() {
+            self.text.make_ascii_lowercase();
+        } else {
+            self.text = self.text.to_lowercase();
+        }
+        self.words.iter().all(|word| self.text.contains(word))
+    }
+}

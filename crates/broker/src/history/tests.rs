@@ -1,0 +1,153 @@
+use hermes_gate_action::Class;
+use hermes_gate_policy::Verdict;
+use serde_json::{Value, json};
+
+use super::History;
+use crate::{ActivityRow, Answerer, Bucket, CallKind, CallView, ExportFormat, Filter, Outcome, Progress, Reply};
+
+const NOON: u64 = 1_767_268_800_000;
+const HOUR: u64 = 3_600_000;
+
+fn call(subject: &str, verdict: Verdict, answer: Option<(Answerer, bool)>) -> CallView {
+    CallView {
+        tool: "terminal".into(),
+        kind: CallKind::Command,
+        title: "Run a command".into(),
+        subject: subject.into(),
+        params: Vec::new(),
+        diffs: Vec::new(),
+        parts: Vec::new(),
+        class: Class::Execution,
+        verdict,
+        reason: "Nothing grants this.".into(),
+        rule: "mode-manual".into(),
+        parent: None,
+        prohibition: None,
+        card: None,
+        outcome: answer.map(|(by, allowed)| Outcome { allowed, by, at: NOON, choice: None, note: None }),
+        progress: Progress::Done,
+        result: None,
+    }
+}
+
+fn ran(subject: &str) -> CallView {
+    call(subject, Verdict::Allow, Some((Answerer::Rule, true)))
+}
+
+fn page(history: &History, filter: &Filter, offset: u32, limit: u32) -> (Vec<ActivityRow>, u32, Vec<Bucket>) {
+    match history.activity(filter, offset, limit, NOON) {
+        Reply::Activity { rows, total, chart } => (rows, total, chart),
+        other => panic!("{other:?}"),
+    }
+}
+
+fn subjects(history: &History, filter: Filter) -> Vec<String> {
+    page(history, &filter, 0, 100).0.into_iter().map(|row| row.subject).collect()
+}
+
+fn two_chats() -> History {
+    let mut history = History::default();
+    history.record("b", 1, NOON - HOUR, &call("git push", Verdict::Ask, Some((Answerer::Phone, true))), &[]);
+    history.record("a", 1, NOON - 2 * HOUR, &ran("cat RÉSUMÉ.md"), &[]);
+    history.record("a", 2, NOON, &call("git push --force", Verdict::Block, Some((Answerer::Rule, false))), &[]);
+    history
+}
+
+#[test]
+fn calls_are_listed_latest_first_across_chats() {
+    assert_eq!(subjects(&two_chats(), Filter::default()), ["git push --force", "git push", "cat RÉSUMÉ.md"]);
+}
+
+#[test]
+fn each_filter_narrows_the_list() {
+    let history = two_chats();
+    let all = Filter::default;
+    assert_eq!(subjects(&history, Filter { search: " résumé ".into(), ..all() }), ["cat RÉSUMÉ.md"]);
+    assert_eq!(subjects(&history, Filter { search: "FORCE terminal".into(), ..all() }), ["git push --force"]);
+    assert_eq!(subjects(&history, Filter { verdict: Some(Verdict::Allow), ..all() }), ["cat RÉSUMÉ.md"]);
+    assert_eq!(subjects(&history, Filter { by: Some(Answerer::Phone), ..all() }), ["git push"]);
+    assert_eq!(subjects(&history, Filter { chat: Some("b".into()), ..all() }), ["git push"]);
+    assert_eq!(subjects(&history, Filter { since: Some(NOON), ..all() }), ["git push --force"]);
+}
+
+#[test]
+fn a_card_settled_by_a_new_mode_stays_one_asked_row() {
+    let mut history = History::default();
+    history.record("a", 1, NOON - HOUR, &call("ls", Verdict::Ask, None), &[]);
+    history.record("a", 1, NOON, &ran("ls"), &[]);
+    let (rows, ..) = page(&history, &Filter::default(), 0, 10);
+    let rows: Vec<_> = rows.iter().map(|row| (row.at, row.verdict, row.allowed, row.by)).collect();
+    assert_eq!(rows, [(NOON - HOUR, Verdict::Ask, true, Some(Answerer::Rule))]);
+}
+
+#[test]
+fn a_deleted_chat_leaves_the_others() {
+    let mut history = two_chats();
+    history.forget("a");
+    assert_eq!(subjects(&history, Filter::default()), ["git push"]);
+}
+
+#[test]
+fn any_page_of_a_long_history_can_be_read() {
+    let mut history = History::default();
+    for item in 0..100_000 {
+        history.record("a", item, NOON - 100_000 + u64::from(item), &ran(&format!("echo {item}")), &[]);
+    }
+    let (rows, total, _) = page(&history, &Filter::default(), 99_998, 50);
+    assert_eq!(total, 100_000);
+    assert_eq!(rows.iter().map(|row| &*row.subject).collect::<Vec<_>>(), ["echo 1", "echo 0"]);
+}
+
+#[test]
+fn the_chart_counts_each_call_once_in_its_own_bar_whatever_the_span() {
+    let mut random = fastrand::Rng::with_seed(6);
+    for power in 0..41 {
+        let mut history = History::default();
+        // One call lies ahead of the clock, as after the clock was set back.
+        let times: Vec<_> = (0..20).map(|_| NOON - random.u64(0..1 << power)).chain([NOON + 5]).collect();
+        for (item, at) in (0..).zip(&times) {
+            history.record("a", item, *at, &ran("ls"), &[]);
+        }
+        let (.., chart) = page(&history, &Filter::default(), 0, 0);
+        assert!((24..=60).contains(&chart.len()), "{} bars", chart.len());
+        assert_eq!(chart.iter().map(|bar| bar.allowed).sum::<u32>(), 21);
+        for bar in chart {
+            assert_eq!(bar.allowed as usize, times.iter().filter(|at| (bar.from..bar.to).contains(at)).count());
+        }
+    }
+}
+
+#[test]
+fn json_lines_hold_one_call_each() {
+    let text = two_chats().export(&Filter { chat: Some("b".into()), ..Filter::default() }, ExportFormat::Jsonl);
+    assert_eq!(
+        serde_json::from_str::<Value>(&text).unwrap(),
+        json!({
+            "time": "2026-01-01T11:00:00.000Z", "chat": "b", "item": 1, "tool": "terminal", "subject": "git push",
+            "class": "EXECUTION", "verdict": "ask", "reason": "Nothing grants this.", "rule": "mode-manual",
+            "allowed": true, "by": "phone",
+        })
+    );
+}
+
+#[test]
+fn csv_cells_stay_text() {
+    for (subject, cell) in [
+        ("=1+1", r#""'=1+1""#),
+        ("  @SUM(A1)", r#""'  @SUM(A1)""#),
+        ("-2", r#""'-2""#),
+        ("\t+2", "\"'\t+2\""),
+        ("echo \"a,b\"\nls", "\"echo \"\"a,b\"\"\nls\""),
+    ] {
+        let mut history = History::default();
+        history.record("a", 1, NOON, &call(subject, Verdict::Ask, None), &[]);
+        let text = history.export(&Filter::default(), ExportFormat::Csv);
+        assert_eq!(
+            text.split_once("\r\n").unwrap().1,
+            format!(
+                "\"2026-01-01T12:00:00.000Z\",\"a\",1,\"terminal\",{cell},\"EXECUTION\",\"ask\",\
+                 \"Nothing grants this.\",\"mode-manual\",false,\r\n"
+            )
+        );
+    }
+}
