@@ -1,0 +1,34 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import { join } from "node:path";
+import ts from "typescript-eslint";
+
+export default defineConfig(
+  { ignores: ["extension/src/generated/"] },
+  { linterOptions: { reportUnusedDisableDirectives: "error" } },
+  js.configs.recommended,
+  {
+    files: ["**/*.{ts,tsx}"],
+    extends: [ts.configs.recommended],
+  },
+  {
+    // What tsconfig.json includes.
+    files: ["{extension,webview,tests/support,tests/bench}/**/*.{ts,tsx}"],
+    extends: [ts.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: join(import.meta.dirname, "..") } },
+    rules: {
+      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+      "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  {
+    files: ["tests/**"],
+    // Playwright reads a fixture's needs from its first parameter, which is `{}` when there are none.
+    rules: { "no-empty-pattern": ["error", { allowObjectPatternsAsParameters: true }] },
+  },
+  {
+    files: ["**/*.{js,cjs}"],
+    languageOptions: { globals: { console: "readonly", process: "readonly" } },
+  },
+);

@@ -1,0 +1,53 @@
+// Bundles the extension and its pages into `extension/dist`, with the wasm core and the Python plugin beside them.
+
+import { build, type BuildOptions, type Metafile } from "esbuild";
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { extension, root } from "./paths";
+import { Failure } from "./run";
+
+const dist = join(extension, "dist");
+
+/** Returns what went into each bundle. */
+export async function bundle(profile: "dev" | "release"): Promise<Metafile[]> {
+  const wasm = join(extension, "wasm", "core_bg.wasm");
+  if (!existsSync(wasm)) throw new Failure("The core is not built yet: run `npm run build:wasm`.");
+  rmSync(dist, { recursive: true, force: true });
+
+  const common = {
+    absWorkingDir: root,
+    outdir: dist,
+    bundle: true,
+    minify: profile === "release",
+    metafile: true,
+    legalComments: "none",
+    logLevel: "warning",
+    target: "es2023",
+  } satisfies BuildOptions;
+  const pages = readdirSync(join(root, "webview"))
+    .map((page) => ({ out: page, in: join(root, "webview", page, "main.tsx") }))
+    // Markdown and highlighting, which the chat loads after its first paint.
+    .concat({ out: "rich", in: join(root, "webview", "chat", "rich.ts") })
+    .filter((page) => existsSync(page.in));
+
+  const results = await Promise.all([
+    build({
+      ...common,
+      entryPoints: { extension: join(extension, "src", "main.ts") },
+      platform: "node",
+      format: "cjs",
+      mainFields: ["module", "main"],
+      external: ["vscode"],
+    }),
+    build({ ...common, entryPoints: pages, format: "iife", loader: { ".ttf": "file" }, assetNames: "[name]" }),
+  ]);
+
+  cpSync(wasm, join(dist, "core_bg.wasm"));
+  const plugin = join(root, "crates", "cli", "plugin");
+  if (existsSync(plugin))
+    cpSync(plugin, join(dist, "plugin"), {
+      recursive: true,
+      filter: (path) => basename(path) !== "__pycache__",
+    });
+  return results.map((result) => result.metafile);
+}

@@ -1,0 +1,34 @@
+// Running other programs from a script.
+
+import { execFileSync, spawn, spawnSync, type SpawnOptions } from "node:child_process";
+import { once } from "node:events";
+import { basename } from "node:path";
+import { root } from "./paths";
+
+/** A failure whose message says all that the user needs. */
+export class Failure extends Error {}
+
+/** Runs a program in the checkout, on our terminal. */
+export async function run(program: string, args: string[], options: SpawnOptions = {}): Promise<void> {
+  const child = spawn(program, args, { cwd: root, stdio: "inherit", ...options });
+  await once(child, "close");
+  if (child.exitCode !== 0) throw new Failure(`Failed: ${[basename(program), ...args].join(" ").slice(0, 160)}`);
+}
+
+export function output(program: string, args: string[]): string {
+  return execFileSync(program, args, { cwd: root, encoding: "utf8", maxBuffer: Infinity }).trim();
+}
+
+export function succeeds(program: string, args: string[]): boolean {
+  return spawnSync(program, args, { cwd: root, stdio: "ignore", timeout: 300_000 }).status === 0;
+}
+
+/** Runs a script's body, and reports a `Failure` without a stack trace. */
+export async function main(body: () => Promise<unknown>): Promise<void> {
+  try {
+    await body();
+  } catch (error) {
+    console.error(error instanceof Failure ? `\n${error.message}` : error);
+    process.exit(1);
+  }
+}

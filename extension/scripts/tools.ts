@@ -1,0 +1,96 @@
+// Installs the pinned tools into `.tools`, each when it is first needed.
+
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { condaPrograms, exe, root, toolFolder, venvProgram, which } from "./paths";
+import { Failure, output, run, succeeds } from "./run";
+
+export const WASM_TARGET = "wasm32-unknown-unknown";
+
+const CONDA = {
+  "code-server": ["code-server=4.114.0"],
+  ntfy: ["ntfy=2.21.0"],
+  rust: ["rust=1.96.0", `rust-std-${WASM_TARGET}=1.96.0`],
+  cpython: ["python=3.11", "pip"],
+};
+
+const PIP = {
+  hermes: ["hermes-agent[acp,mcp]==0.19.0"],
+  python: ["mypy==2.5.0", "pexpect==4.9.0", "pytest==9.2.0", "pytest-xdist==3.9.0", "ruff==0.17.8"],
+  agentsfence: ["agentsfence==0.2.0a6"],
+};
+
+/** Calls `install` on an empty folder, unless these very packages were installed there to the end. */
+async function once(tool: string, packages: string[], install: (folder: string) => Promise<void>): Promise<void> {
+  const folder = toolFolder(tool);
+  const stamp = join(folder, ".installed");
+  const wanted = packages.join(" ");
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
+  console.log(`Installing ${wanted} into ${folder}`);
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(toolFolder(""), { recursive: true });
+  await install(folder);
+  writeFileSync(stamp, wanted);
+}
+
+export function needConda(tool: keyof typeof CONDA): Promise<void> {
+  return once(tool, CONDA[tool], async (folder) => {
+    const conda = which("micromamba", "mamba", "conda");
+    if (!conda) throw new Failure(`Installing ${tool} needs micromamba on PATH.`);
+    await run(conda, ["create", "-q", "-y", "-p", folder, "--override-channels", "-c", "conda-forge", ...CONDA[tool]]);
+  });
+}
+
+export function needPip(tool: keyof typeof PIP): Promise<void> {
+  return once(tool, PIP[tool], async (folder) => {
+    await run(await python(), ["-m", "venv", folder]);
+    await run(venvProgram(tool, "python"), ["-m", "pip", "install", "-q", "--disable-pip-version-check", ...PIP[tool]]);
+  });
+}
+
+/** A Python that Hermes supports and that can make environments. */
+async function python(): Promise<string> {
+  const check = "import ensurepip, sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))";
+  const found = ["python3", "python3.11", "python3.12", "python3.13", "python"].find((name) =>
+    succeeds(name, ["-c", check]),
+  );
+  if (found) return found;
+  await needConda("cpython");
+  return join(process.platform === "win32" ? toolFolder("cpython") : condaPrograms("cpython"), `python${exe}`);
+}
+
+export interface Toolchain {
+  readonly cargo: string;
+  readonly env: NodeJS.ProcessEnv;
+}
+
+/** The machine's own Rust if it is recent enough, else conda-forge's. */
+export async function nativeRust(): Promise<Toolchain> {
+  return hasRecentRust() ? { cargo: "cargo", env: process.env } : condaRust();
+}
+
+/** The machine's own Rust if it has or can get the wasm target, else conda-forge's. */
+export async function wasmRust(): Promise<Toolchain> {
+  const hasTarget = () => existsSync(output("rustc", ["--print", "target-libdir", "--target", WASM_TARGET]));
+  const addTarget = () => !existsSync(toolFolder("rust")) && succeeds("rustup", ["target", "add", WASM_TARGET]);
+  return hasRecentRust() && (hasTarget() || addTarget()) ? { cargo: "cargo", env: process.env } : condaRust();
+}
+
+function hasRecentRust(): boolean {
+  if (!succeeds("rustc", ["--version"])) return false;
+  const minor = (text: string, label: string) => Number(new RegExp(`${label}1\\.(\\d+)`).exec(text)?.[1]);
+  const needed = minor(readFileSync(join(root, "Cargo.toml"), "utf8"), 'rust-version = "');
+  return minor(output("rustc", ["--version"]), "rustc ") >= needed;
+}
+
+async function condaRust(): Promise<Toolchain> {
+  await needConda("rust");
+  const programs = condaPrograms("rust");
+  const PATH = [programs, process.env.PATH].join(delimiter);
+  return { cargo: join(programs, `cargo${exe}`), env: { ...process.env, PATH } };
+}
+
+export async function cargo(...args: string[]): Promise<void> {
+  const rust = await nativeRust();
+  await run(rust.cargo, args, { env: rust.env });
+}
