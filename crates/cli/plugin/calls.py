@@ -1,0 +1,97 @@
+"""A session and its tool calls, as far as the plugin must remember them."""
+
+from __future__ import annotations
+
+import contextvars
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from . import hermes
+from .link import GateError, Link, Message, next_id
+
+MAX_RESULT_CHARS = 64_000
+CHOICES = {"once": "allowOnce", "session": "allowSession", "always": "allowSession", "deny": "rejectOnce"}
+
+
+@dataclass
+class Session:
+    """A top-level agent. Its sub-agents share it."""
+
+    id: str
+    link: Link
+    # Terminal only, and renewed at each turn: fields for every call, and Hermes's own prompt.
+    situation: Callable[[], Message] = dict
+    prompt: hermes.Prompt | None = None
+
+
+@dataclass(eq=False)
+class Call:
+    session: Session
+    tool: str
+    args: dict[str, Any]
+    # The model's id, which is empty for a call that a script makes.
+    model_id: str
+    parent: Call | None
+    id: int = field(default_factory=next_id)
+    # The thread that runs it, once it runs.
+    thread: int | None = None
+    ended: bool = False
+    # Why the gate refused it when Hermes asked a second time.
+    refusal: str | None = None
+
+    def stopped(self) -> bool:
+        """Whether nobody waits for this call any more. A sub-agent may outlive its parent; a script's call may not."""
+        if self.parent and self.parent.tool == "execute_code" and self.parent.stopped():
+            return True
+        return self.ended or hermes.interrupted(self.thread)
+
+    def ask(self, message: Message, withdrawn: Callable[[], bool] = lambda: False) -> str | None:
+        """Puts a `call` or `flag` to the gate. Returns why it is refused, or None if it is allowed."""
+        over = threading.Event() if self.session.prompt else None
+        try:
+            verdict = self.session.link.request(
+                {**message, "session": self.session.id},
+                lambda: self.stopped() or withdrawn(),
+                lambda question: threading.Thread(target=self._show, args=(question, over), daemon=True).start(),
+            )
+        except GateError as error:
+            return refusal(error)
+        finally:
+            if over:
+                over.set()
+        return None if verdict.get("allow") is True else verdict.get("message") or "Hermes Gate blocked this call."
+
+    def flag(self, command: str, description: str, withdrawn: Callable[[], bool] = lambda: False) -> bool:
+        """Hands the gate a question that Hermes or another plugin has about this call. Returns whether it may run."""
+        message = {"type": "flag", "id": next_id(), "call": self.id, "command": command, "description": description}
+        self.refusal = self.ask(message, withdrawn)
+        return self.refusal is None
+
+    def end(self, result: object, *, failed: bool) -> None:
+        self.ended = True
+        text = str(result)
+        if len(text) > MAX_RESULT_CHARS:
+            text = f"{text[:MAX_RESULT_CHARS]}\n[{len(text) - MAX_RESULT_CHARS} more characters]"
+        self.session.link.send({"type": "done", "id": self.id, "failed": failed, "result": text})
+
+    def _show(self, question: Message, over: threading.Event | None) -> None:
+        answer = None
+        try:
+            if self.session.prompt and over:
+                answer = self.session.prompt(question, over)
+        finally:
+            if not (over and over.is_set()):
+                choice = CHOICES.get(answer or "")
+                if choice == "allowSession" and not question["offerSession"]:
+                    choice = "allowOnce"
+                self.session.link.send({"type": "prompted", "id": question["id"], "choice": choice})
+
+
+# The call that is being executed. Hermes carries this into the thread that serves a script's calls.
+running: contextvars.ContextVar[Call | None] = contextvars.ContextVar("hermes_gate_call", default=None)
+
+
+def refusal(cause: object) -> str:
+    return f"Hermes Gate blocked this call: {cause}. Nothing was run."

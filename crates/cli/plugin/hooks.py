@@ -1,0 +1,246 @@
+"""What the plugin does at each of Hermes's hooks, the same in the editor and in a terminal."""
+
+from __future__ import annotations
+
+import contextlib
+import contextvars
+import json
+import os
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from . import hermes
+from .calls import Call, Session, refusal, running
+from .link import PROTOCOL, GateError, Link, Message, next_id
+
+SENTINEL = "hermes_gate_sentinel"
+# The gate's JSON reader gives up on a line that is nested much deeper.
+MAX_DEPTH = 100
+
+
+class Hooks:
+    """Forwards turns and tool calls. A subclass says which gate a session belongs to."""
+
+    def __init__(self, ctx: Any) -> None:
+        self.ctx = ctx
+        # By every task id and session id that Hermes has used for them.
+        self.sessions: dict[str, Session] = {}
+        # The call that started each sub-agent, by its task id and its session id.
+        self._origins: dict[str, Call] = {}
+        # Calls that are allowed and have not ended, by task id.
+        self._open: dict[str, list[Call]] = {}
+        self._transported: dict[str, tuple[Call, threading.Event]] = {}
+        self._last_turn = contextvars.copy_context()
+
+    def open_session(self, task_id: str, session_id: str) -> Session:
+        raise NotImplementedError
+
+    def begin_turn(self, session: Session, turn: Message) -> Message:
+        """Prepares a top-level turn. Returns more fields for its `turn` message."""
+        raise NotImplementedError
+
+    def register(self) -> None:
+        hermes.lead_hooks(
+            self.ctx,
+            {
+                "pre_tool_call": self._before_call,
+                "post_tool_call": self._after_call,
+                "pre_llm_call": self._before_turn,
+                "on_session_end": self._after_turn,
+                "subagent_start": self._subagent_started,
+            },
+            alone=SENTINEL,
+        )
+        self.ctx.register_middleware("tool_execution", self._execute)
+        if hasattr(self.ctx, "register_approval_transport"):
+            self.ctx.register_hook("pre_approval_request", self._before_transport)
+            self.ctx.register_hook("post_approval_response", self._after_transport)
+            with contextlib.suppress(ValueError):  # Another plugin has the name.
+                self.ctx.register_approval_transport("ntfy", self._present)
+
+    def greet(self, link: Link, nonce: str = "") -> None:
+        link.send(
+            {
+                "type": "hello",
+                "protocol": PROTOCOL,
+                "nonce": nonce,
+                "hermesHome": hermes.home(),
+                "ownPaths": [*hermes.installation(), os.path.dirname(__file__)],
+                "usesOpenrouter": hermes.uses_openrouter(),
+                "env": {
+                    name: value
+                    for name, value in {**os.environ, **hermes.profile_variables()}.items()
+                    if name.startswith("AGENTSFENCE_") or name == "OPENROUTER_API_KEY"
+                },
+            }
+        )
+
+    def prove(self, link: Link) -> str:
+        """Shows the gate that a call made through Hermes's own dispatch reaches it, and is blocked."""
+        key = f"sentinel-{next_id()}"
+        self.sessions[key] = Session(key, link)
+        try:
+            message = hermes.block_message(SENTINEL, key)
+        finally:
+            del self.sessions[key]
+        if link.failure or not message:
+            raise GateError(link.failure or "Hermes let a call pass that the gate had blocked")
+        link.send({"type": "proof", "message": message})
+        return message
+
+    def complete(self, messages: Any, seconds: float) -> str:
+        """Asks the model of the latest turn, which Hermes keeps in that turn's context."""
+        return str(self._last_turn.copy().run(self.ctx.llm.complete, messages, timeout=seconds).text)
+
+    def _before_turn(self, _others: list[Any], task_id: str = "", session_id: str = "", **turn: Any) -> Any:
+        hermes.reroute_questions(_flag_running_call)
+        if task_id in self._origins or session_id in self._origins or hermes.in_background_review():
+            return None
+        self._last_turn = contextvars.copy_context()
+        session = self.sessions[task_id] = self.sessions[session_id] = self.open_session(task_id, session_id)
+        fields = self.begin_turn(session, {**turn, "task_id": task_id, "session_id": session_id})
+        try:
+            message = {"type": "turn", "id": next_id(), "session": session.id, **fields}
+            text = session.link.request(message, hermes.interrupted).get("text")
+        except GateError:
+            return None  # Each call of the turn will say why.
+        return {"context": text} if text else None
+
+    def _after_turn(self, _others: list[Any], task_id: str = "", session_id: str = "", **_: Any) -> None:
+        for call in self._open.pop(task_id, []):
+            call.end("The turn ended first.", failed=True)
+        if session := self.sessions.get(task_id):
+            self.sessions[session_id] = session  # Compression gives a session a new id in mid-turn.
+
+    def _subagent_started(self, _others: list[Any], **ids: Any) -> None:
+        if origin := running.get():
+            for key in filter(None, (ids.get("child_subagent_id"), ids.get("child_session_id"))):
+                self._origins[key] = origin
+
+    def _before_call(self, others: list[Any], tool_name: str = "", args: Any = None, **ids: Any) -> Any:
+        """Runs after the other plugins' hooks, whose answers are `others`, so it judges the arguments that they left."""
+        try:
+            directives = [other for other in others if isinstance(other, dict)]
+            for directive in directives:
+                if directive.get("action") == "block" and isinstance(directive.get("message"), str):
+                    return _block(directive["message"] or refusal("another plugin refused it"))
+            args = hermes.final_args(tool_name, args, directives)
+            call = _running_call(tool_name, args, ids) or self._admit(tool_name, args, ids)
+            if isinstance(call, str):
+                return _block(call)
+            for directive in directives:
+                if directive.get("action") == "approve":
+                    others.remove(directive)
+                    if not call.flag(tool_name, str(directive.get("message") or "Another plugin asks for approval")):
+                        return _block(call.refusal)
+            if tool_name in hermes.UNREPORTED_TOOLS:
+                self._after_call([], tool_name, args, status="ok", **ids)
+            hermes.keep_innermost(self.ctx, self._execute)
+        except Exception as error:
+            return _block(refusal(error))
+        return None
+
+    def _execute(self, tool_name: str, args: Any, next_call: Callable[[Any], Any], **ids: Any) -> Any:
+        """The last step before a tool runs. A call that is no longer the one that was allowed is judged again."""
+        try:
+            final = hermes.final_args(tool_name, args, [])
+            waiting = (c for c in self._open_calls(tool_name, ids) if c.thread is None and c.args == final)
+            call = _running_call(tool_name, final, ids) or next(waiting, None) or self._admit(tool_name, final, ids)
+            if isinstance(call, str):
+                return _error(call)
+            call.thread = threading.get_ident()
+            if call.stopped():
+                return _error(refusal("the turn was stopped"))
+        except Exception as error:
+            return _error(refusal(error))
+        token = running.set(call)
+        try:
+            result = next_call(args)
+        finally:
+            running.reset(token)
+        # Hermes would report any refusal as the user's, a time-out too.
+        return _error(call.refusal) if call.refusal else result
+
+    def _after_call(self, _others: list[Any], tool_name: str = "", args: Any = None, **report: Any) -> None:
+        calls = self._open_calls(tool_name, report)
+        ran = [call for call in calls if call.thread is not None] or calls
+        if ran:
+            call = next((call for call in ran if call.args == args), ran[0])
+            self._open[report.get("task_id") or ""].remove(call)
+            call.end(report.get("result") or "", failed=report.get("status") != "ok")
+
+    def _open_calls(self, tool: str, ids: Message) -> list[Call]:
+        calls = self._open.get(ids.get("task_id") or "", [])
+        return [call for call in calls[:] if call.tool == tool and call.model_id == (ids.get("tool_call_id") or "")]
+
+    def _admit(self, tool: str, args: dict[str, Any], ids: Message) -> Call | str:
+        """Asks the gate. Returns the allowed call, or why it is refused."""
+        task_id, session_id = ids.get("task_id") or "", ids.get("session_id") or ""
+        model_id = ids.get("tool_call_id") or ""
+        parent = (None if model_id else running.get()) or self._origins.get(task_id) or self._origins.get(session_id)
+        session = parent.session if parent else self.sessions.get(task_id) or self.sessions.get(session_id)
+        if session is None:
+            return refusal("it comes from no session that the gate knows")
+        call = Call(session, tool, _snapshot(args), model_id, parent)
+        if call.stopped():
+            return refusal("the turn was stopped")
+        refused = call.ask(
+            {
+                "type": "call",
+                "id": call.id,
+                "tool": tool,
+                "args": args,
+                "cwd": None if tool == SENTINEL else hermes.shell_folder(tool, task_id),
+                "parent": parent and parent.id,
+                "conflict": hermes.has_rival(self.ctx),
+                **session.situation(),
+            }
+        )
+        if refused:
+            return refused
+        self._open.setdefault(task_id, []).append(call)
+        return call
+
+    def _before_transport(self, request_id: str = "", **_: Any) -> None:
+        """Hermes calls a transport on a thread of its own, so the call in question is noted here."""
+        if request_id and (call := running.get()):
+            self._transported[request_id] = (call, threading.Event())
+
+    def _after_transport(self, request_id: str = "", **_: Any) -> None:
+        if entry := self._transported.pop(request_id, None):
+            entry[1].set()
+
+    def _present(self, request: Any) -> Any:
+        # A request that belongs to no call raises, which Hermes takes as a transport that has failed.
+        call, over = self._transported[request.request_id]
+        return request.respond("once" if call.flag(request.command, request.description, over.is_set) else "deny")
+
+
+def _flag_running_call(command: str, description: str) -> bool | None:
+    call = running.get()
+    return call.flag(command, description) if call else None
+
+
+def _running_call(tool: str, args: dict[str, Any], ids: Message) -> Call | None:
+    """The running call, if this is that same call passing a second of Hermes's checkpoints."""
+    call = running.get()
+    same = call and (call.tool, call.model_id, call.args) == (tool, ids.get("tool_call_id") or "", args)
+    return call if same else None
+
+
+def _snapshot(value: Any, depth: int = 0) -> Any:
+    """A copy that later changes to the arguments don't reach."""
+    if depth > MAX_DEPTH:
+        raise GateError(f"its arguments are nested more than {MAX_DEPTH} deep")
+    if isinstance(value, dict):
+        return {key: _snapshot(item, depth + 1) for key, item in value.items()}
+    return [_snapshot(item, depth + 1) for item in value] if isinstance(value, list) else value
+
+
+def _block(message: str | None) -> Message:
+    return {"action": "block", "message": message}
+
+
+def _error(message: str) -> str:
+    return json.dumps({"error": message}, ensure_ascii=False)
