@@ -1,50 +1,156 @@
 //! Hermes's own tools, and those of MCP servers.
 
-use serde::{Deserialize, Serialize};
+mod edits;
+mod files;
+mod hermes;
+mod infer;
+mod kind;
+mod patch;
+mod spec;
+pub(crate) mod sql;
+mod table;
+mod targets;
 
-use crate::{Action, Call, Class, Context, code, shell};
+use serde_json::Value;
 
-/// One entry of the configuration's `tools` key. It overrides a built-in tool field by field.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct ToolSpec {
-    pub capability: Option<String>,
-    pub risk: Option<Class>,
-    pub recipient_args: Option<Vec<String>>,
-    pub domain_args: Option<Vec<String>>,
-    pub path_args: Option<Vec<String>>,
-}
+pub use edits::{Edit, edits};
+pub use infer::split_name;
+pub use spec::{AnyCase, ToolMap, ToolSpec};
+pub use sql::WHOLE_TABLE;
+pub use table::{listed, name_words, rows, singular};
 
-/// What the user's configuration says about tools.
-#[derive(Clone, Debug, Default)]
-pub struct ToolMap {}
-
-impl ToolMap {
-    pub fn new(_specs: impl IntoIterator<Item = (String, ToolSpec)>, _trust_inferred_reads: bool) -> Self {
-        Self {}
-    }
-}
+use crate::paths::Extent;
+use crate::{Access, Action, Actor, Call, Class, Context, Effect, Part, code, shell};
+use kind::Kind;
 
 /// What `call` will do. It can't fail: a call that it can't read is unknown.
 pub fn analyze(call: &Call, context: Context<'_>) -> Action {
-    match (call.tool.as_str(), call.text("command"), call.text("code")) {
-        ("terminal", Some(command), _) => shell::analyze(command, context),
-        ("execute_code", _, Some(source)) => code::python(source, context),
-        _ => Action::unknown(&call.tool, "the tool is not known"),
+    let spec = context.tools.get(&call.tool);
+    let mut action = match by_arguments(call, context) {
+        Some(Ok(action)) => action,
+        Some(Err(argument)) => Action::unknown(&call.tool, format!("its `{argument}` is missing or of the wrong type")),
+        None => return by_kind(call, spec, context),
+    };
+    // What such a tool does is plain from its arguments, so the configuration can add to that but hide none of it.
+    if let Some(spec) = spec {
+        let kind = spec.apply(call, Kind::of_class(format!("tool.{}", call.tool), Class::Read, &call.tool), &call.tool);
+        if kind.class != Class::Read {
+            action.parts.push(part(call, vec![kind.aimed_at(Vec::new())]));
+        }
     }
+    action
 }
 
-/// One file, before and after a file tool's change.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Edit {
-    pub path: crate::paths::AbsPath,
-    pub before: String,
-    pub after: String,
-    /// False where the patch didn't apply as written, so that the two texts are its own fragments.
-    pub whole: bool,
+/// The action of a tool whose arguments say it all, or the argument that is at fault. `None` for any other tool.
+fn by_arguments(call: &Call, context: Context<'_>) -> Option<Result<Action, &'static str>> {
+    let text = |name: &'static str| call.text(name).ok_or(name);
+    let builtin = |subject: &str, effects| {
+        let text = format!("{} {subject}", call.tool).trim_end().into();
+        Action { parts: vec![Part { text, actor: Actor::Builtin, effects }] }
+    };
+    let file = |access| text("path").map(|path| builtin(path, vec![files::effect(access, path, Extent::One, context)]));
+    Some(match call.tool.as_str() {
+        "todo" | "clarify" | "tool_search" | "tool_describe" => Ok(Action::default()),
+        "terminal" => text("command").and_then(|command| run(command, call, "workdir", context)),
+        "execute_code" => text("code").map(|source| code::python(source, context)),
+        "read_file" => file(Access::Read),
+        "write_file" => file(Access::Write),
+        "patch" if call.text("mode") == Some("patch") => text("patch").map(|patch| builtin("", files::patched(patch, context))),
+        "patch" => file(Access::Write).or_else(|path| {
+            call.text("patch").map(|patch| builtin("", files::patched(patch, context))).ok_or(path)
+        }),
+        "search_files" => {
+            files::search(call, context).map(|read| builtin(call.text("path").unwrap_or("."), vec![read])).ok_or("path")
+        }
+        "browser_navigate" => text("url").map(|url| builtin(url, vec![files::page(url, context)])),
+        "web_extract" => urls(call)
+            .map(|urls| builtin(&urls.join(" "), urls.iter().map(|url| files::page(url, context)).collect()))
+            .ok_or("urls"),
+        "tool_call" => bridged(call).map(|inner| analyze(&inner, context)).ok_or("name` or `arguments"),
+        _ => return None,
+    })
 }
 
-/// The changes that a `write_file` or `patch` call would make; empty for other tools.
-pub fn edits(_call: &Call, _context: Context<'_>) -> Vec<Edit> {
-    Vec::new()
+/// `command`, run in the folder that the argument `folder_arg` names, if any.
+fn run(command: &str, call: &Call, folder_arg: &'static str, context: Context<'_>) -> Result<Action, &'static str> {
+    let Some(folder) = call.args.get(folder_arg).filter(|folder| spec::is_set(folder)) else {
+        return Ok(shell::analyze(command, context));
+    };
+    let folder = folder.as_str().and_then(|folder| files::expand(folder, context)).ok_or(folder_arg)?;
+    let cwd = context.resolve(&folder, Extent::One).path;
+    Ok(shell::analyze(command, Context { cwd: &cwd, ..context }))
+}
+
+fn urls(call: &Call) -> Option<Vec<&str>> {
+    let urls = match call.args.get("urls")? {
+        Value::Array(items) => items.iter().map(|item| item.get("url").unwrap_or(item).as_str()).collect(),
+        Value::String(url) if !url.trim_start().starts_with('[') => Some(vec![url.as_str()]),
+        _ => None,
+    };
+    urls.filter(|urls| !urls.is_empty())
+}
+
+/// The call that the `tool_call` bridge makes.
+fn bridged(call: &Call) -> Option<Call> {
+    let tool = call.text("name").map(str::trim).filter(|name| !name.is_empty() && *name != call.tool)?;
+    let args = match call.args.get("arguments") {
+        None | Some(Value::Null) => serde_json::Map::new(),
+        Some(Value::String(json)) => serde_json::from_str(json).ok()?,
+        Some(other) => other.as_object()?.clone(),
+    };
+    Some(Call { tool: tool.into(), args })
+}
+
+/// The action of a tool that the table, the configuration or its name describes.
+fn by_kind(call: &Call, spec: Option<&ToolSpec>, context: Context<'_>) -> Action {
+    let own = hermes::kind(call);
+    let is_inferred = own.is_none() && spec.is_none_or(|spec| spec.risk.is_none());
+    let mut kind = own.unwrap_or_else(|| infer::kind(call, context.tools.trust_inferred_reads));
+    if let Some(spec) = spec {
+        let (server, name) = split_name(&call.tool);
+        kind = spec.apply(call, kind, server.unwrap_or(name));
+    }
+    let first_text = |names: &[&str]| names.iter().find_map(|name| call.text(name));
+    let found = targets::find(call, &kind, spec, context);
+    let mut effects = found.effects;
+    let patch_args = spec.iter().flat_map(|spec| spec.patch_args.iter().flatten());
+    effects.extend(patch_args.filter_map(|arg| call.text(arg)).flat_map(|patch| files::patched(patch, context)));
+    effects.extend(hermes::job_effects(call));
+    let mut inner = hermes::typed_commands(call, context);
+
+    let sql = first_text(&["sql"]).or_else(|| first_text(&["query", "statement"]).filter(|_| is_sql(call, &kind)));
+    let command = first_text(&["command", "cmd"]).filter(|_| kind.class == Class::Execution || kind.family() == "shell");
+    if let Some(sql) = sql.filter(|_| is_inferred) {
+        effects.insert(0, sql::act(sql));
+    } else if let Some(command) = command.filter(|_| is_inferred) {
+        let folder_arg = ["cwd", "workdir", "directory"].into_iter().find(|arg| call.args.contains_key(*arg));
+        inner = run(command, call, folder_arg.unwrap_or("cwd"), context).unwrap_or_default().parts;
+        // The command says it all only where it plainly runs here, as it stands.
+        let plain = call.args.keys().all(|arg| listed("command cmd cwd workdir directory timeout", arg));
+        if plain && !inner.is_empty() && kind.family() == "shell" && !call.tool.contains("ssh") {
+            return Action { parts: inner };
+        }
+        effects.insert(0, Kind::of_class(kind.capability.into(), Class::Execution, &call.tool).aimed_at(found.targets));
+    } else if kind.family() != "file" || effects.is_empty() || !is_inferred || !is_file_work(kind.class) {
+        effects.insert(0, kind.aimed_at(found.targets));
+    }
+    Action { parts: [part(call, effects)].into_iter().chain(inner).collect() }
+}
+
+fn is_file_work(class: Class) -> bool {
+    matches!(class, Class::Read | Class::LocalWrite | Class::Delete)
+}
+
+/// Whether a tool's `query` is SQL, and not words to search for.
+fn is_sql(call: &Call, kind: &Kind) -> bool {
+    let words = name_words(&call.tool);
+    kind.family() == "database" && !words.iter().any(|word| listed("mongo mongodb redis search docs", word))
+}
+
+/// The tool's own part. Its text is the tool's name, with the job that the arguments pick.
+fn part(call: &Call, effects: Vec<Effect>) -> Part {
+    let service = (call.tool == "ha_call_service").then_some("service");
+    let picked = infer::ACTION_ARGS.into_iter().chain(service).filter_map(|arg| call.text(arg));
+    let text = [call.tool.as_str()].into_iter().chain(picked).collect::<Vec<_>>().join(" ");
+    Part { text, actor: Actor::Tool(call.tool.clone()), effects }
 }

@@ -1,0 +1,175 @@
+//! What a tool that nobody mapped does, by its name and its arguments.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use super::kind::Kind;
+use super::spec::is_set;
+use super::table::{self, listed, name_words, singular};
+use crate::{Call, Class, Risk};
+
+/// Arguments that pick one of a tool's several jobs.
+pub(super) const ACTION_ARGS: [&str; 5] = ["action", "operation", "op", "method", "verb"];
+
+/// To create or send one of these is to move money, with the verb that it amounts to.
+const MONEY: [(&str, &str); 4] = [
+    ("refund", "refund"),
+    ("pay", "money fund payment transfer charge payout withdrawal transaction crypto eth btc donation"),
+    ("buy", "order purchase checkout subscription"),
+    ("sell", "trade"),
+];
+/// To change one of these is to change who has access.
+const ACCESS: &str = "permission collaborator member membership role acl access policy admin owner ownership \
+    visibility sharing shared password credential token secret webhook forwarding delegate protection mfa 2fa firewall";
+/// Arguments that make any change a change of access.
+const ACCESS_ARGS: &str = "permission permissions role roles acl visibility public private is_public is_admin admin \
+    forward forward_to forwarding_address";
+/// To remove one of these from something else loses nothing.
+const MARKS: &str = "label tag reaction star assignee cart";
+
+#[derive(Clone, Copy)]
+struct Verb {
+    name: &'static str,
+    class: Class,
+    strength: &'static str,
+}
+
+static VERBS: LazyLock<HashMap<&str, Verb>> = LazyLock::new(|| {
+    let mut verbs = HashMap::new();
+    for [name, class, strength, words] in table::rows(include_str!("verbs.txt")) {
+        let class = table::class(class).unwrap_or(Class::Unknown);
+        verbs.extend(words.split(' ').map(|word| (word, Verb { name, class, strength })));
+    }
+    verbs
+});
+
+static FAMILIES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    let rows = table::rows(include_str!("families.txt"));
+    rows.flat_map(|[family, words]| words.split(' ').map(move |word| (word, family))).collect()
+});
+
+/// A tool's server, if it has one, and its own name.
+pub fn split_name(tool: &str) -> (Option<&str>, &str) {
+    let split = match tool.strip_prefix("mcp__") {
+        Some(rest) => rest.split_once("__"),
+        None => tool.strip_prefix("mcp_").and_then(|rest| rest.split_once('_')),
+    };
+    split.map_or((None, tool), |(server, name)| (Some(server), name))
+}
+
+fn family_of(words: &[String]) -> Option<&'static str> {
+    words.iter().find_map(|word| FAMILIES.get(word.as_str()).or_else(|| FAMILIES.get(&*singular(word))).copied())
+}
+
+fn family(server: &[String], words: &[String]) -> &'static str {
+    let about_files = || words.iter().any(|word| listed("file directory folder", &singular(word)));
+    match (family_of(server), family_of(words)) {
+        (Some("repo"), Some("issue")) => "issue",
+        (Some(family), _) | (None, Some(family)) => family,
+        (None, None) if about_files() || server.iter().any(|word| listed("file files", word)) => "file",
+        (None, None) => "tool",
+    }
+}
+
+/// The verb that decides what the words of a name do.
+fn verb(words: &[String]) -> Option<Verb> {
+    let mut found: Option<Verb> = None;
+    let mut joined = false;
+    for word in words {
+        if let Some(&next) = VERBS.get(word.as_str()) {
+            found = Some(match found {
+                None => next,
+                // In `email_list` and `order_status` the first word names the thing.
+                Some(first) if is_thing(words.first()) && words.last() == Some(word) && words.len() == 2 => {
+                    if is_thing(Some(word)) { first } else { next }
+                }
+                Some(first) if (joined || next.strength == "strong") && next.class > first.class => next,
+                Some(first) => first,
+            });
+        }
+        joined = listed("and or then", word);
+    }
+    found
+}
+
+fn is_thing(word: Option<&String>) -> bool {
+    word.is_some_and(|word| listed("email mail message sms order comment label tag draft", word))
+}
+
+/// What the thing that is changed makes of a general verb: `create_transfer` pays, `add_collaborator` shares.
+fn by_object(verb: Verb, words: &[String], family: &str, call: &Call) -> (&'static str, Class) {
+    let has = |list: &str| words.iter().any(|word| listed(list, &singular(word)));
+    let makes = listed("create send approve run", verb.name);
+    let changes = makes || listed("update start stop delete invite upload", verb.name);
+    let sets_access = call.args.iter().any(|(key, value)| {
+        // A new thing that is private gives nobody anything.
+        let closed = key == "private" && value == true || value == "private" || key == "public" && value == false;
+        listed(ACCESS_ARGS, key) && !value.is_null() && !closed
+    });
+    if verb.class == Class::Read {
+        (verb.name, verb.class)
+    } else if verb.name == "buy" && family == "repo" {
+        ("update", Class::ExternalWrite)
+    } else if makes && has("draft") && verb.name != "send" {
+        ("draft", Class::ExternalWrite)
+    } else if let Some((name, _)) = MONEY.iter().find(|(_, things)| makes && has(things) && !has("link reminder")) {
+        (name, Class::Financial)
+    } else if (changes || verb.name == "pay") && (has(ACCESS) || has("key") && has("api ssh deploy"))
+        || verb.name == "pay" && family == "repo"
+        || changes && sets_access && verb.name != "send"
+        || listed("invite create", verb.name) && has("user")
+        || verb.name == "create" && has("share")
+    {
+        (if listed("delete stop", verb.name) { "revoke" } else { "share" }, Class::PermissionChange)
+    } else if verb.name == "delete" && words.iter().any(|word| word == "remove") && has(MARKS) {
+        ("update", Class::ExternalWrite)
+    } else if verb.name == "update" && has("trash") {
+        ("delete", Class::Delete)
+    } else if listed("create send", verb.name) && has("comment review") {
+        ("comment", Class::Communication)
+    } else if verb.name == "create" && has("reaction") {
+        ("react", Class::Communication)
+    } else if verb.name == "create" && has("message reply tweet sms email call") && !has("filter rule label template") {
+        ("send", Class::Communication)
+    } else if verb.name == "create" && has("reservation booking") {
+        ("book", Class::ExternalWrite)
+    } else if listed("create run", verb.name) && has("deployment deploy") {
+        ("deploy", Class::ExternalWrite)
+    } else {
+        (verb.name, verb.class)
+    }
+}
+
+pub(super) fn kind(call: &Call, trust_reads: bool) -> Kind {
+    let (server, name) = split_name(&call.tool);
+    let place = server.unwrap_or(name);
+    let server = name_words(server.unwrap_or_default());
+    let mut words = name_words(name);
+    let family = family(&server, &words);
+    // Many servers repeat their name in front of each tool's.
+    if words.len() > 1 && words.first().is_some_and(|first| server.contains(first)) && verb(words.split_at(1).1).is_some() {
+        words.remove(0);
+    }
+
+    let mut found = verb(&words);
+    for value in ACTION_ARGS.iter().filter_map(|arg| call.args.get(*arg)).filter(|value| is_set(value)) {
+        let chosen = name_words(value.as_str().unwrap_or_default());
+        found = match (found, verb(&chosen)) {
+            (Some(named), Some(picked)) if named.class >= picked.class => Some(named),
+            (Some(named), None) if named.class != Class::Read => Some(named),
+            (_, picked) => picked,
+        };
+        words.extend(chosen);
+    }
+    let (verb, class) = match found.map(|verb| by_object(verb, &words, family, call)) {
+        Some((_, Class::Read)) if !trust_reads => ("unknown", Class::Unknown),
+        Some((verb, Class::ExternalWrite)) if family == "file" => (verb, Class::LocalWrite),
+        Some(known) => known,
+        None => ("unknown", Class::Unknown),
+    };
+    let kind = Kind::of_class(format!("{family}.{verb}"), class, place);
+    let forced = call.args.get("force") == Some(&Value::Bool(true)) && class != Class::Read;
+    if forced { Kind { risk: kind.risk.max(Risk::Destructive), ..kind } } else { kind }
+}

@@ -1,0 +1,248 @@
+//! Whom and what a tool's arguments are aimed at.
+
+use serde_json::{Map, Value};
+
+use super::files;
+use super::kind::Kind;
+use super::spec::ToolSpec;
+use super::table::{listed, name_words, singular};
+use crate::paths::Extent;
+use crate::{Access, Call, Class, Context, Effect, Target};
+
+/// Arguments nested deeper than this, or with more values, are unknown.
+const MAX_DEPTH: usize = 32;
+const MAX_TARGETS: usize = 2_000;
+/// A longer value is prose, not a name.
+const MAX_NAME: usize = 200;
+
+// Each list holds the last word of an argument's name, in the singular.
+const CONTENT: &str = "body subject text message content description comment note prompt query question html markdown \
+    code summary title caption reason memo context goal string base64 block expression metadata result";
+const RECIPIENTS: &str = "to cc bcc recipient attendee invitee guest participant payee beneficiary iban forward";
+/// These name a recipient only in a call that sends, shares or pays.
+const PARTIES: &str = "target channel chat room conversation email address phone user username member collaborator \
+    destination handle contact group grantee principal with";
+const URLS: &str = "url uri href link webhook endpoint";
+const PATHS: &str = "path file filename filepath directory dir folder source src destination dest";
+const ATTACHMENTS: &str = "attachment artifact";
+const AMOUNTS: &str = "amount price total cent cost sum";
+const NAMES: &str = "id uid number key name slug ref sha arn branch base head repo repository project namespace \
+    environment env cluster context service deployment app instance pod container table database collection bucket \
+    charge invoice order ticket issue entity device room area role permission access visibility type symbol ticker \
+    label state status assignee email channel user username account workflow job version tag replica quantity qty \
+    share temperature domain zone record pattern flag customer subscription sku item product event host server door";
+/// Payment services that count in cents.
+const MINOR_UNITS: &str = "stripe square adyen razorpay";
+
+/// The targets of one call's act, and the effects that its paths and URLs have besides.
+#[derive(Default)]
+pub(super) struct Found {
+    pub(super) targets: Vec<Target>,
+    pub(super) effects: Vec<Effect>,
+}
+
+struct Search<'a> {
+    kind: &'a Kind,
+    spec: Option<&'a ToolSpec>,
+    tool: Vec<String>,
+    context: Context<'a>,
+    found: Found,
+    overflow: bool,
+}
+
+pub(super) fn find(call: &Call, kind: &Kind, spec: Option<&ToolSpec>, context: Context<'_>) -> Found {
+    let tool = name_words(&call.tool);
+    let mut search = Search { kind, spec, tool, context, found: Found::default(), overflow: false };
+    search.fields(&call.args, None, 0);
+    if search.overflow {
+        search.found.effects.push(Effect::Unknown("its arguments are too many or too deeply nested".into()));
+    }
+    search.found
+}
+
+/// What an argument holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Content,
+    Recipient,
+    Url,
+    Path(Access),
+    Amount { cents: bool },
+    Name,
+    Other,
+}
+
+impl Search<'_> {
+    fn role(&self, key: &str) -> Role {
+        let mapped = |args: fn(&ToolSpec) -> &Option<Vec<String>>| {
+            self.spec.and_then(|spec| args(spec).as_ref()).is_some_and(|args| args.iter().any(|arg| arg == key))
+        };
+        let words: Vec<String> = name_words(key).iter().map(|word| singular(word).into()).collect();
+        let last = words.last().map_or("", String::as_str);
+        let has = |list: &str| words.iter().any(|word| listed(list, word));
+        // `channel_id` and `user_name` hold what `channel` and `user` do.
+        let noun = words.iter().rev().find(|word| !listed("id name number", word)).map_or("", String::as_str);
+        let class = self.kind.class;
+        let addressed = matches!(class, Class::Communication | Class::PermissionChange | Class::Financial);
+
+        if mapped(|spec| &spec.recipient_args) {
+            Role::Recipient
+        } else if mapped(|spec| &spec.domain_args) {
+            Role::Url
+        } else if mapped(|spec| &spec.path_args) {
+            Role::Path(self.own_access(&words))
+        } else if mapped(|spec| &spec.action_args) {
+            Role::Name
+        } else if listed(CONTENT, last) && key != "context" {
+            Role::Content
+        } else if listed(URLS, last) {
+            Role::Url
+        } else if class != Class::Read && self.kind.family() != "file" && !has("from sender reply date time") && {
+            let party = listed(PARTIES, noun) || has("to destination") || class == Class::Financial && key == "account";
+            addressed && party || listed(RECIPIENTS, last) && (addressed || last != "to")
+        } {
+            Role::Recipient
+        } else if listed(ATTACHMENTS, last) || listed(PATHS, last) && has("local media attachment upload output save") {
+            Role::Path(if has("output save") { Access::Write } else { Access::Read })
+        } else if listed(PATHS, last) && self.kind.family() == "file" {
+            Role::Path(self.own_access(&words))
+        } else if has(AMOUNTS) && class != Class::Read && !listed("id currency", last) {
+            Role::Amount { cents: has("cent minor") || self.tool.iter().any(|word| listed(MINOR_UNITS, word)) }
+        } else if listed(NAMES, last) || listed(PATHS, last) || listed("to target", last) {
+            Role::Name
+        } else {
+            Role::Other
+        }
+    }
+
+    /// What a tool that works on local files does to the one in the argument `words`.
+    fn own_access(&self, words: &[String]) -> Access {
+        let tool_has = |list: &str| self.tool.iter().any(|word| listed(list, word));
+        let is_source = words.iter().any(|word| listed("source src from old", word));
+        match self.kind.class {
+            Class::Read if tool_has("list tree stat info ls") => Access::List,
+            Class::Read | Class::Communication => Access::Read,
+            Class::Delete => Access::Delete,
+            _ if is_source && tool_has("move rename") => Access::Delete,
+            _ if is_source || tool_has("upload attach") => Access::Read,
+            _ => Access::Write,
+        }
+    }
+
+    fn fields(&mut self, fields: &Map<String, Value>, outer: Option<Role>, depth: usize) {
+        for (key, value) in fields {
+            let words = name_words(key);
+            let has = |list: &str| words.iter().any(|word| listed(list, word));
+            let role = match (outer, self.role(key)) {
+                // In `{"name": "Jo", "email": …}` the address counts, and the display name only without one.
+                (Some(Role::Recipient), _) if has("email address id phone value") => Role::Recipient,
+                (Some(Role::Recipient), Role::Name) if fields.len() == 1 => Role::Recipient,
+                (Some(Role::Recipient), Role::Name) if has("name type") => Role::Other,
+                (Some(outer @ Role::Path(_)), _) if has("path file") => outer,
+                (Some(outer @ Role::Amount { .. }), _) if has("value") => outer,
+                (_, role) => role,
+            };
+            self.value(value, role, depth + 1);
+        }
+    }
+
+    fn value(&mut self, value: &Value, role: Role, depth: usize) {
+        self.overflow |= depth > MAX_DEPTH || self.found.targets.len() + self.found.effects.len() > MAX_TARGETS;
+        match value {
+            _ if self.overflow => {}
+            Value::Object(fields) => self.fields(fields, Some(role), depth),
+            Value::Array(items) => items.iter().for_each(|item| self.value(item, role, depth + 1)),
+            // Models often pass a list or an object as JSON text.
+            Value::String(text) if role != Role::Content && text.trim_start().starts_with(['[', '{']) => {
+                match serde_json::from_str(text) {
+                    Ok(inner) => self.value(&inner, role, depth + 1),
+                    Err(_) => self.text(text, role),
+                }
+            }
+            Value::String(text) => self.text(text.trim(), role),
+            Value::Number(number) => self.text(&number.to_string(), role),
+            Value::Bool(true) if role == Role::Recipient => self.found.targets.push(Target::Unreadable),
+            Value::Bool(_) | Value::Null => {}
+        }
+    }
+
+    fn text(&mut self, text: &str, role: Role) {
+        let class = self.kind.class;
+        let is_url = text.starts_with("http://") || text.starts_with("https://");
+        match role {
+            _ if text.is_empty() => {}
+            Role::Content if class == Class::Communication => {
+                // Hermes attaches the file that follows this mark.
+                let attached = text.split("MEDIA:").skip(1).filter_map(|rest| rest.split_whitespace().next());
+                for path in attached.take(MAX_TARGETS) {
+                    self.file(path.trim_matches(['`', '"', '\'']), Access::Read);
+                }
+            }
+            Role::Content => {}
+            Role::Recipient => self.found.targets.extend(recipients(text).take(MAX_TARGETS + 1)),
+            Role::Amount { cents } => self.found.targets.push(amount(text, cents)),
+            _ if is_url => self.url(text),
+            Role::Url if text.starts_with("data:") => {}
+            Role::Url if self.kind.family() == "media" || text.starts_with(['/', '~']) || text.starts_with("file:") => {
+                self.found.effects.push(files::address(text, self.context));
+            }
+            Role::Url if !text.contains(':') && text.contains('.') => self.url(&format!("https://{text}")),
+            Role::Path(access) => self.file(text, access),
+            _ if self.is_local(text) => self.file(text, self.own_access(&[])),
+            _ if text.len() > MAX_NAME => {}
+            Role::Other if class != Class::Read && is_email(text) => self.found.targets.extend(recipients(text)),
+            Role::Name | Role::Url => self.found.targets.push(Target::Name(text.into())),
+            Role::Other => {}
+        }
+    }
+
+    /// Whether a value of a remote service's tool can only mean a file on this machine.
+    fn is_local(&self, text: &str) -> bool {
+        let layout = self.context.layout;
+        text.starts_with("~/")
+            || crate::paths::AbsPath::new(text).is_some_and(|path| {
+                layout.roots.iter().chain(&layout.temp).chain([&layout.home]).any(|folder| path.is_within(folder))
+            })
+    }
+
+    fn url(&mut self, text: &str) {
+        if self.kind.class != Class::Read {
+            let host = url::Url::parse(text).ok().and_then(|url| url.host_str().map(String::from));
+            self.found.targets.push(host.map_or(Target::Unreadable, Target::Host));
+        }
+        self.found.effects.push(Effect::Fetch(text.into()));
+    }
+
+    fn file(&mut self, path: &str, access: Access) {
+        let whole = self.tool.iter().any(|word| listed("search grep find directory folder tree", word));
+        let extent = if whole && access != Access::Write { Extent::Tree } else { Extent::One };
+        self.found.effects.push(files::effect(access, path, extent, self.context));
+    }
+}
+
+fn is_email(text: &str) -> bool {
+    !text.contains(' ') && text.split_once('@').is_some_and(|(name, host)| !name.is_empty() && host.contains('.'))
+}
+
+/// Each recipient in a list such as `Jo <jo@example.com>, email:sam@example.com`.
+pub(super) fn recipients(list: &str) -> impl Iterator<Item = Target> {
+    let entries = list.split([',', ';', '\n']).map(str::trim).filter(|entry| !entry.is_empty());
+    entries.flat_map(|entry| {
+        let entry = entry.to_lowercase();
+        let addresses = entry.split([' ', '\t', '<', '>', '"']).filter(|word| is_email(word));
+        let bare = |address: &str| address.trim_start_matches("mailto:").trim_start_matches("email:").to_owned();
+        let mut found: Vec<_> = addresses.map(bare).collect();
+        if found.is_empty() {
+            found.push(entry);
+        }
+        found.into_iter().map(Target::Recipient)
+    })
+}
+
+/// In whole units of the currency, so that it can be held against what the user wrote.
+fn amount(text: &str, cents: bool) -> Target {
+    match text.parse::<u64>() {
+        Ok(sum) if cents => Target::Amount(format!("{}.{:02}", sum / 100, sum % 100)),
+        _ => Target::Amount(text.into()),
+    }
+}
