@@ -23,7 +23,9 @@ pub struct Edit {
 pub fn edits(call: &Call, context: Context<'_>) -> Vec<Edit> {
     let text = |name| call.text(name).unwrap_or_default();
     match call.tool.as_str() {
-        "write_file" => open(text("path"), context).map(|file| file.replaced(text("content").into())).into_iter().collect(),
+        "write_file" => {
+            open(text("path"), context).map(|file| file.replaced(text("content").into())).into_iter().collect()
+        }
         "patch" if text("mode") == "patch" || !call.args.contains_key("path") => {
             patch::parse(text("patch")).into_iter().flat_map(|entry| patched(&entry, context)).flatten().collect()
         }

@@ -48,7 +48,11 @@ pub(super) fn page(text: &str, context: Context<'_>) -> Effect {
     let has_scheme = text.split_once(':').is_some_and(|(scheme, rest)| {
         scheme.chars().all(|c| c.is_ascii_alphabetic() || c == '-') && !rest.starts_with(|c: char| c.is_ascii_digit())
     });
-    if has_scheme || text.starts_with(['/', '~']) { address(text, context) } else { Effect::Fetch(format!("https://{text}")) }
+    if has_scheme || text.starts_with(['/', '~']) {
+        address(text, context)
+    } else {
+        Effect::Fetch(format!("https://{text}"))
+    }
 }
 
 pub(super) fn search(call: &Call, context: Context<'_>) -> Option<Effect> {
@@ -76,7 +80,11 @@ pub(super) fn patched(text: &str, context: Context<'_>) -> Vec<Effect> {
             Change::Add | Change::Update => effects.push(file(Access::Write, entry.path)),
             Change::Delete => effects.push(file(Access::Delete, entry.path)),
             Change::Move(to) => {
-                effects.extend([file(Access::Read, entry.path), file(Access::Delete, entry.path), file(Access::Write, to)]);
+                effects.extend([
+                    file(Access::Read, entry.path),
+                    file(Access::Delete, entry.path),
+                    file(Access::Write, to),
+                ]);
             }
         }
     }

@@ -149,7 +149,10 @@ pub(super) fn kind(call: &Call, trust_reads: bool) -> Kind {
     let mut words = name_words(name);
     let family = family(&server, &words);
     // Many servers repeat their name in front of each tool's.
-    if words.len() > 1 && words.first().is_some_and(|first| server.contains(first)) && verb(words.split_at(1).1).is_some() {
+    if words.len() > 1
+        && words.first().is_some_and(|first| server.contains(first))
+        && verb(words.split_at(1).1).is_some()
+    {
         words.remove(0);
     }
 

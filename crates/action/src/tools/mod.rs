@@ -55,10 +55,11 @@ fn by_arguments(call: &Call, context: Context<'_>) -> Option<Result<Action, &'st
         "execute_code" => text("code").map(|source| code::python(source, context)),
         "read_file" => file(Access::Read),
         "write_file" => file(Access::Write),
-        "patch" if call.text("mode") == Some("patch") => text("patch").map(|patch| builtin("", files::patched(patch, context))),
-        "patch" => file(Access::Write).or_else(|path| {
-            call.text("patch").map(|patch| builtin("", files::patched(patch, context))).ok_or(path)
-        }),
+        "patch" if call.text("mode") == Some("patch") => {
+            text("patch").map(|patch| builtin("", files::patched(patch, context)))
+        }
+        "patch" => file(Access::Write)
+            .or_else(|path| call.text("patch").map(|patch| builtin("", files::patched(patch, context))).ok_or(path)),
         "search_files" => {
             files::search(call, context).map(|read| builtin(call.text("path").unwrap_or("."), vec![read])).ok_or("path")
         }
@@ -119,7 +120,8 @@ fn by_kind(call: &Call, spec: Option<&ToolSpec>, context: Context<'_>) -> Action
     let mut inner = hermes::typed_commands(call, context);
 
     let sql = first_text(&["sql"]).or_else(|| first_text(&["query", "statement"]).filter(|_| is_sql(call, &kind)));
-    let command = first_text(&["command", "cmd"]).filter(|_| kind.class == Class::Execution || kind.family() == "shell");
+    let command =
+        first_text(&["command", "cmd"]).filter(|_| kind.class == Class::Execution || kind.family() == "shell");
     if let Some(sql) = sql.filter(|_| is_inferred) {
         effects.insert(0, sql::act(sql));
     } else if let Some(command) = command.filter(|_| is_inferred) {

@@ -63,7 +63,8 @@ impl ToolSpec {
     /// `kind` as this entry changes it.
     pub(super) fn apply(&self, call: &Call, kind: Kind, place: &str) -> Kind {
         let class = self.class(call, kind.class);
-        let capability = self.capability.as_ref().map_or_else(|| kind.capability.to_string(), |name| name.to_lowercase());
+        let capability =
+            self.capability.as_ref().map_or_else(|| kind.capability.to_string(), |name| name.to_lowercase());
         if class == kind.class {
             Kind { capability: capability.into(), ..kind }
         } else {

@@ -19,13 +19,16 @@ pub(crate) fn act(sql: &str) -> Effect {
     for words in &statements {
         let has = |list: &str| words.iter().any(|word| listed(list, word));
         let first = words.first().map_or("", String::as_str);
-        let does = if has("grant revoke") || listed("create alter", first) && words.get(1).is_some_and(|w| listed("user role", w)) {
+        let does = if has("grant revoke")
+            || listed("create alter", first) && words.get(1).is_some_and(|w| listed("user role", w))
+        {
             (Class::PermissionChange, "grant", "changes who has access to a database")
         } else if has("drop truncate") || has("delete") && first != "create" {
             (Class::Delete, "delete", "deletes from a database")
         } else if has(ESCAPES) && !has("conflict") {
             return Effect::Unknown("the SQL runs other code or uses files".into());
-        } else if has("insert update merge into create alter setval") || listed("replace vacuum reindex analyze", first) {
+        } else if has("insert update merge into create alter setval") || listed("replace vacuum reindex analyze", first)
+        {
             (Class::ExternalWrite, "write", "changes a database")
         } else if listed(READS, first) || first == "pragma" && !has("=") {
             continue;
@@ -33,13 +36,18 @@ pub(crate) fn act(sql: &str) -> Effect {
             return Effect::Unknown(format!("the SQL statement `{first}` is not known").into());
         };
         worst = worst.max(does);
-        let names = words.iter().skip_while(|word| !listed("from into update table truncate database schema index", word));
-        let mut names = names.filter(|word| !listed("from into update table truncate database schema index if not exists only", word));
+        let names =
+            words.iter().skip_while(|word| !listed("from into update table truncate database schema index", word));
+        let mut names = names
+            .filter(|word| !listed("from into update table truncate database schema index if not exists only", word));
         targets.extend(names.next().cloned().map(Target::Name));
         if does.0 == Class::Delete && first != "alter" {
             // `DROP TABLE a, b` names more than one.
             let more = words.windows(2).take_while(|pair| pair.first().is_some_and(|word| word != "where"));
-            targets.extend(more.filter_map(|pair| pair.last().filter(|_| pair.first().is_some_and(|word| word == ",")).cloned()).map(Target::Name));
+            targets.extend(
+                more.filter_map(|pair| pair.last().filter(|_| pair.first().is_some_and(|word| word == ",")).cloned())
+                    .map(Target::Name),
+            );
         }
         if has("update delete") && !has("where insert create alter") || listed("drop truncate", first) {
             targets.push(Target::Name(WHOLE_TABLE.into()));
@@ -67,7 +75,10 @@ fn statements(sql: &str) -> Option<Vec<Vec<String>>> {
             comment.split_once("*/").filter(|(inside, _)| !inside.contains("/*"))?.1
         } else if let Some(string) = rest.strip_prefix('\'') {
             // A string with a `;` may be no string to a database that took its quote for part of a comment.
-            string.split_once('\'').filter(|(inside, _)| !(inside.contains(';') && inside.contains(['\n', '"', '`'])))?.1
+            string
+                .split_once('\'')
+                .filter(|(inside, _)| !(inside.contains(';') && inside.contains(['\n', '"', '`'])))?
+                .1
         } else if is_word(first) {
             let (word, after) = rest.split_at(rest.find(|c| !is_word(c)).unwrap_or(rest.len()));
             statements.last_mut()?.push(word.to_lowercase());
