@@ -20,6 +20,8 @@ export interface Core {
   send(input: Input): readonly Output[];
   /** Throws the message of an `error` reply. */
   ask<Q extends Query>(query: Q): ReplyTo<Q>;
+  /** `text` with its secrets masked. */
+  redact(text: string): string;
   readonly onOutput: vscode.Event<Output>;
   /** The core has crashed and a fresh one stands in its place, with no agent and no settings: send both again. */
   readonly onReset: vscode.Event<string>;
@@ -38,7 +40,10 @@ export interface Agent {
   /** Sends a message, or queues it while the agent starts or works. */
   prompt(chat: string, message: Message): void;
   unqueue(chat: string, index: number): void;
+  /** Stops the turn. What is queued then waits for `resume` or the next message. */
   stop(chat: string): void;
+  resume(chat: string): void;
+  /** Takes effect after the running turn. */
   setModel(chat: string, model: string): Promise<void>;
   /** Stops a chat's turn and forgets its session. */
   close(chat: string): void;

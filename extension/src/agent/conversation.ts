@@ -1,0 +1,226 @@
+// One chat's side of the agent: its session, its queue and its turn.
+
+import type { SessionUpdate, StopReason } from "@agentclientprotocol/sdk";
+import type { Level } from "../generated/core";
+import type { ChatState, Core, Message } from "../services";
+import type { Connection } from "./acp";
+import { messageOf } from "./failures";
+
+const EARLY_ENDS: Partial<Record<StopReason, string>> = {
+  max_tokens: "The answer was cut off at the model's length limit.",
+  max_turn_requests: "Hermes reached its limit of steps for one turn. Send a message to let it go on.",
+  refusal: "Hermes refused this message.",
+};
+/** These work on Hermes's own queue, which the chat's replaces. */
+const HIDDEN_COMMANDS = ["queue", "steer"];
+
+export interface Owner {
+  readonly core: Core;
+  /** Starts the agent if need be. Resolves with nothing if it is out of service. */
+  readonly connect: () => Promise<Connection | undefined>;
+  readonly onNoModel: () => void;
+  readonly onChange: () => void;
+}
+
+interface Link {
+  readonly connection: Connection;
+  id: string;
+}
+
+export class Conversation {
+  private link: Link | undefined;
+  private info: Omit<ChatState, "busy" | "queue"> = { models: [], model: undefined, commands: [], usage: undefined };
+  private readonly queue: Message[] = [];
+  /** Whether the queue is being worked off. A stop or a failure clears it. */
+  private flowing = false;
+  private turn: { stopped: boolean } | undefined;
+  /** The end of the session's work so far. Hermes takes one request at a time for each. */
+  private work: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly chat: string,
+    private readonly owner: Owner,
+  ) {}
+
+  get state(): ChatState {
+    const busy = this.turn !== undefined || (this.flowing && this.queue.length > 0);
+    return { ...this.info, busy, queue: this.queue.map((message) => message.text) };
+  }
+
+  get session(): string | undefined {
+    return this.link?.id;
+  }
+
+  open(): void {
+    // The first message tries again, and reports what fails.
+    this.inOrder(() => this.ensureSession()).catch(() => undefined);
+  }
+
+  prompt(message: Message): void {
+    if (this.state.busy) this.owner.core.send({ type: "queued", chat: this.chat, text: message.text });
+    this.queue.push(message);
+    this.resume();
+  }
+
+  resume(): void {
+    this.flowing = true;
+    void this.inOrder(async () => {
+      try {
+        while (this.flowing && this.queue.length > 0) await this.sendNext();
+      } catch (error) {
+        this.flowing = false;
+        this.notice("error", `Hermes could not open this chat: ${messageOf(error)}`);
+      }
+      this.owner.onChange();
+    });
+    this.owner.onChange();
+  }
+
+  unqueue(index: number): void {
+    this.queue.splice(index, 1);
+    this.owner.onChange();
+  }
+
+  stop(): void {
+    this.flowing = false;
+    // A cancel makes an idle session of Hermes swallow its next prompt.
+    if (this.turn?.stopped === false && this.link) {
+      this.turn.stopped = true;
+      this.link.connection.cancel(this.link.id);
+      this.owner.core.send({ type: "stop", chat: this.chat });
+    }
+    this.owner.onChange();
+  }
+
+  /** Stops, and tells the core nothing more: the chat may be about to be deleted. */
+  close(): void {
+    this.stop();
+    if (this.turn) this.endTurn();
+    this.link = undefined;
+  }
+
+  setModel(model: string): Promise<void> {
+    return this.inOrder(async () => {
+      const link = await this.ensureSession();
+      if (!link) return;
+      await link.connection.setModel(link.id, model);
+      this.update({ model });
+    });
+  }
+
+  receive(update: SessionUpdate): void {
+    if (update.sessionUpdate === "available_commands_update") {
+      this.update({ commands: update.availableCommands.filter(({ name }) => !HIDDEN_COMMANDS.includes(name)) });
+    } else if (update.sessionUpdate === "usage_update") {
+      this.update({ usage: { used: update.used, size: update.size } });
+    } else if (update.sessionUpdate === "session_info_update") {
+      if (update.title) this.owner.core.send({ type: "title", chat: this.chat, title: update.title });
+    } else if (this.turn) {
+      // Outside a turn this is the replay of a loaded session, which the journal holds already.
+      this.record(update);
+    }
+  }
+
+  private record(update: SessionUpdate): void {
+    const { chat } = this;
+    const { core } = this.owner;
+    if (update.sessionUpdate === "agent_message_chunk" || update.sessionUpdate === "agent_thought_chunk") {
+      const thought = update.sessionUpdate === "agent_thought_chunk";
+      if (update.content.type === "text") core.send({ type: "stream", chat, thought, text: update.content.text });
+    } else if (update.sessionUpdate === "plan") {
+      core.send({
+        type: "plan",
+        chat,
+        steps: update.entries.map(({ content, status }) => ({ text: content, status })),
+      });
+    } else if (update.sessionUpdate === "tool_call" && core.status.coverage === "partial") {
+      // With no plugin, this is all that is known of the calls that the agent doesn't ask about.
+      this.notice("info", `Tool call: ${update.title}`);
+    }
+  }
+
+  private async sendNext(): Promise<void> {
+    const link = await this.ensureSession();
+    if (!link) this.flowing = false;
+    const [message] = this.queue;
+    if (!link || !this.flowing || !message) return;
+    this.flowing = this.admit(link, message);
+    if (!this.flowing) return;
+
+    this.queue.shift();
+    const turn = (this.turn = { stopped: false });
+    this.owner.onChange();
+    let problem: string | undefined;
+    try {
+      problem = EARLY_ENDS[await link.connection.prompt(link.id, message)];
+    } catch (error) {
+      if (link.connection.signal.aborted) {
+        problem = "Hermes stopped before the end of this turn.";
+        this.flowing = false;
+      } else {
+        problem = `The turn failed: ${messageOf(error)}`;
+        // After an error Hermes takes the session for busy, for good. A fork of it is not.
+        link.id = (await link.connection.forkSession(link.id)) ?? link.id;
+      }
+    }
+    if (this.turn !== turn) return;
+    if (problem !== undefined && !turn.stopped) this.notice("warning", problem);
+    this.endTurn();
+  }
+
+  /** Whether the core lets the message through. A chat gets its session only now, so an unused one leaves no trace. */
+  private admit(link: Link, { text, attachments }: Message): boolean {
+    const { chat } = this;
+    const { core } = this.owner;
+    core.send({ type: "attach", chat, session: link.id });
+    const outputs = core.send({ type: "prompt", chat, text, attachments: attachments.map(({ label }) => label) });
+    return outputs.some((output) => output.type === "deliver");
+  }
+
+  private endTurn(): void {
+    this.turn = undefined;
+    this.owner.core.send({ type: "turnEnded", chat: this.chat });
+  }
+
+  private async ensureSession(): Promise<Link | undefined> {
+    const { chat } = this;
+    const { core, connect, onNoModel } = this.owner;
+    const connection = await connect();
+    if (!connection) return undefined;
+    if (this.link?.connection === connection) return this.link;
+
+    const earlier = core.ask({ type: "timeline", chat, before: null, limit: 0 }).session;
+    try {
+      const loaded = earlier === null ? undefined : await connection.loadSession(earlier);
+      const { id, ...models } = loaded ?? (await connection.newSession());
+      if (earlier !== null && !loaded) {
+        this.notice("warning", "Hermes no longer has this chat's earlier messages, and goes on without them.");
+        core.send({ type: "attach", chat, session: id });
+      }
+      this.link = { connection, id };
+      this.update(models);
+      return this.link;
+    } catch (error) {
+      if (connection.signal.aborted) return undefined;
+      if (!connection.needsModel) throw error;
+      onNoModel();
+      return undefined;
+    }
+  }
+
+  private inOrder<T>(job: () => Promise<T>): Promise<T> {
+    const result = this.work.then(job);
+    this.work = result.catch(() => undefined);
+    return result;
+  }
+
+  private update(info: Partial<typeof this.info>): void {
+    this.info = { ...this.info, ...info };
+    this.owner.onChange();
+  }
+
+  private notice(level: Level, text: string): void {
+    const { core } = this.owner;
+    core.send({ type: "notice", chat: this.chat, level, text: core.redact(text) });
+  }
+}
