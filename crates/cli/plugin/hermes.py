@@ -71,6 +71,10 @@ def installation() -> list[str]:
     return [code, sys.prefix] if sys.prefix != sys.base_prefix else [code]
 
 
+def version() -> str:
+    return str(_find("__version__", "hermes_cli"))
+
+
 def setting(path: str, config: Any = None) -> Any:
     """A value by its dotted path, from the profile's configuration with Hermes's defaults unless one is given."""
     value = _need("load_config_readonly", _CONFIG)() if config is None else config
@@ -102,8 +106,12 @@ def bypass() -> str | None:
     return None
 
 
+@functools.cache
 def hide_from_commands(names: tuple[str, ...]) -> None:
     """Keeps variables out of the environment of every command that the agent runs."""
+    for name in names:
+        os.environ.pop(name, None)
+    # Hermes may load the profile's `.env` again at any time.
     for module in _holders("_is_hermes_internal_secret", ("tools.environments.local",)):
         _wrap(module, "_is_hermes_internal_secret", lambda original, name: name in names or original(name))
 
@@ -204,6 +212,10 @@ def keep_delegation_in_turn() -> None:
 def has_chat(ctx: Any) -> bool:
     """On the platform `cli`, tells the interactive chat from `chat -q` and `-z`."""
     return getattr(ctx._manager, "_cli_ref", None) is not None
+
+
+def chat_session_id(ctx: Any) -> str:
+    return str(ctx._manager._cli_ref.session_id)
 
 
 def is_yolo(key: str) -> bool:

@@ -13,6 +13,7 @@ from typing import Any
 from . import hermes
 from .calls import Call, Session, refusal, running
 from .link import PROTOCOL, GateError, Link, Message, next_id
+from .settings import PHONE_SECRETS
 
 SENTINEL = "hermes_gate_sentinel"
 # The gate's JSON reader gives up on a line that is nested much deeper.
@@ -89,11 +90,16 @@ class Hooks:
         link.send({"type": "proof", "message": message})
         return message
 
+    def forget(self, session: Session) -> None:
+        for key in [key for key, known in self.sessions.copy().items() if known is session]:
+            del self.sessions[key]
+
     def complete(self, messages: Any, seconds: float) -> str:
         """Asks the model of the latest turn, which Hermes keeps in that turn's context."""
         return str(self._last_turn.copy().run(self.ctx.llm.complete, messages, timeout=seconds).text)
 
     def _before_turn(self, _others: list[Any], task_id: str = "", session_id: str = "", **turn: Any) -> Any:
+        hermes.hide_from_commands(PHONE_SECRETS)
         hermes.reroute_questions(_flag_running_call)
         if task_id in self._origins or session_id in self._origins or hermes.in_background_review():
             return None

@@ -60,6 +60,8 @@ class Link:
         """Sends a message that has an id, and waits for its answer."""
         inbox = self._inboxes[message["id"]] = queue.SimpleQueue()
         try:
+            if self.failure:
+                raise GateError(self.failure)
             self.send(message)
             deadline = time.monotonic() + PATIENCE_SECONDS
             while True:

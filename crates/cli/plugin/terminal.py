@@ -1,0 +1,139 @@
+"""The plugin as `hermes-gate install` puts it into a profile: in the CLI, the TUI, a gateway or a cron job."""
+
+from __future__ import annotations
+
+import contextvars
+import os
+import sys
+import threading
+import time
+from typing import Any
+
+from . import child, commands, hermes, settings, words
+from .calls import Session
+from .hooks import Hooks
+from .link import GateError, Link, Message, next_id
+
+SETTINGS_POLL_SECONDS = 0.5
+
+
+class Gate:
+    """A running `hermes-gate serve`, kept up to date with its profile's settings."""
+
+    def __init__(self, link: Link, home: str, inherited: dict[str, str]) -> None:
+        self.link = link
+        self._home = home
+        self._inherited = inherited
+        self._stamp: list[object] = []
+        self._lock = threading.Lock()
+        # A gateway can serve several profiles, and keeps the current one in the context.
+        self._context = contextvars.copy_context()
+
+    def send_changed_settings(self) -> None:
+        with self._lock:
+            stamp = settings.stamp(self._home)
+            # Hermes reads a half-saved file as empty. The last settings stay, since the defaults may be looser.
+            if stamp != self._stamp and (not self._stamp or self._context.run(hermes.written_config)):
+                self.link.send(self._context.run(settings.read, self._inherited))
+            self._stamp = stamp
+
+    def watch_settings(self) -> None:
+        """Lets a change reach a question that is waiting."""
+        while not self.link.failure:
+            time.sleep(SETTINGS_POLL_SECONDS)
+            self.send_changed_settings()
+
+
+class TerminalHooks(Hooks):
+    def __init__(self, ctx: Any) -> None:
+        super().__init__(ctx)
+        self._first_home = hermes.home()
+        in_file = hermes.profile_variables()
+        self._inherited = {n: os.environ[n] for n in settings.PHONE_SECRETS if n in os.environ and n not in in_file}
+        self._gates: dict[tuple[str, str], Gate] = {}
+        self._starting = threading.Lock()
+        self._gate_of: dict[Link, Gate] = {}
+        # The latest session of each chat, by Hermes's key for the chat.
+        self._chats: dict[str, Session] = {}
+
+    def gate(self, task_id: str = "") -> Gate:
+        """The gate for the current profile and the task's folder. One that has ended is replaced for new sessions."""
+        home, workspace = key = hermes.home(), hermes.shell_folder("", task_id)
+        with self._starting:
+            if key in self._gates and not self._gates[key].link.failure:
+                return self._gates[key]
+            link = child.serve(home, workspace, self.complete)
+            gate = Gate(link, home, self._inherited if home == self._first_home else {})
+            self._gates[key] = self._gate_of[link] = gate
+            try:
+                self.greet(link)
+                gate.send_changed_settings()
+                self.prove(link)
+            except Exception as error:
+                link.failure = link.failure or str(error)
+            threading.Thread(target=gate.watch_settings, daemon=True).start()
+            return gate
+
+    def open_session(self, task_id: str, session_id: str) -> Session:
+        key = hermes.conversation_id() or session_id or task_id
+        if key not in self.sessions:
+            self.sessions[key] = self.sessions.get(session_id) or Session(key, self.gate(task_id).link)
+        return self.sessions[key]
+
+    def begin_turn(self, session: Session, turn: Message) -> Message:
+        platform, key, gate = turn.get("platform") or "", hermes.session_key(), self._gate_of[session.link]
+        surface, bypass = self._surface(platform), hermes.bypass()
+
+        def situation() -> Message:
+            if bypass:
+                raise GateError(bypass)
+            gate.send_changed_settings()
+            return {"yolo": hermes.is_yolo(key), "surface": "unattended" if hermes.in_background_review() else surface}
+
+        session.situation = situation
+        session.prompt = hermes.own_prompt() if surface == "person" else None
+        self._chats[key] = session
+        if problem := bypass or session.link.failure:
+            print(f"Hermes Gate: {problem}.", file=sys.stderr)
+        gate.send_changed_settings()
+        message = words.typed(turn.get("user_message"), platform, turn["session_id"])
+        return {"message": message, "sender": str(turn.get("sender_id") or "") or None}
+
+    def end_session(self, session_id: str = "", **_: Any) -> None:
+        if session := self.sessions.get(session_id):
+            session.link.send({"type": "end", "session": session.id})
+            self.forget(session)
+            self._chats = {key: other for key, other in self._chats.items() if other is not session}
+
+    def fence(self, argument: str) -> str:
+        """`/fence`. Where several people share this Hermes, it shows only the asking chat's own policy."""
+        if hermes.has_chat(self.ctx):
+            session = self.sessions.get(hermes.chat_session_id(self.ctx)) or Session("", self.gate().link)
+        elif argument.strip() == "audit":
+            return "The audit log covers other chats too. Run `hermes-gate audit` on this machine."
+        elif known := self._chats.get(hermes.session_key() or "no chat"):
+            session = known
+        else:
+            return "Hermes Gate knows of no task in this chat."
+        try:
+            self._gate_of[session.link].send_changed_settings()
+            message = {"type": "fence", "id": next_id(), "session": session.id, "argument": argument.strip()}
+            return str(session.link.request(message).get("text") or "")
+        except GateError as error:
+            return f"Hermes Gate blocks every call: {error}."
+
+    def _surface(self, platform: str) -> str:
+        if platform == "cron":
+            return "cron"
+        if platform == "cli":
+            return "person" if hermes.has_chat(self.ctx) else "singleQuery"
+        return "unattended" if platform in ("", "api_server", "curator") or platform.endswith("webhook") else "person"
+
+
+def start(ctx: Any) -> None:
+    """Hermes loads plugins for many of its commands, so the gate itself starts only with the first turn."""
+    hooks = TerminalHooks(ctx)
+    hooks.register()
+    ctx.register_hook("on_session_finalize", hooks.end_session)
+    ctx.register_command("fence", hooks.fence, description="Show the task policy in force", args_hint="[audit]")
+    commands.register(ctx, lambda: hooks.gate().link)
