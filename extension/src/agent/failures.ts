@@ -55,10 +55,10 @@ export function notStarted(cause: string): Failure {
 export function unproven(cause: string): Failure {
   return failure(
     "The gate is not in front of Hermes",
-    "Its plugin did not prove that it sees every tool call, so no message is sent. If a restart doesn't help, update " +
-      `or reinstall Hermes Gate.\n\n${cause}`,
+    `No message is sent until the gate's plugin has proved that it sees every tool call.\n\n${cause}`,
     RESTART,
     LOG,
+    LOCATE,
   );
 }
 

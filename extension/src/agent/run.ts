@@ -93,10 +93,13 @@ export class Run {
 
   /** Ends a run of which one part has broken, and finds out which. */
   private async lose(error?: unknown): Promise<void> {
+    const proven = this.host.core.status.coverage !== "none";
     if (!this.disconnect()) return;
     const exit = await Promise.race([this.process?.exited, delay(EXIT_MS)]);
     const cause = exit === undefined ? failures.messageOf(error ?? "") : `It ${exit}.`;
-    const describe = !this.ready ? failures.notStarted : exit === undefined ? failures.cut : failures.crashed;
+    const atStart = proven ? failures.notStarted : failures.unproven;
+    const later = exit === undefined ? failures.cut : failures.crashed;
+    const describe = this.ready ? later : atStart;
     this.host.onState(describe(`${this.host.core.redact(cause)}\n${this.lastWords()}`));
     await this.process?.end();
   }
@@ -122,7 +125,7 @@ export class Run {
     });
     return {
       program: python,
-      args: [context.asAbsolutePath("dist/plugin/launch.py")],
+      args: ["-E", context.asAbsolutePath("dist/plugin/launch.py")],
       env: { HERMES_GATE_CHANNEL: this.channel.address, HERMES_GATE_NONCE: nonce },
     };
   }
