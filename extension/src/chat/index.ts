@@ -1,4 +1,50 @@
-import type { Services } from "../services";
+// The chat: its view in the side bar, and its commands.
 
-/** Registers the chat's view and its commands. */
-export function registerChat(_services: Services): void {}
+import * as vscode from "vscode";
+import type { Choice } from "../generated/core";
+import { CHOICES } from "../page/words";
+import type { Agent, Services } from "../services";
+import { editorContext, mention } from "./context";
+import { serveDiffs } from "./diffs";
+import { ChatView, VIEW } from "./view";
+
+export function registerChat(services: Services): void {
+  const { context, core, agent } = services;
+  const view = new ChatView(services);
+  const attach = (context: ReturnType<typeof editorContext>): Promise<void> =>
+    view.tell({ type: "draft", draft: { text: "", context } });
+
+  const commands: Record<string, (...args: never[]) => unknown> = {
+    focusChat: () => view.tell({ type: "compose" }),
+    newChat: () => view.newChat(),
+    listChats: () => view.tell({ type: "listChats" }),
+    currentChat: () => view.chat,
+    stop: () => {
+      agent.stop(view.chat);
+    },
+    chooseModel: () => chooseModel(agent, view.chat),
+    addToChat: () => attach(editorContext()),
+    addFileToChat: (uri: vscode.Uri, selected: vscode.Uri[] = [uri]) => attach(selected.map(mention)),
+    revealCall: (chat: string, item: number) => view.reveal(chat, item),
+    showWaitingCard: () => view.revealWaiting(),
+    getStarted: () =>
+      vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
+  };
+  for (const choice of Object.keys(CHOICES) as Choice[]) commands[choice] = () => view.answer(choice);
+
+  context.subscriptions.push(
+    view,
+    serveDiffs(core),
+    vscode.window.registerWebviewViewProvider(VIEW, view, { webviewOptions: { retainContextWhenHidden: true } }),
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`hermes.${name}`, run)),
+  );
+}
+
+async function chooseModel(agent: Agent, chat: string): Promise<void> {
+  const { models, model } = agent.chatState(chat);
+  const items = models.map(({ id, name }) => ({ id, label: name, description: id === model ? "current" : "" }));
+  const setUp = { id: undefined, label: "$(add) Set up a model…" };
+  const picked = await vscode.window.showQuickPick([...items, setUp], { placeHolder: "Choose this chat's model" });
+  if (picked === setUp) await vscode.commands.executeCommand("hermes.setUpModel");
+  else if (picked?.id && picked.id !== model) await agent.setModel(chat, picked.id);
+}

@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import type { Intent, Output, Query, Reply } from "../generated/core";
 import type { Core, Services } from "../services";
+import { plain } from "../settings/dialogs";
 import { type Document, pageHtml } from "./html";
 import type { FromPage, PageOutput, ToPage } from "./protocol";
 
@@ -21,6 +22,9 @@ export interface Page<Out> extends vscode.Disposable {
 
 const PAGE_OUTPUTS = new Set<Output["type"]>(["status", "item", "append", "stale", "refused"]);
 
+/** How long streamed text is gathered before it is sent. */
+const STREAM_MS = 25;
+
 /** While a page's intent is in the core, a refusal is that page's reply and no news for the others. */
 let intending = false;
 
@@ -32,14 +36,23 @@ export function servePage<In, Out>(
 ): Page<Out> {
   let ready = false;
   let outbox: ToPage<Out>[] = [];
+  let timer: NodeJS.Timeout | undefined;
+
+  function flush(): void {
+    clearTimeout(timer);
+    timer = undefined;
+    if (ready && outbox.length > 0) void webview.postMessage(outbox);
+    outbox = [];
+  }
 
   // What one input brings about travels together, and is drawn once.
   function post(message: ToPage<Out>): void {
-    if (!ready || outbox.push(message) > 1) return;
-    queueMicrotask(() => {
-      if (ready) void webview.postMessage(outbox);
-      outbox = [];
-    });
+    if (!ready) return;
+    outbox.push(message);
+    // A reply ends its batch, so that the page has taken it in before it sees later news.
+    if (message.type === "reply") flush();
+    else if (message.type === "output" && message.output.type === "append") timer ??= setTimeout(flush, STREAM_MS);
+    else queueMicrotask(flush);
   }
 
   async function receive(message: FromPage<In>): Promise<void> {
@@ -62,7 +75,7 @@ export function servePage<In, Out>(
 
   const subscriptions = vscode.Disposable.from(
     webview.onDidReceiveMessage((message: FromPage<In>) => {
-      receive(message).catch((error: unknown) => vscode.window.showErrorMessage(causeOf(error)));
+      receive(message).catch((error: unknown) => vscode.window.showErrorMessage(plain(causeOf(error))));
     }),
     core.onOutput((output) => {
       if (isForPages(output) && (options.wants?.(output) ?? true)) post({ type: "output", output });

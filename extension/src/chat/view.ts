@@ -1,0 +1,231 @@
+// The side bar's view: which chat it shows, and what its page asks for.
+
+import { randomUUID } from "node:crypto";
+import * as vscode from "vscode";
+import type { Choice, WaitingCard } from "../generated/core";
+import { type Page, servePage } from "../page";
+import type { Services } from "../services";
+import { CardNotification } from "./attention";
+import { findFiles, readContext, selectionLabel } from "./context";
+import { openDiff } from "./diffs";
+import { openPath } from "./paths";
+import type { Draft, FromChat, Timeline, ToChat } from "./protocol";
+
+export const VIEW = "hermes.chat";
+const CURRENT_KEY = "chat.current";
+/** How many items the page gets at first. It asks for earlier ones itself. */
+const FIRST_ITEMS = 40;
+
+/** What the page may run, besides the steps that a failed agent offers. */
+const PAGE_COMMANDS = new Set([
+  "hermes.newChat",
+  "hermes.chooseMode",
+  "hermes.chooseModel",
+  "hermes.addToChat",
+  "hermes.getStarted",
+]);
+
+export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
+  readonly #services: Services;
+  readonly #notification = new CardNotification();
+  readonly #subscriptions: vscode.Disposable;
+  #chat: string | undefined;
+  #view: vscode.WebviewView | undefined;
+  /** Set once the page listens. */
+  #page: Page<ToChat> | undefined;
+  /** What was meant for a page that was still loading. */
+  #held: ToChat[] = [];
+  #selection: string | undefined;
+
+  constructor(services: Services) {
+    this.#services = services;
+    const { core, agent } = services;
+    this.#subscriptions = vscode.Disposable.from(
+      this.#notification,
+      core.onOutput((output) => {
+        if (output.type === "status") this.#callAttention(output.status.waiting);
+        if (output.type === "stale" && output.what === "timeline") this.#postTimeline();
+      }),
+      core.onReset(this.#postTimeline.bind(this, undefined)),
+      agent.onChange(this.#postAgent, this),
+      vscode.window.onDidChangeTextEditorSelection(this.#postSelection, this),
+      vscode.window.onDidChangeActiveTextEditor(this.#postSelection, this),
+    );
+  }
+
+  /** The chat in view. At first it is the one last shown, or else the latest. */
+  get chat(): string {
+    const { context, core } = this.#services;
+    return (this.#chat ??=
+      context.workspaceState.get<string>(CURRENT_KEY) ??
+      core.ask({ type: "chats", search: "" }).chats[0]?.id ??
+      randomUUID());
+  }
+
+  resolveWebviewView(view: vscode.WebviewView): void {
+    this.#view = view;
+    const page: Page<ToChat> = servePage<FromChat, ToChat>(this.#services, view.webview, {
+      name: "chat",
+      title: "Hermes chat",
+      wants: (output) => !("chat" in output) || output.chat === this.chat,
+      onMessage: (message) => this.#receive(message),
+      onReady: () => {
+        this.#page = page;
+        this.#selection = undefined;
+        this.#postSelection();
+        this.#select(this.chat);
+        for (const message of this.#held.splice(0)) page.post(message);
+      },
+    });
+    view.onDidChangeVisibility(() => {
+      this.#callAttention();
+    });
+    view.onDidDispose(() => {
+      page.dispose();
+      this.#view = this.#page = undefined;
+      this.#callAttention();
+    });
+  }
+
+  /** Brings the view to the front, and hands its page a message. */
+  async tell(message: ToChat): Promise<void> {
+    await vscode.commands.executeCommand(`${VIEW}.focus`);
+    if (this.#page) this.#page.post(message);
+    else this.#held.push(message);
+  }
+
+  async newChat(): Promise<void> {
+    this.#leave();
+    await this.tell({ type: "compose" });
+  }
+
+  async reveal(chat: string, item: number): Promise<void> {
+    this.#select(chat, item);
+    await this.tell({ type: "reveal", item });
+  }
+
+  /** The oldest card of the chat in view, or else of any chat. */
+  async revealWaiting(): Promise<void> {
+    const { waiting } = this.#services.core.status;
+    const card = waiting.find(({ chat }) => chat === this.chat) ?? waiting[0];
+    if (card) await this.reveal(card.chat, card.item);
+  }
+
+  /** A card that the user can't see is shown, not answered. */
+  async answer(choice: Choice): Promise<void> {
+    const inSight = this.#services.core.status.waiting.some((card) => this.#shows(card));
+    if (inSight) this.#page?.post({ type: "answer", choice });
+    else await this.revealWaiting();
+  }
+
+  dispose(): void {
+    this.#subscriptions.dispose();
+  }
+
+  async #receive(message: FromChat): Promise<void> {
+    const { agent } = this.#services;
+    switch (message.type) {
+      case "send":
+        return this.#send(this.chat, message.draft);
+      case "stop":
+      case "resume":
+        agent[message.type](message.chat);
+        return;
+      case "unqueue":
+        agent.unqueue(message.chat, message.index);
+        return;
+      case "show":
+        if (message.item === undefined) this.#select(message.chat);
+        else await this.reveal(message.chat, message.item);
+        return;
+      case "delete":
+        this.#delete(message.chat);
+        return;
+      case "findFiles":
+        this.#page?.post({ type: "files", query: message.query, files: await findFiles(message.query) });
+        return;
+      case "openPath":
+        return openPath(message.path);
+      case "openDiff":
+        return openDiff(message);
+      case "copy":
+        return vscode.env.clipboard.writeText(message.text);
+      case "command": {
+        const offered = agent.state.type === "failed" && agent.state.steps.some((s) => s.command === message.command);
+        if (offered || PAGE_COMMANDS.has(message.command)) await vscode.commands.executeCommand(message.command);
+      }
+    }
+  }
+
+  async #send(chat: string, draft: Draft): Promise<void> {
+    try {
+      this.#services.agent.prompt(chat, { text: draft.text, attachments: await readContext(draft.context) });
+    } catch (error) {
+      this.#page?.post({ type: "draft", draft });
+      throw error;
+    }
+  }
+
+  #delete(chat: string): void {
+    const { agent, core } = this.#services;
+    agent.close(chat);
+    core.send({ type: "intent", intent: { type: "deleteChat", chat } });
+    if (chat === this.chat) this.#select(randomUUID());
+  }
+
+  /** An unused chat is as good as a new one, and its session is ready. */
+  #leave(): void {
+    const { busy, queue } = this.#services.agent.chatState(this.chat);
+    const used = busy || queue.length > 0 || this.#timeline(null).items.length > 0;
+    if (used) this.#select(randomUUID());
+  }
+
+  #select(chat: string, item?: number): void {
+    this.#chat = chat;
+    void this.#services.context.workspaceState.update(CURRENT_KEY, chat);
+    this.#postTimeline(item);
+    this.#postAgent();
+    this.#callAttention();
+    // After the page has its answer, so that starting Hermes doesn't hold it up.
+    setImmediate(() => {
+      this.#services.agent.open(chat);
+    });
+  }
+
+  #timeline(before: number | null): Timeline {
+    return this.#services.core.ask({ type: "timeline", chat: this.chat, before, limit: FIRST_ITEMS });
+  }
+
+  /** The chat's end, or the stretch around `item` if that lies further back. */
+  #postTimeline(item?: number): void {
+    if (!this.#page) return;
+    const end = this.#timeline(null);
+    const latest = item === undefined || item >= (end.items[0]?.id ?? 0);
+    const timeline = latest ? end : this.#timeline(item + FIRST_ITEMS / 2);
+    this.#page.post({ type: "timeline", chat: this.chat, timeline, latest });
+  }
+
+  #postAgent(): void {
+    const { agent } = this.#services;
+    this.#page?.post({ type: "agent", agent: agent.state, state: agent.chatState(this.chat) });
+  }
+
+  #postSelection(): void {
+    const label = selectionLabel();
+    if (label !== this.#selection) this.#page?.post({ type: "selection", label });
+    this.#selection = label;
+  }
+
+  #shows(card: WaitingCard): boolean {
+    return this.#view?.visible === true && card.chat === this.chat;
+  }
+
+  #callAttention(waiting = this.#services.core.status.waiting): void {
+    const value = waiting.length;
+    const tooltip = value === 1 ? "1 card waits for your answer" : `${String(value)} cards wait for your answer`;
+    // VS Code keeps a webview's old badge when it is given `undefined`, but hides one that counts nothing.
+    if (this.#view && value !== (this.#view.badge?.value ?? 0)) this.#view.badge = { value, tooltip };
+    this.#notification.show(waiting.filter((card) => !this.#shows(card)));
+    void vscode.commands.executeCommand("setContext", "hermes.cardWaiting", value > 0);
+  }
+}

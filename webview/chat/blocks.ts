@@ -1,0 +1,82 @@
+// Parses Markdown that keeps growing, in steps of bounded size. Finished blocks are never parsed again.
+
+import markdownIt, { type Token } from "markdown-it";
+
+/** How much new text one step takes in. */
+const STEP = 4000;
+/** A paragraph, list or table longer than this is continued as a new one. */
+const MAX_BLOCK = 8000;
+
+let parser: ReturnType<typeof markdownIt> | undefined;
+
+export class Blocks<T> {
+  readonly #draw: (tokens: Token[]) => T;
+  readonly #references = {};
+  readonly #finished: T[] = [];
+  #open: T[] = [];
+  /** The source of the open blocks. */
+  #source = "";
+  #taken = 0;
+
+  constructor(draw: (tokens: Token[]) => T) {
+    this.#draw = draw;
+  }
+
+  /** `text` starts with what earlier calls were given. Call again while `behind` is true. */
+  step(text: string): { blocks: T[]; behind: boolean } {
+    const fresh = text.slice(this.#taken, this.#taken + STEP);
+    if (fresh) {
+      this.#taken += fresh.length;
+      this.#source += fresh;
+      this.#advance();
+    }
+    return { blocks: [...this.#finished, ...this.#open], behind: this.#taken < text.length };
+  }
+
+  #advance(): void {
+    let blocks = this.#parse(this.#source);
+    const lines = this.#source.split(/\r\n?|\n/);
+    // An unfinished line may yet join the block before it, as "2" does when it becomes "2. item".
+    const open = blocks.findLastIndex(([token]) => lineOf(token) < lines.length - 1);
+    const start = this.#source.length > MAX_BLOCK ? blocks.length - 1 : open;
+    if (start > 0) {
+      this.#finished.push(...blocks.slice(0, start).map(this.#draw));
+      blocks = blocks.slice(start);
+      this.#source = lines.slice(lineOf(blocks[0]?.[0])).join("\n");
+    } else if (this.#source.length > MAX_BLOCK && blocks[0] && blocks[0][0]?.type !== "fence") {
+      const [head, rest] = divide(blocks[0], lines);
+      this.#finished.push(...this.#parse(head).map(this.#draw));
+      this.#source = rest;
+      blocks = this.#parse(rest);
+    }
+    this.#open = blocks.map(this.#draw);
+  }
+
+  /** The tokens of each top-level block. */
+  #parse(source: string): Token[][] {
+    parser ??= markdownIt({ html: false, linkify: true });
+    const blocks: Token[][] = [];
+    for (const token of parser.parse(source, this.#references)) {
+      if (token.level === 0 && token.nesting >= 0) blocks.push([]);
+      blocks.at(-1)?.push(token);
+    }
+    return blocks;
+  }
+}
+
+function lineOf(token: Token | undefined): number {
+  return token?.map?.[0] ?? 0;
+}
+
+/** Cuts one long block in two: before its last list item, line or word. */
+function divide(block: Token[], lines: string[]): [string, string] {
+  const item = block.findLast(({ type, level }) => type === "list_item_open" && level === 1);
+  const cut = lineOf(item) || lines.length - 1;
+  if (cut > lineOf(block[0])) {
+    const header = block[0]?.type === "table_open" ? lines.slice(lineOf(block[0])).slice(0, 2) : [];
+    return [lines.slice(0, cut).join("\n"), [...header, ...lines.slice(cut)].join("\n")];
+  }
+  const text = lines.join("\n");
+  const space = text.lastIndexOf(" ") + 1 || text.length;
+  return [text.slice(0, space), text.slice(space)];
+}

@@ -1,0 +1,106 @@
+// A call that needs no answer, or has one: a compact line that unfolds.
+
+import type { VNode } from "preact";
+import type { Answerer, CallView, Choice, Outcome, Progress } from "../../extension/src/generated/core";
+import { Button, Icon } from "../shared/controls";
+import { formatTime } from "../shared/time";
+import { Verbatim } from "./code";
+import { DiffStat } from "./diff";
+import { focusComposer } from "./draft";
+import { Fold } from "./fold";
+import { lastTask } from "./items";
+import { KIND_ICONS, Request } from "./request";
+import { chat, intend } from "./state";
+
+const SUMMARY_CHARACTERS = 200;
+
+const PROGRESS: Readonly<Record<Progress, { icon: string; label: string }>> = {
+  waiting: { icon: "clock", label: "Waiting" },
+  refused: { icon: "circle-slash", label: "Not run" },
+  running: { icon: "loading", label: "Running" },
+  done: { icon: "check", label: "Done" },
+  failed: { icon: "error", label: "Failed" },
+  unreported: { icon: "question", label: "Its end was never reported" },
+};
+
+const ANSWERS: Readonly<Record<Choice, string>> = {
+  allowOnce: "Allowed once",
+  allowSession: "Allowed for session",
+  rejectOnce: "Rejected once",
+  alwaysDeny: "Always denied",
+};
+
+const ENDINGS: Readonly<Record<Answerer, (answer: string) => string>> = {
+  user: (answer) => `${answer} by you`,
+  phone: (answer) => `${answer} from your phone`,
+  rule: (answer) => `${answer} by a rule`,
+  timeout: () => "Denied: no answer in time",
+  stop: () => "Denied: the turn was stopped",
+  expired: () => "Expired: the agent was gone",
+  fault: () => "Denied: the gate had a fault",
+};
+
+export function CallLine({ item, call }: { item: number; call: CallView }): VNode {
+  const { icon, label } = PROGRESS[call.progress];
+  const { subject } = call;
+  const summary = (
+    <>
+      <Icon name={KIND_ICONS[call.kind]} label={call.title} />
+      <code>{subject.length > SUMMARY_CHARACTERS ? `${subject.slice(0, SUMMARY_CHARACTERS)}…` : subject || call.tool}</code>
+      {call.diffs.length > 0 && <DiffStat diffs={call.diffs} />}
+    </>
+  );
+  const progress = (
+    <span class="progress">
+      <Icon name={icon} label={label} spin={call.progress === "running"} />
+    </span>
+  );
+  return (
+    <>
+      <Fold summary={summary} aside={progress}>
+        <Request call={call} item={item} />
+        <p class="muted">
+          {call.reason} <span class="rule">Rule: {call.rule}</span>
+        </p>
+        {call.result && <Verbatim name="result" text={call.result} />}
+      </Fold>
+      <p class="outcome">{describe(call)}</p>
+      {call.prohibition !== null && <Lift line={call.prohibition} />}
+    </>
+  );
+}
+
+function describe({ verdict, reason, outcome }: CallView): string {
+  if (!outcome || (verdict !== "ask" && outcome.by === "rule")) {
+    return verdict === "block" ? `Blocked. ${reason}` : reason;
+  }
+  const note = outcome.note ? ` · “${outcome.note}”` : "";
+  return `${ENDINGS[outcome.by](answerOf(outcome))} · ${formatTime(outcome.at)}${note}`;
+}
+
+function answerOf({ choice, allowed }: Outcome): string {
+  if (choice) return ANSWERS[choice];
+  return allowed ? "Allowed" : "Blocked";
+}
+
+export function removing(line: number): () => void {
+  return () => {
+    intend({ type: "removeTaskLine", chat: chat.value, line });
+    focusComposer();
+  };
+}
+
+function Lift({ line }: { line: number }): VNode {
+  const holds = lastTask.value?.body.lines.some(({ id }) => id === line) ?? true;
+  return (
+    <p class="outcome">
+      {holds ? (
+        <Button kind="link" onClick={removing(line)}>
+          Lift this prohibition
+        </Button>
+      ) : (
+        "This prohibition has been lifted."
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,195 @@
+// The question that the agent waits on.
+
+import { signal } from "@preact/signals";
+import type { VNode } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { CallView, Card as Question, Choice } from "../../extension/src/generated/core";
+import { CHOICES } from "../../extension/src/page/words";
+import { Button, Icon } from "../shared/controls";
+import { focusComposer } from "./draft";
+import { useSettled } from "./guard";
+import { KIND_ICONS, Request } from "./request";
+import { bridge, chat, intend } from "./state";
+
+const URGENT_SECONDS = 20;
+
+/** The cards that are on the screen, at least in part. */
+export const cardsInSight = signal<readonly number[]>([]);
+
+/** The card that a shortcut answers: the one with the focus, or else the first on the screen. */
+export function shortcutTarget(): number | undefined {
+  const focused = Number(document.activeElement?.closest<HTMLElement>(".card")?.dataset.card);
+  return cardsInSight.value.includes(focused) ? focused : cardsInSight.value[0];
+}
+
+export function Card({ item, call, card }: { item: number; call: CallView; card: Question }): VNode {
+  const section = useRef<HTMLElement>(null);
+  const buttons = useRef<HTMLDivElement>(null);
+  const settled = useSettled(buttons, card.revision);
+  const [exact, setExact] = useState(false);
+  const [note, setNote] = useState<string>();
+  const id = `card-${String(item)}`;
+  const lasting = [
+    { choice: "allowSession" as const, lead: "For session", scope: card.grant },
+    { choice: "alwaysDeny" as const, lead: "Always deny", scope: card.denial },
+  ].filter(({ choice }) => card.choices.includes(choice));
+
+  function answer(choice: Choice): void {
+    if (!settled || !card.choices.includes(choice)) return;
+    const said = choice === "rejectOnce" || choice === "alwaysDeny" ? (note?.trim() ?? "") : "";
+    intend({ type: "answer", chat: chat.value, item, revision: card.revision, choice, exact, note: said || null });
+  }
+
+  useLayoutEffect(() =>
+    bridge.onMessage((message) => {
+      if (message.type === "answer" && shortcutTarget() === item) answer(message.choice);
+    }),
+  );
+
+  useLayoutEffect(() => {
+    const element = section.current;
+    if (!element) return undefined;
+    const mark = (inSight: boolean): void => {
+      const others = cardsInSight.value.filter((other) => other !== item);
+      cardsInSight.value = inSight ? [...others, item].sort((a, b) => a - b) : others;
+    };
+    const observer = new IntersectionObserver((changes) => {
+      mark(changes.at(-1)?.isIntersecting ?? false);
+    });
+    observer.observe(element);
+    return () => {
+      observer.disconnect();
+      mark(false);
+      // Never to the next card, which a repeated key would answer.
+      if (document.hasFocus() && element.contains(document.activeElement)) focusComposer();
+    };
+  }, [item]);
+
+  return (
+    <section
+      ref={section}
+      class="card"
+      data-card={item}
+      role="group"
+      tabIndex={-1}
+      aria-label={`Permission needed: ${call.title}`}
+      aria-describedby={`${id}-request`}
+    >
+      <div class="row">
+        <Icon name={KIND_ICONS[call.kind]} />
+        <h2>{call.title}</h2>
+        <TimeLeft deadline={card.deadline} />
+      </div>
+      <div class="stack" id={`${id}-request`}>
+        <Request call={call} item={item} />
+        <p class="why with-icon">
+          <Icon name="shield" label="Why it asks" />
+          {call.reason}
+        </p>
+      </div>
+      {card.remarks.map((remark) => (
+        <p key={remark} class="remark with-icon" role="status">
+          <Icon name="info" />
+          {remark}
+        </p>
+      ))}
+      {note !== undefined && (
+        <NoteField
+          note={note}
+          onNote={setNote}
+          onSubmit={() => {
+            answer("rejectOnce");
+          }}
+        />
+      )}
+      <div class="answers" ref={buttons}>
+        {card.choices.map((choice) => (
+          <Button
+            key={choice}
+            kind={choice === "allowOnce" ? "primary" : "secondary"}
+            aria-disabled={!settled}
+            aria-describedby={lasting.some((scope) => scope.choice === choice) ? `${id}-${choice}` : undefined}
+            onClick={() => {
+              answer(choice);
+            }}
+          >
+            {CHOICES[choice]}
+          </Button>
+        ))}
+      </div>
+      {lasting.length > 0 && (
+        <dl class="scopes">
+          {lasting.map(({ choice, lead, scope }) => (
+            <div key={choice}>
+              <dt>{lead}</dt>
+              <dd id={`${id}-${choice}`}>{exact ? "this exact request" : scope.join("; ")}</dd>
+            </div>
+          ))}
+        </dl>
+      )}
+      <div class="options">
+        {lasting.length > 0 && (
+          <label>
+            <input
+              type="checkbox"
+              checked={exact}
+              onChange={() => {
+                setExact(!exact);
+              }}
+            />
+            Only this exact request
+          </label>
+        )}
+        {note === undefined && (
+          <Button
+            kind="link"
+            onClick={() => {
+              setNote("");
+            }}
+          >
+            Add a note
+          </Button>
+        )}
+      </div>
+    </section>
+  );
+}
+
+function NoteField(props: { note: string; onNote: (note: string) => void; onSubmit: () => void }): VNode {
+  const field = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => field.current?.focus(), []);
+  return (
+    <input
+      ref={field}
+      type="text"
+      aria-label="Note to the agent, sent with a rejection"
+      placeholder="What to do instead (Enter rejects)"
+      value={props.note}
+      onInput={(event) => {
+        props.onNote(event.currentTarget.value);
+      }}
+      onKeyDown={(event) => {
+        if (event.key === "Enter" && !event.isComposing && !event.repeat && !event.altKey) props.onSubmit();
+      }}
+    />
+  );
+}
+
+/** Only a display: the deadline is the core's. */
+function TimeLeft({ deadline }: { deadline: number }): VNode {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => {
+      setNow(Date.now());
+    }, 1000);
+    return () => {
+      clearInterval(timer);
+    };
+  }, []);
+  const seconds = Math.max(0, Math.round((deadline - now) / 1000));
+  return (
+    <span class={seconds <= URGENT_SECONDS ? "time-left urgent" : "time-left"} role="timer" title="Then it is denied">
+      {Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, "0")} left
+    </span>
+  );
+}

@@ -1,0 +1,185 @@
+// One item of the timeline.
+
+import { useComputed } from "@preact/signals";
+import type { VNode } from "preact";
+import type { CallView, Diff, LineKind, PlanStep, TaskLine } from "../../extension/src/generated/core";
+import { Icon, IconButton } from "../shared/controls";
+import { CallLine, removing } from "./call";
+import { Card } from "./card";
+import { DiffStat, Hunks, OpenDiff } from "./diff";
+import { Fold } from "./fold";
+import { type Entry, lastChanges, lastTask, tree } from "./items";
+import { Markdown } from "./markdown";
+import { posting } from "./state";
+
+const STEPS: Readonly<Record<string, { name: string; label: string }>> = {
+  completed: { name: "pass-filled", label: "Done" },
+  in_progress: { name: "arrow-circle-right", label: "In progress" },
+};
+
+const LINES: Readonly<Record<LineKind, { name: string; label: string }>> = {
+  permit: { name: "check", label: "Permitted" },
+  suspended: { name: "debug-pause", label: "On hold" },
+  prohibition: { name: "circle-slash", label: "Prohibited" },
+};
+
+export function Entries({ parent }: { parent: number | null }): VNode {
+  return (
+    <>
+      {tree.value.get(parent)?.map((entry) => (
+        <EntryView key={entry.id} entry={entry} />
+      ))}
+    </>
+  );
+}
+
+function EntryView({ entry: { id, item } }: { entry: Entry }): VNode | null {
+  const { body } = item.value;
+  switch (body.type) {
+    case "user":
+      return <Prompt id={id} {...body} />;
+    case "agent":
+      return (
+        <div class="reply">
+          <span class="visually-hidden">Hermes: </span>
+          <Markdown text={body.text} />
+        </div>
+      );
+    case "thought":
+      return (
+        <div class="thought">
+          <Fold summary={[<Icon name="lightbulb" />, "Thoughts"]}>
+            <Markdown text={body.text} />
+          </Fold>
+        </div>
+      );
+    case "notice":
+      return (
+        <p class={`notice with-icon ${body.level}`}>
+          <Icon name={body.level} label={body.level} />
+          {body.text}
+        </p>
+      );
+    case "plan":
+      return <Plan steps={body.steps} />;
+    case "task":
+      return lastTask.value?.id === id && body.lines.length > 0 ? <Task lines={body.lines} /> : null;
+    case "changes":
+      return <Changes files={body.files} item={lastChanges.value?.id === id ? id : undefined} />;
+    case "call":
+      return <Call id={id} call={body.call} />;
+  }
+}
+
+function Prompt({ id, text, attachments }: { id: number; text: string; attachments: readonly string[] }): VNode {
+  return (
+    <div class="prompt" data-prompt={id}>
+      <p>
+        <span class="visually-hidden">You: </span>
+        {text}
+      </p>
+      {attachments.length > 0 && (
+        <ul class="chips" aria-label="Attached">
+          {attachments.map((label, index) => (
+            <li key={index} class="chip">
+              <Icon name="attach" />
+              <span>{label}</span>
+            </li>
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}
+
+function Call({ id, call }: { id: number; call: CallView }): VNode {
+  const hasChildren = useComputed(() => Boolean(tree.value.get(id)?.length));
+  return (
+    <>
+      <div
+        class="call"
+        tabIndex={-1}
+        data-item={id}
+        data-progress={call.progress}
+        data-verdict={call.verdict}
+        data-by={call.outcome?.by}
+      >
+        {call.card ? <Card item={id} call={call} card={call.card} /> : <CallLine item={id} call={call} />}
+      </div>
+      {hasChildren.value && (
+        <div class="nested" role="group" aria-label={`Calls made by: ${call.title}`}>
+          <Entries parent={id} />
+        </div>
+      )}
+    </>
+  );
+}
+
+function Plan({ steps }: { steps: readonly PlanStep[] }): VNode {
+  const done = steps.filter(({ status }) => status === "completed").length;
+  return (
+    <div class="panel plan">
+      <h2>
+        Plan <span class="muted">{`${String(done)} of ${String(steps.length)}`}</span>
+      </h2>
+      <ol>
+        {steps.map(({ text, status }, index) => (
+          <li key={index} class="with-icon" data-status={status}>
+            <Icon {...(STEPS[status] ?? { name: "circle-large-outline", label: "To do" })} />
+            {text}
+          </li>
+        ))}
+      </ol>
+    </div>
+  );
+}
+
+function Task({ lines }: { lines: readonly TaskLine[] }): VNode {
+  return (
+    <div class="panel task">
+      <h2>Your request, as the gate reads it</h2>
+      <ul>
+        {lines.map(({ id, kind, text, quote }) => (
+          <li key={id} class="with-icon" data-kind={kind}>
+            <Icon {...LINES[kind]} />
+            <span title={quote && `From “${quote}”`}>{text}</span>
+            <IconButton
+              icon="close"
+              label={`${kind === "prohibition" ? "Lift" : "Remove"}: ${text}`}
+              onClick={removing(id)}
+            />
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+/** With `item`, each file can be opened in the diff editor. */
+function Changes({ files, item }: { files: readonly Diff[]; item: number | undefined }): VNode {
+  return (
+    <div class="panel changes">
+      <h2>
+        {files.length === 1 ? "1 file" : `${String(files.length)} files`} changed <DiffStat diffs={files} />
+      </h2>
+      <ul>
+        {files.map((diff) => {
+          const { path, label } = diff;
+          const actions = (
+            <>
+              {item !== undefined && <OpenDiff diff={diff} item={item} />}
+              <IconButton icon="go-to-file" label={`Open ${label}`} onClick={posting({ type: "openPath", path })} />
+            </>
+          );
+          return (
+            <li key={path}>
+              <Fold summary={[<code title={label}>{label}</code>, <DiffStat diffs={[diff]} />]} aside={actions}>
+                <Hunks diff={diff} />
+              </Fold>
+            </li>
+          );
+        })}
+      </ul>
+    </div>
+  );
+}
