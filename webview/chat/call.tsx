@@ -46,7 +46,9 @@ export function CallLine({ item, call }: { item: number; call: CallView }): VNod
   const summary = (
     <>
       <Icon name={KIND_ICONS[call.kind]} label={call.title} />
-      <code>{subject.length > SUMMARY_CHARACTERS ? `${subject.slice(0, SUMMARY_CHARACTERS)}…` : subject || call.tool}</code>
+      <code>
+        {subject.length > SUMMARY_CHARACTERS ? `${subject.slice(0, SUMMARY_CHARACTERS)}…` : subject || call.tool}
+      </code>
       {call.diffs.length > 0 && <DiffStat diffs={call.diffs} />}
     </>
   );

@@ -89,7 +89,13 @@ function Row({ summary: { id, title, updated }, onDone }: { summary: ChatSummary
     };
     return (
       <li ref={row} class="row">
-        <input type="text" aria-label="Chat title" defaultValue={title} onKeyDown={onKeyDown} onBlur={begin(undefined)} />
+        <input
+          type="text"
+          aria-label="Chat title"
+          defaultValue={title}
+          onKeyDown={onKeyDown}
+          onBlur={begin(undefined)}
+        />
       </li>
     );
   }

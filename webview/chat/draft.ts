@@ -30,7 +30,9 @@ export function attach(added: Draft["context"]): void {
 
 export function attachImage(file: File): void {
   if (!IMAGE_TYPES.has(file.type) || file.size > MAX_IMAGE_MB * 2 ** 20) {
-    report(`${file.name} can't be pasted: it must be a PNG, JPEG, GIF or WebP image of up to ${String(MAX_IMAGE_MB)} MB.`);
+    report(
+      `${file.name} can't be pasted: it must be a PNG, JPEG, GIF or WebP image of up to ${String(MAX_IMAGE_MB)} MB.`,
+    );
     return;
   }
   const reader = new FileReader();

@@ -59,6 +59,5 @@ bridge.onMessage((message) => {
 });
 
 bridge.onOutput((output) => {
-  if (output.type === "refused") refusal.value = output.message;
-  else if (output.type === "stale" && output.what === "chats") loadChats();
+  if (output.type === "stale" && output.what === "chats") loadChats();
 });

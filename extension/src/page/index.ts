@@ -10,23 +10,28 @@ import type { FromPage, PageOutput, ToPage } from "./protocol";
 export interface PageOptions<In> extends Document {
   /** The page has loaded, or loaded again, and has the status: send it the rest of its state. */
   readonly onReady: () => void;
-  readonly onMessage: (message: In) => void | PromiseLike<unknown>;
+  readonly onMessage: (message: In) => unknown;
   /** Leaves out the outputs that this page has no use for. */
   readonly wants?: (output: PageOutput) => boolean;
 }
 
-export interface Page<Out> extends vscode.Disposable {
+export interface Page<Out> {
   /** Does nothing until the page is ready. */
   post(message: Out): void;
+  dispose(): void;
 }
 
-const PAGE_OUTPUTS = new Set<Output["type"]>(["status", "item", "append", "stale", "refused"]);
+const PAGE_OUTPUTS = new Set<Output["type"]>(["status", "item", "append", "stale"]);
 
 /** How long streamed text is gathered before it is sent. */
 const STREAM_MS = 25;
 
-/** While a page's intent is in the core, a refusal is that page's reply and no news for the others. */
 let intending = false;
+
+/** While a page's intent is in the core, a refusal is that page's reply, and the page shows it. */
+export function pageShowsRefusal(): boolean {
+  return intending;
+}
 
 /** Serves a page in `webview` until it is disposed. `In` and `Out` are the page's own messages. */
 export function servePage<In, Out>(
@@ -98,7 +103,7 @@ export function servePage<In, Out>(
 }
 
 function isForPages(output: Output): output is PageOutput {
-  return PAGE_OUTPUTS.has(output.type) && !(intending && output.type === "refused");
+  return PAGE_OUTPUTS.has(output.type);
 }
 
 function intend(core: Core, intent: Intent): Reply | null {

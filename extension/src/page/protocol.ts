@@ -3,7 +3,7 @@
 import type { Intent, Output, Query, Reply } from "../generated/core";
 
 /** The outputs that a page may see. The others hold the plugin's lines and the phone's credentials. */
-export type PageOutput = Extract<Output, { type: "status" | "item" | "append" | "stale" | "refused" }>;
+export type PageOutput = Extract<Output, { type: "status" | "item" | "append" | "stale" }>;
 
 /** The profile's phone settings hold a token, so no page can ask for them. */
 export type PageQuery = Exclude<Query, { type: "profilePhone" }>;
