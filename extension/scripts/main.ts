@@ -8,6 +8,7 @@ const profile = args.includes("--dev") ? "dev" : "release";
 const scripts: Record<string, () => Promise<unknown>> = {
   "build:wasm": async () => (await import("./wasm")).buildWasm(profile),
   "build:js": async () => (await import("./bundle")).bundle(profile),
+  e2e: async () => (await import("./test")).e2e(args),
   lint: async () => (await import("./checks")).lint(args, false),
   format: async () => (await import("./checks")).lint(args, true),
   typecheck: async () => (await import("./checks")).typecheck(args),

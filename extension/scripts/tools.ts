@@ -94,3 +94,10 @@ export async function cargo(...args: string[]): Promise<void> {
   const rust = await nativeRust();
   await run(rust.cargo, args, { env: rust.env });
 }
+
+/** The browser for tests: `CHROMIUM`, or the first one on PATH. */
+export function chromium(): string {
+  const found = process.env.CHROMIUM ?? which("chromium", "chromium-browser", "google-chrome", "google-chrome-stable");
+  if (!found) throw new Failure("The tests need Chromium or Chrome: put it on PATH, or set CHROMIUM to its path.");
+  return found;
+}

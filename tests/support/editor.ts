@@ -1,0 +1,189 @@
+// The packaged extension in code-server, driven through Chromium.
+
+import { expect, type Browser, type BrowserContext, type Page } from "@playwright/test";
+import * as fs from "node:fs";
+import { basename, join } from "node:path";
+import { makeProfile, serve, type CodeServer } from "../../extension/scripts/code-server";
+import { watchOutsideRequests } from "./browser";
+import { installed } from "./install";
+import { family, killFamily } from "./processes";
+import type { World } from "./world";
+
+type Settings = Record<string, unknown>;
+
+export interface EditorSetup {
+  readonly settings?: Settings;
+  /** Leaves workspace trust on, so that the window opens in Restricted Mode. */
+  readonly trust?: boolean;
+  /** Opens these folders of the world's workspace as the roots of a multi-root workspace. */
+  readonly roots?: readonly string[];
+  /** Another VSIX than ours, after `install`. */
+  readonly vsix?: string;
+}
+
+const THEMES = {
+  light: ["Light Modern", "vs"],
+  dark: ["Dark Modern", "vs-dark"],
+  contrast: ["Default High Contrast", "hc-black"],
+  contrastLight: ["Default High Contrast Light", "hc-light"],
+} as const;
+
+const TEST_SETTINGS = {
+  "security.workspace.trust.startupPrompt": "never",
+  "workbench.colorTheme": THEMES.dark[0],
+  "workbench.reduceMotion": "on",
+  "workbench.tips.enabled": false,
+  "editor.cursorBlinking": "solid",
+  "editor.minimap.enabled": false,
+};
+
+const profileOf = (world: World) => join(world.root, "editor");
+const settingsFile = (world: World, scope: "User" | "Machine") => join(profileOf(world), "data", scope, "settings.json");
+
+export class Editor {
+  /** Requests of the browser that tried to leave loopback. */
+  readonly outsideRequests: string[];
+  private readonly pageErrors: string[] = [];
+
+  private constructor(
+    readonly world: World,
+    private readonly server: CodeServer,
+    private readonly address: string,
+    readonly context: BrowserContext,
+    /** The first window. */
+    readonly page: Page,
+  ) {
+    this.outsideRequests = watchOutsideRequests(context);
+    context.on("weberror", (error) => this.pageErrors.push(error.error().stack ?? error.error().message));
+  }
+
+  static async start(browser: Browser, world: World, setup: EditorSetup = {}): Promise<Editor> {
+    const [profile, template] = [profileOf(world), installed(setup.vsix)];
+    makeProfile(profile, TEST_SETTINGS);
+    fs.cpSync(join(template, "extensions"), join(profile, "extensions"), { recursive: true });
+    merge(world, settingsFile(world, "Machine"), setup.settings ?? {});
+
+    let query = new URLSearchParams({ folder: world.workspace });
+    if (setup.roots) {
+      const file = world.path("~/project.code-workspace");
+      const folders = setup.roots.map((root) => ({ path: world.path(root) }));
+      for (const { path } of folders) fs.mkdirSync(path, { recursive: true });
+      world.write(file, JSON.stringify({ folders }));
+      query = new URLSearchParams({ workspace: file });
+    }
+
+    const flags = ["--auth=none", `--builtin-extensions-dir=${join(template, "builtin")}`];
+    if (!setup.trust) flags.push("--disable-workspace-trust");
+    const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
+    const [server, page] = await Promise.all([serve(profile, flags, world.env), context.newPage()]);
+    const editor = new Editor(world, server, `${server.url}?${query.toString()}`, context, page);
+    try {
+      await page.goto(editor.address);
+      await ready(page);
+    } catch (error) {
+      await editor.close();
+      throw error;
+    }
+    return editor;
+  }
+
+  /** This editor's own copy of the installed extension. */
+  get extensionFolder(): string {
+    const folder = join(profileOf(this.world), "extensions");
+    const entry = fs.readdirSync(folder, { withFileTypes: true }).find((entry) => entry.isDirectory());
+    return join(folder, entry?.name ?? "");
+  }
+
+  /** The editor's data folder, with the extensions' storage under `User`. */
+  get dataFolder(): string {
+    return join(profileOf(this.world), "data");
+  }
+
+  /** Edits the user's settings.json while the editor runs. `undefined` removes a setting. */
+  set(settings: Settings): void {
+    // code-server watches the Machine file, and reads the User file only at a reload.
+    merge(this.world, settingsFile(this.world, "Machine"), settings);
+  }
+
+  setInWorkspace(settings: Settings): void {
+    merge(this.world, ".vscode/settings.json", settings);
+  }
+
+  /** The user's settings as they stand on disk. */
+  settings(): Settings {
+    const scopes = (["User", "Machine"] as const).map((scope) => read(this.world, settingsFile(this.world, scope)));
+    return Object.assign({}, ...scopes) as Settings;
+  }
+
+  /** Runs a command from the palette. */
+  async command(title: string, page = this.page): Promise<void> {
+    const input = page.locator(".quick-input-box input");
+    const row = page.locator(".quick-input-list .monaco-list-row").filter({ has: page.getByText(title, { exact: true }) });
+    // The palette closes when a view takes the focus, and lists an extension's commands only once it is known.
+    await expect(async () => {
+      if (!(await input.isVisible())) await page.locator(".command-center-center").click({ timeout: 5000 });
+      await input.fill(`>${title}`, { timeout: 5000 });
+      await row.first().click({ timeout: 5000, noWaitAfter: true });
+    }).toPass({ timeout: 60_000 });
+  }
+
+  /** Reloads the window as a user does, which lets the extension shut down. */
+  async reload(page = this.page): Promise<void> {
+    await Promise.all([page.waitForEvent("load"), this.command("Developer: Reload Window", page)]);
+    await ready(page);
+  }
+
+  async theme(name: keyof typeof THEMES): Promise<void> {
+    const [theme, className] = THEMES[name];
+    this.set({ "workbench.colorTheme": theme });
+    await this.page.locator(`.monaco-workbench.${className}`).waitFor();
+  }
+
+  /** Opens another window, on the same workspace unless `folder` names another. */
+  async newWindow(folder?: string): Promise<Page> {
+    const page = await this.context.newPage();
+    await page.goto(folder ? `${this.server.url}?${new URLSearchParams({ folder }).toString()}` : this.address);
+    await ready(page);
+    return page;
+  }
+
+  /** Leaves Restricted Mode. */
+  async trust(): Promise<void> {
+    await this.command("Workspaces: Manage Workspace Trust");
+    await this.page.locator(".workspace-trust-editor").getByRole("button", { name: /^Trust\b/ }).first().click();
+    await this.page.locator("#status\\.workspaceTrust").waitFor({ state: "hidden" });
+    await this.command("View: Close All Editors");
+  }
+
+  /** The ids of this editor's own processes whose command line matches, parents first. */
+  processes(pattern: RegExp): number[] {
+    const members = this.server.process.pid ? family(this.server.process.pid) : [];
+    return members.filter(({ command }) => pattern.test(command)).map(({ pid }) => pid);
+  }
+
+  /** The logs of the extension hosts and the extension, and the pages' uncaught errors. */
+  logs(): string {
+    const folder = join(this.dataFolder, "logs");
+    const names = fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
+    const logs = names
+      .filter((name) => name.endsWith(".log") && /exthost\.log|hermes/i.test(name))
+      .map((name) => `--- ${basename(name)}\n${fs.readFileSync(join(folder, name), "utf8")}`);
+    return [...logs, ...this.pageErrors.map((error) => `--- page error\n${error}`)].join("\n");
+  }
+
+  async close(): Promise<void> {
+    if (this.server.process.pid) killFamily(this.server.process.pid);
+    await this.context.close();
+  }
+}
+
+/** The activity bar shows an extension's icon once the window has its extensions. */
+async function ready(page: Page): Promise<void> {
+  await page.locator('.activitybar a.action-label[aria-label^="Hermes"]').waitFor({ timeout: 120_000 });
+}
+
+const read = (world: World, file: string) => (world.exists(file) ? (JSON.parse(world.read(file)) as Settings) : {});
+
+function merge(world: World, file: string, settings: Settings): void {
+  world.write(file, JSON.stringify({ ...read(world, file), ...settings }, null, 2));
+}

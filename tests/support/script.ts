@@ -1,0 +1,36 @@
+// What the scripted model can be told to say.
+
+export interface Call {
+  readonly tool: string;
+  readonly args: Record<string, unknown>;
+}
+
+export interface Reply {
+  readonly thought?: string;
+  readonly text?: string;
+  /** Several calls make a parallel batch. */
+  readonly calls?: readonly Call[];
+  /** Streams the text in pieces of this many characters. */
+  readonly chunk?: number;
+  /** The pause before each piece. */
+  readonly delayMs?: number;
+  /** Holds the reply back until this settles. */
+  readonly after?: Promise<unknown>;
+  /** Fails the request with this HTTP status instead. */
+  readonly status?: number;
+}
+
+/** One reply of the model. A function gets the results of the turn's calls so far. */
+export type Step = string | Call | Call[] | Reply | ((results: string[]) => Step);
+
+export const call = (tool: string, args: Call["args"] = {}): Call => ({ tool, args });
+export const terminal = (command: string): Call => call("terminal", { command });
+/** Starts a sub-agent, which follows the script whose key is in `goal`. */
+export const delegate = (goal: string, args: Call["args"] = {}): Call => call("delegate_task", { goal, ...args });
+
+export function toReply(step: Step, results: string[]): Reply {
+  if (typeof step === "function") return toReply(step(results), results);
+  if (typeof step === "string") return { text: step };
+  if (Array.isArray(step)) return { calls: step };
+  return "tool" in step ? { calls: [step] } : step;
+}
