@@ -12,5 +12,10 @@ export default defineConfig({
   // Far above the usual times, so that a slow machine is no failure.
   timeout: 180_000,
   expect: { timeout: 45_000 },
-  use: { launchOptions: launchOptions(), actionTimeout: 45_000, navigationTimeout: 90_000, screenshot: "only-on-failure" },
+  use: {
+    launchOptions: launchOptions(),
+    actionTimeout: 45_000,
+    navigationTimeout: 90_000,
+    screenshot: "only-on-failure",
+  },
 });

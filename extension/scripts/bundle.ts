@@ -26,8 +26,6 @@ export async function bundle(profile: "dev" | "release"): Promise<Metafile[]> {
   } satisfies BuildOptions;
   const pages = readdirSync(join(root, "webview"))
     .map((page) => ({ out: page, in: join(root, "webview", page, "main.tsx") }))
-    // Markdown and highlighting, which the chat loads after its first paint.
-    .concat({ out: "rich", in: join(root, "webview", "chat", "rich.ts") })
     .filter((page) => existsSync(page.in));
 
   const results = await Promise.all([
@@ -43,11 +41,9 @@ export async function bundle(profile: "dev" | "release"): Promise<Metafile[]> {
   ]);
 
   cpSync(wasm, join(dist, "core_bg.wasm"));
-  const plugin = join(root, "crates", "cli", "plugin");
-  if (existsSync(plugin))
-    cpSync(plugin, join(dist, "plugin"), {
-      recursive: true,
-      filter: (path) => basename(path) !== "__pycache__",
-    });
+  cpSync(join(root, "crates", "cli", "plugin"), join(dist, "plugin"), {
+    recursive: true,
+    filter: (path) => !/^(\.|__pycache__)/.test(basename(path)),
+  });
   return results.map((result) => result.metafile);
 }

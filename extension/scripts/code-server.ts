@@ -56,7 +56,7 @@ export interface CodeServer {
 }
 
 export function serve(profile: string, flags: string[], env: NodeJS.ProcessEnv): Promise<CodeServer> {
-  const quiet = ["telemetry", "update-check", "proxy", "getting-started-override"].map((name) => `--disable-${name}`);
+  const quiet = ["telemetry", "update-check", "getting-started-override"].map((name) => `--disable-${name}`);
   // A socket's path has a short limit, and the default one lies in the profile.
   const socket = `--session-socket=${join(env.TMPDIR ?? "/tmp", `code-server-${process.pid}.sock`)}`;
   const child = spawn(node, [...command(profile), "--bind-addr=127.0.0.1:0", socket, ...quiet, ...flags], {

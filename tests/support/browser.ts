@@ -39,7 +39,13 @@ export function webview(page: Page, selector: string): Promise<FrameLocator> {
     const names = await page.locator("iframe.webview").evaluateAll((all) => all.map((one) => one.getAttribute("name")));
     for (const name of names) {
       const frame = page.frameLocator(`iframe.webview[name="${name ?? ""}"]`).frameLocator("#active-frame");
-      if ((await frame.locator(selector).count().catch(() => 0)) > 0) return frame;
+      if (
+        (await frame
+          .locator(selector)
+          .count()
+          .catch(() => 0)) > 0
+      )
+        return frame;
     }
     return undefined;
   });
@@ -47,10 +53,14 @@ export function webview(page: Page, selector: string): Promise<FrameLocator> {
 
 /** What axe-core finds against WCAG 2.1 AA in a webview, a line for each element. */
 export async function accessibilityViolations(frame: FrameLocator): Promise<string[]> {
-  const inner = await (await frame.locator("html").elementHandle())?.ownerFrame();
+  const inner = await (await frame.locator("html").elementHandle()).ownerFrame();
   if (!inner) throw new Error("The webview has no page");
   await inner.evaluate(readFileSync(nodeScript("axe-core/axe.min.js"), "utf8"));
-  const options = { runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], resultTypes: ["violations"], preload: false };
+  const options = {
+    runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"],
+    resultTypes: ["violations"],
+    preload: false,
+  };
   const { violations } = await inner.evaluate<AxeResults>(`axe.run(document.body, ${JSON.stringify(options)})`);
   return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary ?? ""}`));
 }

@@ -15,6 +15,8 @@ export interface EditorSetup {
   readonly settings?: Settings;
   /** Leaves workspace trust on, so that the window opens in Restricted Mode. */
   readonly trust?: boolean;
+  /** Serves the editor as a shared one is: behind a password, with its port proxy on. */
+  readonly password?: boolean;
   /** Opens these folders of the world's workspace as the roots of a multi-root workspace. */
   readonly roots?: readonly string[];
   /** Another VSIX than ours, after `install`. */
@@ -37,8 +39,11 @@ const TEST_SETTINGS = {
   "editor.minimap.enabled": false,
 };
 
+const PASSWORD = "only-for-this-test";
+
 const profileOf = (world: World) => join(world.root, "editor");
-const settingsFile = (world: World, scope: "User" | "Machine") => join(profileOf(world), "data", scope, "settings.json");
+const settingsFile = (world: World, scope: "User" | "Machine") =>
+  join(profileOf(world), "data", scope, "settings.json");
 
 export class Editor {
   /** Requests of the browser that tried to leave loopback. */
@@ -72,12 +77,15 @@ export class Editor {
       query = new URLSearchParams({ workspace: file });
     }
 
-    const flags = ["--auth=none", `--builtin-extensions-dir=${join(template, "builtin")}`];
+    const flags = [`--builtin-extensions-dir=${join(template, "builtin")}`];
+    if (!setup.password) flags.push("--auth=none", "--disable-proxy");
+    const env = { ...world.env, ...(setup.password && { PASSWORD }) };
     if (!setup.trust) flags.push("--disable-workspace-trust");
     const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
-    const [server, page] = await Promise.all([serve(profile, flags, world.env), context.newPage()]);
+    const [server, page] = await Promise.all([serve(profile, flags, env), context.newPage()]);
     const editor = new Editor(world, server, `${server.url}?${query.toString()}`, context, page);
     try {
+      if (setup.password) await context.request.post(`${server.url}login`, { form: { password: PASSWORD } });
       await page.goto(editor.address);
       await ready(page);
     } catch (error) {
@@ -118,12 +126,14 @@ export class Editor {
   /** Runs a command from the palette. */
   async command(title: string, page = this.page): Promise<void> {
     const input = page.locator(".quick-input-box input");
-    const row = page.locator(".quick-input-list .monaco-list-row").filter({ has: page.getByText(title, { exact: true }) });
+    const row = page
+      .locator(".quick-input-list .monaco-list-row")
+      .filter({ has: page.getByText(title, { exact: true }) });
     // The palette closes when a view takes the focus, and lists an extension's commands only once it is known.
     await expect(async () => {
       if (!(await input.isVisible())) await page.locator(".command-center-center").click({ timeout: 5000 });
       await input.fill(`>${title}`, { timeout: 5000 });
-      await row.first().click({ timeout: 5000, noWaitAfter: true });
+      await row.first().click({ timeout: 5000 });
     }).toPass({ timeout: 60_000 });
   }
 
@@ -150,9 +160,13 @@ export class Editor {
   /** Leaves Restricted Mode. */
   async trust(): Promise<void> {
     await this.command("Workspaces: Manage Workspace Trust");
-    await this.page.locator(".workspace-trust-editor").getByRole("button", { name: /^Trust\b/ }).first().click();
+    await this.page
+      .locator(".workspace-trust-editor")
+      .getByRole("button", { name: /^Trust\b/ })
+      .first()
+      .click();
     await this.page.locator("#status\\.workspaceTrust").waitFor({ state: "hidden" });
-    await this.command("View: Close All Editors");
+    await this.page.locator(".monaco-modal-editor-block").click({ position: { x: 1, y: 1 } });
   }
 
   /** The ids of this editor's own processes whose command line matches, parents first. */

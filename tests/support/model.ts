@@ -86,14 +86,21 @@ export class Model {
 
   private async serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     if (incoming.url === "/v1/models") {
-      return sendJson(response, 200, { object: "list", data: this.names.map((id) => ({ id, object: "model" })) });
+      sendJson(response, 200, { object: "list", data: this.names.map((id) => ({ id, object: "model" })) });
+      return;
     }
-    if (incoming.url !== "/v1/chat/completions") return sendJson(response, 404, {});
+    if (incoming.url !== "/v1/chat/completions") {
+      sendJson(response, 404, {});
+      return;
+    }
     const request = (await json(incoming)) as Request;
     this.requests.push(request);
     const reply = request.tools?.length ? this.nextReply(request.messages) : this.asideReply(request.messages);
     await reply.after;
-    if (reply.status) return sendJson(response, reply.status, { error: { message: reply.text ?? "Scripted failure" } });
+    if (reply.status) {
+      sendJson(response, reply.status, { error: { message: reply.text ?? "Scripted failure" } });
+      return;
+    }
     if (request.stream) return stream(response, request.model, reply);
     if (reply.delayMs) await sleep(reply.delayMs);
     const message = { role: "assistant", content: reply.text ?? "", tool_calls: toolCalls(reply) };

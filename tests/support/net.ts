@@ -16,9 +16,10 @@ export async function until<T>(
   probe: () => T | undefined | Promise<T | undefined>,
   timeout = 60_000,
 ): Promise<T> {
-  for (const deadline = Date.now() + timeout; Date.now() < deadline; await sleep(50)) {
+  for (const deadline = Date.now() + timeout; Date.now() < deadline;) {
     const found = await probe();
     if (found !== undefined) return found;
+    await sleep(50);
   }
   throw new Error(`Timed out waiting for ${what}`);
 }

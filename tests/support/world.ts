@@ -69,7 +69,8 @@ export class World {
     for (const [name, value] of Object.entries(proxies)) world.env[name] = world.env[name.toUpperCase()] = value;
     Object.assign(world.env, setup.env);
 
-    for (const folder of [world.workspace, world.bin, join(world.root, "tmp")]) fs.mkdirSync(folder, { recursive: true });
+    for (const folder of [world.workspace, world.bin, join(world.root, "tmp")])
+      fs.mkdirSync(folder, { recursive: true });
     if (setup.hermes !== false) fs.symlinkSync(hermes, join(world.bin, "hermes"));
     world.configure(setup);
     for (const [path, text] of Object.entries(setup.files ?? {})) world.write(path, text);
@@ -136,6 +137,7 @@ export class World {
 /** Our PATH without the folders that hold a Hermes, a gate or a Rust of the machine's own. */
 function plainPath(): string[] {
   const isSystem = (folder: string) => ["/usr/bin", "/bin"].includes(folder);
-  const holdsOurs = (folder: string) => ["hermes", "hermes-gate", "cargo"].some((name) => isProgram(join(folder, name)));
+  const holdsOurs = (folder: string) =>
+    ["hermes", "hermes-gate", "cargo"].some((name) => isProgram(join(folder, name)));
   return (process.env.PATH ?? "").split(delimiter).filter((folder) => isSystem(folder) || !holdsOurs(folder));
 }

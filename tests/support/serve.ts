@@ -1,0 +1,50 @@
+// The scripted model, worlds and ntfy servers for tests in another language: `node --import tsx tests/support/serve.ts`.
+// It prints its address, serves `POST /<action>` with JSON both ways, and removes all that it made when stdin closes.
+
+import { createServer, type IncomingMessage } from "node:http";
+import { json, text } from "node:stream/consumers";
+import { Model } from "./model";
+import { listen } from "./net";
+import { Ntfy, type NtfySetup } from "./ntfy";
+import type { Step } from "./script";
+import { World, type WorldSetup } from "./world";
+
+const model = await Model.start();
+const made: { close(): void }[] = [model];
+
+const actions: Record<string, (body: never) => unknown> = {
+  script: ({ key, steps }: { key: string; steps: Step[] }) => model.script(key, steps),
+  aside: ({ key, step }: { key: string; step: Step }) => model.aside(key, step),
+  results: ({ key }: { key: string }) => model.results(key),
+  finished: ({ key }: { key: string }) => model.finished(key),
+  requests: () => model.requests,
+  world: async (setup: WorldSetup) => {
+    const world = await World.create(model.url, setup);
+    made.push(world);
+    const { root, home, workspace, hermesHome, origin, bin, env } = world;
+    return { root, home, workspace, hermesHome, origin, bin, env, model: model.url };
+  },
+  ntfy: async (setup: NtfySetup) => {
+    const ntfy = await Ntfy.start(setup);
+    made.push(ntfy);
+    return { url: ntfy.url, token: ntfy.token };
+  },
+};
+
+async function act(request: IncomingMessage): Promise<string> {
+  const action = actions[request.url?.slice(1) ?? ""];
+  if (!action) throw new Error(`The actions are ${Object.keys(actions).join(", ")}`);
+  return JSON.stringify((await action((await json(request)) as never)) ?? null);
+}
+
+const server = createServer((request, response) => {
+  act(request).then(
+    (answer) => response.end(answer),
+    (error: unknown) => response.writeHead(500).end(String(error)),
+  );
+});
+console.log(`http://127.0.0.1:${await listen(server)}`);
+
+await text(process.stdin);
+for (const part of made) part.close();
+process.exit();
