@@ -22,6 +22,10 @@ export interface Owner {
   readonly onChange: () => void;
 }
 
+interface Turn {
+  stopped: boolean;
+}
+
 interface Link {
   readonly connection: Connection;
   id: string;
@@ -33,7 +37,7 @@ export class Conversation {
   private readonly queue: Message[] = [];
   /** Whether the queue is being worked off. A stop or a failure clears it. */
   private flowing = false;
-  private turn: { stopped: boolean } | undefined;
+  private turn: Turn | undefined;
   /** The end of the session's work so far. Hermes takes one request at a time for each. */
   private work: Promise<unknown> = Promise.resolve();
 
@@ -148,7 +152,8 @@ export class Conversation {
     if (!this.flowing) return;
 
     this.queue.shift();
-    const turn = (this.turn = { stopped: false });
+    const turn: Turn = { stopped: false };
+    this.turn = turn;
     this.owner.onChange();
     let problem: string | undefined;
     try {
