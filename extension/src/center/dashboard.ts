@@ -1,0 +1,129 @@
+// Hermes's own dashboard: its process, and the address at which the page can embed it.
+
+import type { ChildProcess } from "node:child_process";
+import { homedir } from "node:os";
+import * as vscode from "vscode";
+import { messageOf } from "../agent/failures";
+import { readLines } from "../agent/lines";
+import { AgentProcess } from "../agent/process";
+import type { Services } from "../services";
+import type { DashboardState } from "./protocol";
+import { Relay } from "./relay";
+
+// Without `--isolated`, a named profile hands over to the default profile's dashboard.
+const ARGUMENTS = ["dashboard", "--no-open", "--isolated", "--host", "127.0.0.1", "--port", "0"];
+const READY = /^HERMES_DASHBOARD_READY port=(\d+)/;
+const LOOPBACK = ["127.0.0.1", "localhost", "[::1]"];
+const GRACE_MS = 3000;
+const KEPT_LINES = 6;
+
+/** The ports that the gate has been told to guard, latest last. One that is stopping outlives its page. */
+const guarded = new Set<number>();
+
+interface Run {
+  readonly process: ChildProcess;
+  relay?: Relay;
+  /** The addresses that the page has yet to try. */
+  addresses: URL[];
+}
+
+export class Dashboard implements vscode.Disposable {
+  state: DashboardState = { type: "stopped" };
+  private run: Run | undefined;
+  private readonly onReset: vscode.Disposable;
+
+  constructor(
+    private readonly services: Services,
+    private readonly onState: (state: DashboardState) => void,
+  ) {
+    this.onReset = services.core.onReset(() => this.guard());
+  }
+
+  start(): void {
+    if (this.run) return;
+    const { executable } = this.services.agent;
+    if (executable === undefined) {
+      this.stop({ type: "failed", cause: "Hermes has not been found. Run “Hermes: Find or Install Hermes”." });
+      return;
+    }
+    const launch = { program: executable, args: ARGUMENTS, cwd: homedir(), env: {} };
+    const { child, exited, lastLines } = new AgentProcess(launch, () => undefined);
+    const run: Run = { process: child, addresses: [] };
+    this.run = run;
+    this.enter({ type: "starting" });
+
+    const fail = (cause: unknown): void => {
+      if (this.run === run) this.stop({ type: "failed", cause: messageOf(cause) });
+    };
+    // Hermes prints why it can't start to standard output.
+    const printed: string[] = [];
+    readLines(child.stdout, (line) => {
+      const port = READY.exec(line)?.[1];
+      if (port) this.serve(run, Number(port)).catch(fail);
+      else if (!run.relay) printed.push(line);
+    });
+    void exited.then((how) => fail([`The dashboard ${how}.`, ...printed.slice(-KEPT_LINES), ...lastLines].join("\n")));
+  }
+
+  stop(state: DashboardState = { type: "stopped" }): void {
+    const { run } = this;
+    this.run = undefined;
+    if (run) {
+      run.relay?.close();
+      // Only the dashboard itself: a gateway that the user started from it is meant to go on.
+      run.process.kill();
+      setTimeout(() => run.process.kill("SIGKILL"), GRACE_MS).unref();
+    }
+    this.enter(state);
+  }
+
+  /** The page's frame has loaded something. If that didn't come from the relay, the address was no good. */
+  checkArrival(): void {
+    if (this.run?.relay?.reached === false) this.offerNextAddress(this.run);
+  }
+
+  async browse(): Promise<void> {
+    if (this.state.type === "running") await vscode.env.openExternal(vscode.Uri.parse(this.state.url));
+  }
+
+  dispose(): void {
+    this.onReset.dispose();
+    this.stop();
+  }
+
+  private async serve(run: Run, port: number): Promise<void> {
+    guarded.add(port);
+    this.guard();
+    run.process.once("exit", () => {
+      guarded.delete(port);
+      this.guard();
+    });
+
+    run.relay = new Relay(port);
+    const direct = await run.relay.listen();
+    const forwarded = new URL((await vscode.env.asExternalUri(vscode.Uri.parse(direct.href))).toString(true));
+    // An editor that is served on loopback may have its proxy turned off, and can do without it.
+    run.addresses = LOOPBACK.includes(forwarded.hostname) ? [forwarded, direct] : [forwarded];
+    if (this.run === run) this.offerNextAddress(run);
+    else run.relay.close();
+  }
+
+  private offerNextAddress({ relay, addresses }: Run): void {
+    const address = addresses.shift();
+    if (relay && address) {
+      this.enter({ type: "running", url: relay.mountAt(address).href });
+    } else {
+      const cause = "The editor did not forward the dashboard's port. Under code-server, drop --disable-proxy.";
+      this.stop({ type: "failed", cause });
+    }
+  }
+
+  private guard(): void {
+    this.services.core.send({ type: "dashboard", port: [...guarded].at(-1) ?? null });
+  }
+
+  private enter(state: DashboardState): void {
+    this.state = state;
+    this.onState(state);
+  }
+}

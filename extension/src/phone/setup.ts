@@ -1,0 +1,76 @@
+// The questions of `Hermes: Set Up Phone Approvals`.
+
+import * as vscode from "vscode";
+import { messageOf } from "../agent/failures";
+import type { Core } from "../services";
+import type { Credentials } from "./settings";
+
+export interface Setup extends Credentials {
+  readonly server: string;
+}
+
+const PROMPT = { title: "Set Up Phone Approvals", ignoreFocusOut: true };
+
+/** Undefined if the user gives up. `server` and `current` are what is set up now. */
+export async function askForSetup(
+  core: Core,
+  server: string,
+  current: Credentials | undefined,
+): Promise<Setup | undefined> {
+  const ways: (vscode.QuickPickItem & { follow(): Setup | Promise<Setup | undefined> })[] = [];
+  const profile = core.ask({ type: "profilePhone" });
+  if (profile.topic !== null) {
+    const setup = { server: profile.server ?? server, topic: profile.topic, token: profile.token };
+    ways.push({
+      label: "Use the settings of your Hermes profile",
+      detail: `Its topic${setup.token === null ? "" : " and token"} on ${setup.server}. Your phone stays subscribed.`,
+      follow: () => setup,
+    });
+  }
+  if (current) {
+    ways.push({
+      label: "Keep the topic",
+      detail: "Change the server or the access token.",
+      follow: () => askForServer(core, server, current.topic),
+    });
+  }
+  ways.push({
+    label: "Make a new topic",
+    detail: "Your phone subscribes to it with a QR code.",
+    follow: () => askForServer(core, server, null),
+  });
+
+  const way =
+    ways.length > 1
+      ? await vscode.window.showQuickPick(ways, { ...PROMPT, placeHolder: "Which ntfy topic gets the questions?" })
+      : ways[0];
+  return way?.follow();
+}
+
+/** A `topic` of `null` asks the core for a fresh one. */
+async function askForServer(core: Core, suggested: string, topic: string | null): Promise<Setup | undefined> {
+  const topicOn = (server: string): string => core.ask({ type: "topic", server: server.trim(), topic }).topic;
+  const server = await vscode.window.showInputBox({
+    ...PROMPT,
+    prompt: "The ntfy server. It will see each question's reason and redacted command.",
+    value: suggested,
+    validateInput(text) {
+      try {
+        topicOn(text);
+        return undefined;
+      } catch (error) {
+        return messageOf(error);
+      }
+    },
+  });
+  if (server === undefined) return undefined;
+
+  const token = await vscode.window.showInputBox({
+    ...PROMPT,
+    prompt: "The access token, if the server has access control. Otherwise leave it empty.",
+    placeHolder: "tk_…",
+    password: true,
+  });
+  if (token === undefined) return undefined;
+  return { server: server.trim(), topic: topicOn(server), token: token.trim() || null };
+}

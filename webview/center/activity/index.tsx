@@ -1,0 +1,100 @@
+// Every call: filters, a chart, the list and the exports.
+
+import "./activity.css";
+import type { VNode } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { Filter } from "../../../extension/src/generated/core";
+import { ANSWERERS } from "../../../extension/src/page/words";
+import { Button } from "../../shared/controls";
+import { useChatTitles } from "../chat-picker";
+import { useQuery } from "../requests";
+import { bridge } from "../state";
+import { count, Empty, Group, Problem, Select } from "../widgets";
+import { Chart } from "./chart";
+import { CallList, ROWS_FETCHED } from "./list";
+import { VERDICTS } from "./words";
+
+const HOUR = 3_600_000;
+const PERIODS = { "": "Any time", hour: "Last hour", day: "Last 24 hours", week: "Last 7 days", month: "Last 30 days" };
+const HOURS = { hour: 1, day: 24, week: 7 * 24, month: 30 * 24 };
+
+export function Activity(): VNode {
+  const titles = useChatTitles();
+  const [choices, setChoices] = useState<Omit<Filter, "since">>({ search: "", verdict: null, by: null, chat: null });
+  const [period, setPeriod] = useState<keyof typeof PERIODS>("");
+  const filter = useMemo<Filter>(
+    () => ({ ...choices, since: period ? Date.now() - HOURS[period] * HOUR : null }),
+    [choices, period],
+  );
+  // The offset belongs to one filter: another starts at the top.
+  const [place, setPlace] = useState({ filter, offset: 0 });
+  const offset = place.filter === filter ? place.offset : 0;
+  const { query, reply, error } = useQuery({ type: "activity", filter, offset, limit: ROWS_FETCHED }, "activity");
+  const choose = (change: Partial<Filter>): void => setChoices({ ...choices, ...change });
+
+  return (
+    <Group
+      title="Activity"
+      aside={
+        <span class="controls">
+          <span class="muted" role="status">
+            {reply && count(reply.total, "call")}
+          </span>
+          <Button kind="link" onClick={() => bridge.post({ type: "export", filter, format: "jsonl" })}>
+            Export JSON Lines
+          </Button>
+          <Button kind="link" onClick={() => bridge.post({ type: "export", filter, format: "csv" })}>
+            Export CSV
+          </Button>
+        </span>
+      }
+    >
+      <div class="controls filters" role="search">
+        <input
+          class="grow"
+          type="search"
+          aria-label="Search calls"
+          placeholder="Search commands, paths and reasons"
+          value={choices.search}
+          onInput={(event) => choose({ search: event.currentTarget.value })}
+        />
+        <Select
+          label="Verdict"
+          value={choices.verdict ?? ""}
+          options={{ "": "Any verdict", ...VERDICTS }}
+          onChange={(verdict) => choose({ verdict: verdict || null })}
+        />
+        <Select
+          label="Answered by"
+          value={choices.by ?? ""}
+          options={{ "": "Any answerer", ...ANSWERERS }}
+          onChange={(by) => choose({ by: by || null })}
+        />
+        <Select<string>
+          label="Chat"
+          value={choices.chat ?? ""}
+          options={{ "": "Any chat", ...titles }}
+          onChange={(chat) => choose({ chat: chat || null })}
+        />
+        <Select label="Period" value={period} options={PERIODS} onChange={setPeriod} />
+      </div>
+      <Problem text={error} />
+      {reply?.total === 0 && (
+        <Empty>{Object.values(filter).some(Boolean) ? "No call matches." : "The agent has made no call yet."}</Empty>
+      )}
+      {query && reply && reply.total > 0 && (
+        <>
+          <Chart bars={reply.chart} />
+          <CallList
+            key={JSON.stringify(query.filter)}
+            rows={reply.rows}
+            offset={query.offset}
+            total={reply.total}
+            titles={titles}
+            onOffset={(offset) => setPlace({ filter: query.filter, offset })}
+          />
+        </>
+      )}
+    </Group>
+  );
+}

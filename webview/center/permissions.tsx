@@ -1,0 +1,110 @@
+// The mode, the rules, and a box to try a command against them.
+
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Verdict } from "../../extension/src/generated/core";
+import { MODE_ORDER, MODES } from "../../extension/src/page/words";
+import { Icon } from "../shared/controls";
+import { Parts } from "../shared/parts";
+import { Prose } from "./prose";
+import { useQuery } from "./requests";
+import { Rules } from "./rules";
+import { bridge, chat } from "./state";
+import { Group, Mark, Problem, rove } from "./widgets";
+
+const FORECASTS: Readonly<Record<Verdict, string>> = {
+  allow: "Would run",
+  ask: "Would ask",
+  block: "Would be blocked",
+};
+
+export function Permissions(): VNode {
+  return (
+    <>
+      <Modes />
+      <Rules />
+      <TryCommand />
+    </>
+  );
+}
+
+function Modes(): VNode | null {
+  if (!bridge.status.value) return null;
+  const { mode: current, modeInWorkspace, problems } = bridge.status.value;
+  const place = modeInWorkspace ? "this workspace's settings" : "your user settings";
+  return (
+    <Group
+      title="Mode"
+      about={`Applies at once, also to waiting cards. Kept in ${place} as \`hermes.permissionMode\`.`}
+    >
+      {problems.map((problem) => (
+        <Problem key={problem} text={problem} />
+      ))}
+      {/* Not native radios: an arrow key would turn on each mode that it passes, and release waiting cards. */}
+      <div class="modes" role="radiogroup" aria-label="Permission mode" onKeyDown={rove}>
+        {MODE_ORDER.map((mode) => (
+          <button
+            key={mode}
+            type="button"
+            role="radio"
+            aria-checked={mode === current}
+            aria-label={MODES[mode].name}
+            aria-describedby={`meaning-${mode}`}
+            tabIndex={mode === current ? 0 : -1}
+            onClick={() => bridge.post({ type: "setMode", mode })}
+          >
+            <span class="radio" />
+            <strong>
+              <Icon name={MODES[mode].icon} />
+              {MODES[mode].name}
+            </strong>
+            <span id={`meaning-${mode}`} class="muted">
+              {MODES[mode].meaning}
+            </span>
+          </button>
+        ))}
+      </div>
+    </Group>
+  );
+}
+
+function TryCommand(): VNode {
+  const [command, setCommand] = useState("");
+  return (
+    <Group title="Try a command" about="See what the gate would do with it now, in this chat. Nothing runs.">
+      <input
+        class="code"
+        aria-label="Command to try"
+        placeholder="git push --force"
+        spellcheck={false}
+        value={command}
+        onInput={(event) => setCommand(event.currentTarget.value)}
+      />
+      <div role="status">{command.trim() && <Forecast command={command} />}</div>
+    </Group>
+  );
+}
+
+function Forecast({ command }: { command: string }): VNode {
+  const { reply, error } = useQuery({ type: "try", chat: chat.value, command }, "rules", "task");
+  if (!reply) return <Problem text={error} />;
+  const { verdict, reason, rule, parts } = reply.call;
+  return (
+    <div class="box" ref={reveal}>
+      <div class="controls">
+        <Mark verdict={verdict}>{FORECASTS[verdict]}</Mark>
+        <span class="muted">
+          Rule: <code>{rule}</code>
+        </span>
+      </div>
+      <p>
+        <Prose text={reason} />
+      </p>
+      <Parts parts={parts} />
+    </div>
+  );
+}
+
+function reveal(element: Element | null): void {
+  element?.scrollIntoView({ block: "nearest" });
+}

@@ -1,0 +1,199 @@
+// One chat's grants and denials, and the saved rules.
+
+import type { VNode } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Intent, Reach, RuleView, Verdict } from "../../extension/src/generated/core";
+import { Button, IconButton } from "../shared/controls";
+import { ChatPicker } from "./chat-picker";
+import { Prose } from "./prose";
+import { useIntent, useQuery } from "./requests";
+import { chat } from "./state";
+import { Empty, focusGroup, Group, Mark, Problem, Select } from "./widgets";
+
+const VERDICTS: Readonly<Record<Verdict, string>> = { allow: "Allow", ask: "Ask", block: "Deny" };
+const REACHES: Readonly<Record<Reach, string>> = { workspace: "This workspace", everywhere: "All workspaces" };
+
+interface Draft {
+  readonly verdict: Verdict;
+  readonly reach: Reach;
+  /** `null` where the rule's scope can't be typed. */
+  readonly text: string | null;
+}
+
+export function Rules(): VNode {
+  const { query, reply, error } = useQuery({ type: "rules", chat: chat.value }, "rules");
+  const owner = query?.chat ?? "";
+  return (
+    <>
+      <Group title="Grants and denials" aside={<ChatPicker />}>
+        <Problem text={error} />
+        {reply?.session.length === 0 && (
+          <Empty>None in this chat. “Allow for session” and “Always deny” on a card make them.</Empty>
+        )}
+        <ul class="rows">
+          {reply?.session.map((rule) => (
+            <Rule
+              key={rule.id}
+              rule={rule}
+              edit={{ icon: "save", label: "Save as a rule" }}
+              remove={{ icon: "close", label: "Revoke" }}
+              text={null}
+              toSave={({ verdict, reach }) => ({ type: "keepRule", chat: owner, rule: rule.id, verdict, reach })}
+              toRemove={{ type: "revoke", chat: owner, rule: rule.id }}
+            />
+          ))}
+        </ul>
+      </Group>
+      <Group title="Saved rules" about="They hold in every chat. Deny wins over ask, and ask over allow.">
+        <ul class="rows">
+          {reply?.saved.map((rule) => (
+            <Rule
+              key={rule.id}
+              rule={rule}
+              edit={{ icon: "edit", label: "Edit" }}
+              remove={{ icon: "trash", label: "Delete" }}
+              text={rule.source}
+              toSave={({ text, verdict, reach }) =>
+                text === null
+                  ? { type: "changeRule", rule: rule.id, verdict, reach }
+                  : { type: "saveRule", text, verdict, reach, replaces: rule.id }
+              }
+              toRemove={{ type: "deleteRule", rule: rule.id }}
+            />
+          ))}
+        </ul>
+        <NewRule />
+      </Group>
+    </>
+  );
+}
+
+interface RuleProps {
+  rule: RuleView;
+  edit: { icon: string; label: string };
+  remove: { icon: string; label: string };
+  text: string | null;
+  toSave: (draft: Draft) => Intent;
+  toRemove: Intent;
+}
+
+function Rule({ rule, edit, remove, text, toSave, toRemove }: RuleProps): VNode {
+  const [editing, setEditing] = useState(false);
+  const [intend, refusal] = useIntent();
+  return (
+    <li>
+      <div class="row">
+        <Mark verdict={rule.verdict}>{VERDICTS[rule.verdict]}</Mark>
+        <span class="row-text">
+          <span>
+            <Prose text={rule.scope} />
+          </span>
+          {rule.reach && <span class="muted">{REACHES[rule.reach]}</span>}
+        </span>
+        <IconButton {...edit} aria-expanded={editing} onClick={() => setEditing(!editing)} />
+        <IconButton
+          {...remove}
+          onClick={(event) => {
+            focusGroup(event.currentTarget);
+            intend(toRemove);
+          }}
+        />
+      </div>
+      {editing && (
+        <RuleForm
+          initial={{ verdict: rule.verdict, reach: rule.reach ?? "workspace", text }}
+          toSave={toSave}
+          onClose={() => setEditing(false)}
+        />
+      )}
+      <Problem text={refusal} />
+    </li>
+  );
+}
+
+function NewRule(): VNode {
+  const [adding, setAdding] = useState(false);
+  return adding ? (
+    <RuleForm
+      initial={{ verdict: "allow", reach: "workspace", text: "" }}
+      toSave={({ text, verdict, reach }) => ({ type: "saveRule", text: text ?? "", verdict, reach, replaces: null })}
+      onClose={() => setAdding(false)}
+    />
+  ) : (
+    <div class="controls">
+      <Button icon="add" onClick={() => setAdding(true)}>
+        Add a rule
+      </Button>
+    </div>
+  );
+}
+
+interface RuleFormProps {
+  initial: Draft;
+  toSave: (draft: Draft) => Intent;
+  onClose: () => void;
+}
+
+function RuleForm({ initial, toSave, onClose }: RuleFormProps): VNode {
+  const [draft, setDraft] = useState(initial);
+  const [intend, refusal] = useIntent();
+  const form = useRef<HTMLFormElement>(null);
+  useEffect(() => (form.current?.querySelector("input") ?? form.current?.querySelector("select"))?.focus(), []);
+
+  function close(): void {
+    focusGroup(form.current);
+    onClose();
+  }
+
+  return (
+    <form
+      ref={form}
+      class="box"
+      aria-label="Rule"
+      onKeyDown={(event) => {
+        if (event.key === "Escape") close();
+      }}
+      onSubmit={(event) => {
+        event.preventDefault();
+        intend(toSave(draft), close);
+      }}
+    >
+      <div class="controls">
+        <Select
+          label="Verdict"
+          value={draft.verdict}
+          options={VERDICTS}
+          onChange={(verdict) => setDraft({ ...draft, verdict })}
+        />
+        {draft.text !== null && (
+          <input
+            class="code grow"
+            aria-label="What the rule covers"
+            placeholder="npm test"
+            spellcheck={false}
+            value={draft.text}
+            onInput={(event) => setDraft({ ...draft, text: event.currentTarget.value })}
+          />
+        )}
+        <Select
+          label="Where"
+          value={draft.reach}
+          options={REACHES}
+          onChange={(reach) => setDraft({ ...draft, reach })}
+        />
+      </div>
+      {draft.text !== null && (
+        <p class="muted">
+          <Prose text="A command, or `read PATH`, `edit PATH`, `fetch HOST` or `tool NAME`." />
+        </p>
+      )}
+      <Problem text={refusal} />
+      <div class="controls">
+        <Button kind="primary" type="submit">
+          Save
+        </Button>
+        <Button onClick={close}>Cancel</Button>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,58 @@
+// Rules that the history speaks for.
+
+import type { VNode } from "preact";
+import type { Reach, Suggestion } from "../../extension/src/generated/core";
+import { Button } from "../shared/controls";
+import { Prose } from "./prose";
+import { useIntent, useQuery } from "./requests";
+import { count, Empty, focusGroup, Group, Problem } from "./widgets";
+
+export function Suggestions(): VNode {
+  const { reply, error } = useQuery({ type: "suggestions" }, "activity", "rules");
+  return (
+    <Group
+      title="Suggestions"
+      about="Ordinary work that you keep allowing and have never refused. Nothing is saved unless you say so."
+    >
+      <Problem text={error} />
+      {reply?.suggestions.length === 0 && <Empty>Nothing to suggest yet.</Empty>}
+      <ul class="stack">
+        {reply?.suggestions.map((suggestion) => (
+          <Offer key={suggestion.source} suggestion={suggestion} />
+        ))}
+      </ul>
+    </Group>
+  );
+}
+
+function Offer({ suggestion: { source, scope, allowed, spared, examples } }: { suggestion: Suggestion }): VNode {
+  const [intend, refusal] = useIntent();
+  const save = (reach: Reach) => (event: Event) => {
+    focusGroup(event.currentTarget);
+    intend({ type: "saveRule", text: source, verdict: "allow", reach, replaces: null });
+  };
+  return (
+    <li class="box">
+      <strong>
+        <Prose text={`You allowed ${scope} ${count(allowed, "time")}. Save a rule?`} />
+      </strong>
+      <p class="muted">
+        {spared > 0
+          ? `It would have spared you ${count(spared, "question")}, such as:`
+          : "By itself it would have spared you no question: each also asked about something else."}
+      </p>
+      {examples.map((example) => (
+        <code key={example} class="one-line example" title={example}>
+          {example}
+        </code>
+      ))}
+      <Problem text={refusal} />
+      <div class="controls">
+        <Button kind="primary" onClick={save("workspace")}>
+          Allow in this workspace
+        </Button>
+        <Button onClick={save("everywhere")}>Allow in all workspaces</Button>
+      </div>
+    </li>
+  );
+}
