@@ -1,36 +1,46 @@
 // Parses Markdown that keeps growing, in steps of bounded size. Finished blocks are never parsed again.
 
 import markdownIt, { type Token } from "markdown-it";
+import { type ComponentChild, h } from "preact";
 
 /** How much new text one step takes in. */
-const STEP = 4000;
+const STEP = 3000;
 /** A paragraph, list or table longer than this is continued as a new one. */
-const MAX_BLOCK = 8000;
+const MAX_BLOCK = 6000;
 
 let parser: ReturnType<typeof markdownIt> | undefined;
 
-export class Blocks<T> {
-  readonly #draw: (tokens: Token[]) => T;
+export class Blocks {
+  readonly #draw: (tokens: Token[]) => ComponentChild;
   readonly #references = {};
-  readonly #finished: T[] = [];
-  #open: T[] = [];
+  /** Groups of finished blocks, which the browser skips while they are off the screen. */
+  readonly #sealed: ComponentChild[] = [];
+  #sealedAt = 0;
+  #finished: ComponentChild[] = [];
+  #open: ComponentChild[] = [];
   /** The source of the open blocks. */
   #source = "";
   #taken = 0;
 
-  constructor(draw: (tokens: Token[]) => T) {
+  constructor(draw: (tokens: Token[]) => ComponentChild) {
     this.#draw = draw;
   }
 
   /** `text` starts with what earlier calls were given. Call again while `behind` is true. */
-  step(text: string): { blocks: T[]; behind: boolean } {
+  step(text: string): { nodes: ComponentChild[]; behind: boolean } {
     const fresh = text.slice(this.#taken, this.#taken + STEP);
     if (fresh) {
       this.#taken += fresh.length;
       this.#source += fresh;
       this.#advance();
     }
-    return { blocks: [...this.#finished, ...this.#open], behind: this.#taken < text.length };
+    if (this.#finished.length > 0 && this.#taken - this.#sealedAt >= STEP) {
+      this.#sealed.push(h("div", { class: "blocks sealed" }, this.#finished));
+      this.#sealedAt = this.#taken;
+      this.#finished = [];
+    }
+    const last = h("div", { class: "blocks" }, [...this.#finished, ...this.#open]);
+    return { nodes: [...this.#sealed, last], behind: this.#taken < text.length };
   }
 
   #advance(): void {

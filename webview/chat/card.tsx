@@ -13,7 +13,7 @@ import { bridge, chat, intend } from "./state";
 
 const URGENT_SECONDS = 20;
 
-/** The cards that are on the screen, at least in part. */
+/** The cards whose buttons are on the screen. */
 export const cardsInSight = signal<readonly number[]>([]);
 
 /** The card that a shortcut answers: the one with the focus, or else the first on the screen. */
@@ -30,8 +30,8 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
   const [note, setNote] = useState<string>();
   const id = `card-${String(item)}`;
   const lasting = [
-    { choice: "allowSession" as const, lead: "For session", scope: card.grant },
-    { choice: "alwaysDeny" as const, lead: "Always deny", scope: card.denial },
+    { choice: "allowSession" as const, scope: card.grant },
+    { choice: "alwaysDeny" as const, scope: card.denial },
   ].filter(({ choice }) => card.choices.includes(choice));
 
   function answer(choice: Choice): void {
@@ -48,7 +48,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
 
   useLayoutEffect(() => {
     const element = section.current;
-    if (!element) return undefined;
+    if (!element || !buttons.current) return undefined;
     const mark = (inSight: boolean): void => {
       const others = cardsInSight.value.filter((other) => other !== item);
       cardsInSight.value = inSight ? [...others, item].sort((a, b) => a - b) : others;
@@ -56,7 +56,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
     const observer = new IntersectionObserver((changes) => {
       mark(changes.at(-1)?.isIntersecting ?? false);
     });
-    observer.observe(element);
+    observer.observe(buttons.current);
     return () => {
       observer.disconnect();
       mark(false);
@@ -118,14 +118,14 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
         ))}
       </div>
       {lasting.length > 0 && (
-        <dl class="scopes">
-          {lasting.map(({ choice, lead, scope }) => (
-            <div key={choice}>
-              <dt>{lead}</dt>
-              <dd id={`${id}-${choice}`}>{exact ? "this exact request" : scope.join("; ")}</dd>
-            </div>
+        <div class="scopes">
+          {lasting.map(({ choice, scope }) => (
+            <p key={choice} id={`${id}-${choice}`}>
+              {CHOICES[choice]}:{" "}
+              <span>{exact ? "this exact request" : scope.join("; ")}</span>
+            </p>
           ))}
-        </dl>
+        </div>
       )}
       <div class="options">
         {lasting.length > 0 && (

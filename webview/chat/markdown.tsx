@@ -2,7 +2,7 @@
 
 import type { Token } from "markdown-it";
 import { type ComponentChild, Fragment, h, type VNode } from "preact";
-import { useEffect, useMemo, useReducer } from "preact/hooks";
+import { useLayoutEffect, useMemo, useReducer } from "preact/hooks";
 import { Blocks } from "./blocks";
 import { CodeBlock } from "./code";
 import { isLanguage } from "./highlight";
@@ -17,11 +17,14 @@ const PATH_IN_PROSE = /(?<![\w./~@:-])((?:~?\/)?(?:[\w.@-]+\/)+[\w.-]*\.[a-z]\w*
 export function Markdown({ text }: { text: string }): VNode {
   const parser = useMemo(() => new Blocks((tokens) => h(Fragment, null, draw(tokens))), []);
   const [, redraw] = useReducer((steps: number) => steps + 1, 0);
-  const { blocks, behind } = parser.step(text);
-  useEffect(() => {
-    if (behind) redraw(undefined);
+  const { nodes, behind } = parser.step(text);
+  useLayoutEffect(() => {
+    const timer = behind ? setTimeout(redraw) : undefined;
+    return () => {
+      clearTimeout(timer);
+    };
   });
-  return <div class="markdown">{blocks}</div>;
+  return <div class="markdown">{nodes}</div>;
 }
 
 export function PathLink({ path, children }: { path: string; children: ComponentChild }): VNode {

@@ -113,8 +113,9 @@ function Activity(): VNode | null {
 /** The focus goes to the call itself and not to a button, so that no key answers a card by accident. */
 function focusCall(item: number): boolean {
   const call = document.querySelector<HTMLElement>(`[data-item="${String(item)}"]`);
-  call?.scrollIntoView({ block: "center" });
-  (call?.querySelector<HTMLElement>(".card") ?? call)?.focus({ preventScroll: true });
+  const card = call?.querySelector<HTMLElement>(".card");
+  call?.scrollIntoView({ block: card ? "end" : "center" });
+  (card ?? call)?.focus({ preventScroll: true });
   return call !== null;
 }
 

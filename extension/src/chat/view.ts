@@ -15,6 +15,7 @@ export const VIEW = "hermes.chat";
 const CURRENT_KEY = "chat.current";
 /** How many items the page gets at first. It asks for earlier ones itself. */
 const FIRST_ITEMS = 40;
+const KEY_REPEAT_MS = 700;
 
 /** What the page may run, besides the steps that a failed agent offers. */
 const PAGE_COMMANDS = new Set([
@@ -36,6 +37,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   /** What was meant for a page that was still loading. */
   #held: ToChat[] = [];
   #selection: string | undefined;
+  #lastAnswer = 0;
 
   constructor(services: Services) {
     this.#services = services;
@@ -113,6 +115,10 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
 
   /** A card that the user can't see is shown, not answered. */
   async answer(choice: Choice): Promise<void> {
+    // A key that is held down must not go on to the next card.
+    const repeated = Date.now() - this.#lastAnswer < KEY_REPEAT_MS;
+    this.#lastAnswer = Date.now();
+    if (repeated) return;
     const inSight = this.#services.core.status.waiting.some((card) => this.#shows(card));
     if (inSight) this.#page?.post({ type: "answer", choice });
     else await this.revealWaiting();
