@@ -3,6 +3,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Level } from "../../extension/src/generated/core";
 import { Button, Icon } from "../shared/controls";
+import { Prose } from "../shared/prose";
 import { inOtherWindow } from "./items";
 import { agent, bridge, intend, refusal, running } from "./state";
 
@@ -63,7 +64,9 @@ function Banner({ level, title, text, children }: Props): VNode {
       <Icon name={level} />
       <div class="stack">
         {title && <strong>{title}</strong>}
-        <p tabIndex={text.length > 200 ? 0 : undefined}>{text}</p>
+        <p tabIndex={text.length > 200 ? 0 : undefined}>
+          <Prose text={text} />
+        </p>
         {children && <div class="steps">{children}</div>}
       </div>
     </div>

@@ -12,7 +12,8 @@ let parser: ReturnType<typeof markdownIt> | undefined;
 
 export class Blocks {
   readonly #draw: (tokens: Token[]) => ComponentChild;
-  readonly #references = {};
+  /** The link definitions so far. */
+  #references = {};
   /** Groups of finished blocks, which the browser skips while they are off the screen. */
   readonly #sealed: ComponentChild[] = [];
   #sealedAt = 0;
@@ -66,10 +67,13 @@ export class Blocks {
   #parse(source: string): Token[][] {
     parser ??= markdownIt({ html: false, linkify: true });
     const blocks: Token[][] = [];
-    for (const token of parser.parse(source, this.#references)) {
+    const references = { ...this.#references };
+    for (const token of parser.parse(source, { references })) {
       if (token.level === 0 && token.nesting >= 0) blocks.push([]);
       blocks.at(-1)?.push(token);
     }
+    // The first definition of a link wins, so one that may be unfinished is not kept.
+    if (!source.includes("]:", source.lastIndexOf("\n"))) this.#references = references;
     return blocks;
   }
 }

@@ -3,6 +3,7 @@
 import type { VNode } from "preact";
 import type { Answerer, CallView, Choice, Outcome, Progress } from "../../extension/src/generated/core";
 import { Button, Icon } from "../shared/controls";
+import { Prose } from "../shared/prose";
 import { formatTime } from "../shared/time";
 import { Verbatim } from "./code";
 import { DiffStat } from "./diff";
@@ -62,11 +63,13 @@ export function CallLine({ item, call }: { item: number; call: CallView }): VNod
       <Fold summary={summary} aside={progress}>
         <Request call={call} item={item} />
         <p class="muted">
-          {call.reason} <span class="rule">Rule: {call.rule}</span>
+          <Prose text={call.reason} /> <span class="rule">Rule: {call.rule}</span>
         </p>
         {call.result && <Verbatim name="result" text={call.result} />}
       </Fold>
-      <p class="outcome">{describe(call)}</p>
+      <p class="outcome">
+        <Prose text={describe(call)} />
+      </p>
       {call.prohibition !== null && <Lift line={call.prohibition} />}
     </>
   );

@@ -6,6 +6,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CallView, Card as Question, Choice } from "../../extension/src/generated/core";
 import { CHOICES } from "../../extension/src/page/words";
 import { Button, Icon } from "../shared/controls";
+import { Prose } from "../shared/prose";
 import { focusComposer } from "./draft";
 import { useSettled } from "./guard";
 import { KIND_ICONS, Request } from "./request";
@@ -84,13 +85,13 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
         <Request call={call} item={item} />
         <p class="why with-icon">
           <Icon name="shield" label="Why it asks" />
-          {call.reason}
+          <Prose text={call.reason} />
         </p>
       </div>
       {card.remarks.map((remark) => (
         <p key={remark} class="remark with-icon" role="status">
           <Icon name="info" />
-          {remark}
+          <Prose text={remark} />
         </p>
       ))}
       {note !== undefined && (
@@ -121,8 +122,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
         <div class="scopes">
           {lasting.map(({ choice, scope }) => (
             <p key={choice} id={`${id}-${choice}`}>
-              {CHOICES[choice]}:{" "}
-              <span>{exact ? "this exact request" : scope.join("; ")}</span>
+              {CHOICES[choice]}: <Prose text={exact ? "this exact request" : scope.join("; ")} />
             </p>
           ))}
         </div>

@@ -4,6 +4,7 @@ import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
 import type { CallView, Diff, LineKind, PlanStep, TaskLine } from "../../extension/src/generated/core";
 import { Icon, IconButton } from "../shared/controls";
+import { Prose } from "../shared/prose";
 import { CallLine, removing } from "./call";
 import { Card } from "./card";
 import { DiffStat, Hunks, OpenDiff } from "./diff";
@@ -57,7 +58,7 @@ function EntryView({ entry: { id, item } }: { entry: Entry }): VNode | null {
       return (
         <p class={`notice with-icon ${body.level}`}>
           <Icon name={body.level} label={body.level} />
-          {body.text}
+          <Prose text={body.text} />
         </p>
       );
     case "plan":
@@ -142,7 +143,9 @@ function Task({ lines }: { lines: readonly TaskLine[] }): VNode {
         {lines.map(({ id, kind, text, quote }) => (
           <li key={id} class="with-icon" data-kind={kind}>
             <Icon {...LINES[kind]} />
-            <span title={quote && `From “${quote}”`}>{text}</span>
+            <span title={quote && `From “${quote}”`}>
+              <Prose text={text} />
+            </span>
             <IconButton
               icon="close"
               label={`${kind === "prohibition" ? "Lift" : "Remove"}: ${text}`}

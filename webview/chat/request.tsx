@@ -3,6 +3,7 @@
 import type { VNode } from "preact";
 import type { CallKind, CallView } from "../../extension/src/generated/core";
 import { Parts } from "../shared/parts";
+import { Prose } from "../shared/prose";
 import { Verbatim } from "./code";
 import { FileDiff } from "./diff";
 
@@ -41,7 +42,11 @@ export function Request({ call, item }: { call: CallView; item: number }): VNode
           ))}
         </dl>
       )}
-      {only && <p class="effect">{only.summary}</p>}
+      {only && (
+        <p class="effect">
+          <Prose text={only.summary} />
+        </p>
+      )}
       {parts.length > 1 && <Parts parts={parts} />}
     </>
   );

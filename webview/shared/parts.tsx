@@ -3,6 +3,7 @@
 import type { VNode } from "preact";
 import type { PartView } from "../../extension/src/generated/core";
 import { Icon } from "./controls";
+import { Prose } from "./prose";
 
 /** The parts of a compound call, with those marked that raised the question or the block. */
 export function Parts({ parts }: { parts: readonly PartView[] }): VNode {
@@ -12,7 +13,7 @@ export function Parts({ parts }: { parts: readonly PartView[] }): VNode {
         <li key={index} class={raised ? "raised" : undefined}>
           {raised ? <Icon name="warning" label="Needs permission" /> : <Icon name="check" label="Permitted" />}
           <div>
-            <code>{text}</code> <span class="part-summary">{summary}</span>
+            <code>{text}</code> <Prose text={summary} />
           </div>
         </li>
       ))}

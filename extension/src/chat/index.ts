@@ -8,6 +8,8 @@ import { editorContext, mention } from "./context";
 import { serveDiffs } from "./diffs";
 import { ChatView, VIEW } from "./view";
 
+export { onChatInView } from "./view";
+
 export function registerChat(services: Services): void {
   const { context, core, agent } = services;
   const view = new ChatView(services);

@@ -26,6 +26,11 @@ const PAGE_COMMANDS = new Set([
   "hermes.getStarted",
 ]);
 
+const shown = new vscode.EventEmitter<string>();
+
+/** Fires with a chat's id when it comes into view. */
+export const onChatInView = shown.event;
+
 export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   readonly #services: Services;
   readonly #notification = new CardNotification();
@@ -189,6 +194,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   #select(chat: string, item?: number): void {
     this.#chat = chat;
     void this.#services.context.workspaceState.update(CURRENT_KEY, chat);
+    shown.fire(chat);
     this.#postTimeline(item);
     this.#postAgent();
     this.#callAttention();

@@ -94,6 +94,23 @@ export class Chat {
     return call.locator(".result");
   }
 
+  async paste(name: string, type: string, base64: string): Promise<void> {
+    await this.input.evaluate(
+      (input, { name, type, base64 }) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.items.add(new File([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))], name, { type }));
+        input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+      },
+      { name, type, base64 },
+    );
+  }
+
+  /** A theme reaches the page a moment after the window. */
+  async hasTheme(theme: "light" | "dark" | "contrast"): Promise<void> {
+    const kind = `vscode-${theme === "contrast" ? "high-contrast" : theme}`;
+    await expect(this.frame.locator("body")).toHaveAttribute("data-vscode-theme-kind", kind);
+  }
+
   button(name: Text): Locator {
     return this.frame.getByRole("button", { name, exact: true });
   }
