@@ -32,7 +32,7 @@ export class Blocks {
     const fresh = text.slice(this.#taken, this.#taken + STEP);
     if (fresh) {
       this.#taken += fresh.length;
-      this.#source += fresh;
+      this.#source += fresh.replaceAll("\r", "");
       this.#advance();
     }
     if (this.#finished.length > 0 && this.#taken - this.#sealedAt >= STEP) {
@@ -46,7 +46,7 @@ export class Blocks {
 
   #advance(): void {
     let blocks = this.#parse(this.#source);
-    const lines = this.#source.split(/\r\n?|\n/);
+    const lines = this.#source.split("\n");
     // An unfinished line may yet join the block before it, as "2" does when it becomes "2. item".
     const open = blocks.findLastIndex(([token]) => lineOf(token) < lines.length - 1);
     const start = this.#source.length > MAX_BLOCK ? blocks.length - 1 : open;
