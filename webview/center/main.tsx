@@ -1,7 +1,10 @@
 // The Control Center: a list of sections, and the one that is open.
 
 import "../shared/base.css";
-import "./center.css";
+import "./styles/widgets.css";
+import "./styles/frame.css";
+import "./styles/sections.css";
+import "./styles/activity.css";
 import { type ComponentType, render, type VNode } from "preact";
 import type { Section } from "../../extension/src/center/protocol";
 import { Icon } from "../shared/controls";

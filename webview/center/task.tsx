@@ -45,12 +45,12 @@ export function Task(): VNode {
           </thead>
           <tbody>
             {reply?.config.map(({ key, value, origin }) => (
-              <tr key={key}>
+              <tr key={key} class={origin === "default" ? undefined : "changed"}>
                 <th scope="row">{key}</th>
                 <td>
                   <code>{value}</code>
                 </td>
-                <td class={origin === "default" ? "muted" : "changed"}>{origin}</td>
+                <td class="muted">{origin}</td>
               </tr>
             ))}
           </tbody>

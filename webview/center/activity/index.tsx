@@ -1,6 +1,5 @@
 // Every call: filters, a chart, the list and the exports.
 
-import "./activity.css";
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Filter } from "../../../extension/src/generated/core";
@@ -40,11 +39,9 @@ export function Activity(): VNode {
           <span class="muted" role="status">
             {reply && count(reply.total, "call")}
           </span>
-          <Button kind="link" onClick={() => bridge.post({ type: "export", filter, format: "jsonl" })}>
-            Export JSON Lines
+          <Button kind="link" icon="export" aria-label="Export JSON Lines" onClick={() => bridge.post({ type: "export", filter, format: "jsonl" })}>JSON Lines
           </Button>
-          <Button kind="link" onClick={() => bridge.post({ type: "export", filter, format: "csv" })}>
-            Export CSV
+          <Button kind="link" icon="export" aria-label="Export CSV" onClick={() => bridge.post({ type: "export", filter, format: "csv" })}>CSV
           </Button>
         </span>
       }
@@ -54,7 +51,7 @@ export function Activity(): VNode {
           class="grow"
           type="search"
           aria-label="Search calls"
-          placeholder="Search commands, paths and reasons"
+          placeholder="Search calls"
           value={choices.search}
           onInput={(event) => choose({ search: event.currentTarget.value })}
         />
@@ -67,7 +64,7 @@ export function Activity(): VNode {
         <Select
           label="Answered by"
           value={choices.by ?? ""}
-          options={{ "": "Any answerer", ...ANSWERERS }}
+          options={{ "": "By anyone", ...ANSWERERS }}
           onChange={(by) => choose({ by: by || null })}
         />
         <Select<string>
