@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { nodeScript, root, venvProgram } from "./paths";
-import { Failure, output, run } from "./run";
+import { every, Failure, output, run } from "./run";
 import { cargo, needPip } from "./tools";
 
 const PLUGIN = "crates/cli/plugin";
@@ -72,15 +72,3 @@ function sources(paths: string[]): string[] {
   return files;
 }
 
-/** Runs all checks, so that one failure does not hide the next. */
-async function every(checks: (false | (() => Promise<void>))[]): Promise<void> {
-  const failures: string[] = [];
-  for (const check of checks) {
-    if (!check) continue;
-    await check().catch((error: unknown) => {
-      if (!(error instanceof Failure)) throw error;
-      failures.push(error.message);
-    });
-  }
-  if (failures.length > 0) throw new Failure(failures.join("\n"));
-}

@@ -1,4 +1,4 @@
-// The entry of every `npm run` script.
+// The `npm run` scripts. Each loads only what it needs.
 
 import { main } from "./run";
 
@@ -6,12 +6,17 @@ const [name = "", ...args] = process.argv.slice(2);
 const profile = args.includes("--dev") ? "dev" : "release";
 
 const scripts: Record<string, () => Promise<unknown>> = {
+  start: async () => (await import("./start")).start(args),
+  test: async () => (await import("./test")).test(args),
+  e2e: async () => (await import("./test")).e2e(args),
+  package: async () => (await import("./package")).packageExtension(),
+  "package:cli": async () => (await import("./package")).packageCommand(),
   "build:wasm": async () => (await import("./wasm")).buildWasm(profile),
   "build:js": async () => (await import("./bundle")).bundle(profile),
-  e2e: async () => (await import("./test")).e2e(args),
   lint: async () => (await import("./checks")).lint(args, false),
   format: async () => (await import("./checks")).lint(args, true),
   typecheck: async () => (await import("./checks")).typecheck(args),
+  docs: async () => (await import("./manual")).writeManual(),
 };
 
 await main(scripts[name] ?? (() => Promise.reject(new Error(`No script is called "${name}".`))));

@@ -15,8 +15,8 @@ export async function run(program: string, args: string[], options: SpawnOptions
   if (child.exitCode !== 0) throw new Failure(`Failed: ${[basename(program), ...args].join(" ").slice(0, 160)}`);
 }
 
-export function output(program: string, args: string[]): string {
-  return execFileSync(program, args, { cwd: root, encoding: "utf8", maxBuffer: Infinity }).trim();
+export function output(program: string, args: string[], env = process.env): string {
+  return execFileSync(program, args, { cwd: root, env, encoding: "utf8", maxBuffer: Infinity }).trim();
 }
 
 export function succeeds(program: string, args: string[]): boolean {
@@ -31,4 +31,17 @@ export async function main(body: () => Promise<unknown>): Promise<void> {
     console.error(error instanceof Failure ? `\n${error.message}` : error);
     process.exit(1);
   }
+}
+
+/** Runs all checks, so that one failure does not hide the next. */
+export async function every(checks: (false | (() => Promise<void>))[]): Promise<void> {
+  const failures: string[] = [];
+  for (const check of checks) {
+    if (!check) continue;
+    await check().catch((error: unknown) => {
+      if (!(error instanceof Failure)) throw error;
+      failures.push(error.message);
+    });
+  }
+  if (failures.length > 0) throw new Failure(failures.join("\n"));
 }

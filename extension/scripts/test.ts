@@ -1,15 +1,60 @@
-// Runs the tests.
+// `npm test`: every check and test, or the parts that are named.
 
-import { pack } from "./package";
-import { nodeScript } from "./paths";
-import { run } from "./run";
-import { needConda, needPip } from "./tools";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { lint, typecheck } from "./checks";
+import { packageExtension, packageQuickly } from "./package";
+import { nodeScript, root, venvProgram } from "./paths";
+import { every, Failure, run } from "./run";
+import { cargo, chromium, needConda, needPip } from "./tools";
 
-/** Runs specs on the current TypeScript and Python, around the wasm core as it was last built. */
+const PARTS: Record<string, () => Promise<void>> = {
+  lint: () => every([() => lint([], false), () => typecheck([])]),
+  rust: () => cargo("test", "-q", "--locked", "--workspace", "--all-features", "--no-fail-fast"),
+  node: async () => {
+    const names = readdirSync(join(root, "tests"), { recursive: true, encoding: "utf8" });
+    const files = names.filter((name) => name.endsWith(".test.ts")).map((name) => join("tests", name));
+    await run(process.execPath, ["--import", "tsx", "--test", "--test-reporter=spec", ...files]);
+  },
+  python: () => run(venvProgram("python", "pytest"), ["-q", "-n", "2", "--dist", "loadfile", "tests"]),
+  e2e: () => playwright([]),
+};
+
+export async function test(names: string[]): Promise<void> {
+  const unknown = names.find((name) => !(name in PARTS));
+  if (unknown) throw new Failure(`"${unknown}" is not one of ${Object.keys(PARTS).join(", ")}.`);
+  const parts = Object.entries(PARTS).filter(([name]) => names.length === 0 || names.includes(name));
+  // A missing browser should stop the run before the builds, not after them.
+  if (parts.some(([name]) => name === "e2e")) chromium();
+
+  await timed("set-up", async () => {
+    await needRealParts();
+    await needPip("python");
+    await packageExtension();
+    await cargo("build", "--locked", "-p", "hermes-gate");
+  });
+  await every(parts.map(([name, part]) => () => timed(name, part)));
+  console.log("\nAll passed.");
+}
+
+/** Runs specs on the current TypeScript and Python, with no Rust build. */
 export async function e2e(args: string[]): Promise<void> {
+  await needRealParts();
+  await packageQuickly();
+  await playwright(args);
+}
+
+async function needRealParts(): Promise<void> {
   await needPip("hermes");
   await needConda("code-server");
   await needConda("ntfy");
-  await pack("release");
-  await run(process.execPath, [nodeScript("@playwright/test/cli.js"), "test", "--config=tests", ...args]);
+}
+
+const playwright = (args: string[]) =>
+  run(process.execPath, [nodeScript("@playwright/test/cli.js"), "test", "--config=tests", ...args]);
+
+async function timed(name: string, part: () => Promise<void>): Promise<void> {
+  console.log(`\n== ${name}`);
+  const start = performance.now();
+  await part().finally(() => console.log(`== ${name} took ${Math.round((performance.now() - start) / 1000)} s`));
 }

@@ -33,31 +33,41 @@ async function once(tool: string, packages: string[], install: (folder: string) 
   writeFileSync(stamp, wanted);
 }
 
+const RATTLER = "py-rattler==0.28.0";
+const PIP_INSTALL = ["-m", "pip", "install", "-q", "--disable-pip-version-check"];
+
 export function needConda(tool: keyof typeof CONDA): Promise<void> {
   return once(tool, CONDA[tool], async (folder) => {
-    const conda = which("micromamba", "mamba", "conda");
-    if (!conda) throw new Failure(`Installing ${tool} needs micromamba on PATH.`);
-    await run(conda, ["create", "-q", "-y", "-p", folder, "--override-channels", "-c", "conda-forge", ...CONDA[tool]]);
+    const micromamba = process.env.MAMBA_EXE ?? which("micromamba");
+    if (micromamba) {
+      const channel = ["--override-channels", "-c", "conda-forge"];
+      return run(micromamba, ["create", "-q", "-y", "-p", folder, ...channel, ...CONDA[tool]]);
+    }
+    const python = findPython("import pip, sys; sys.exit(sys.version_info < (3, 10))");
+    if (!python) throw new Failure(`Installing ${tool} needs micromamba, or Python 3.10 or later with pip.`);
+    await once("rattler", [RATTLER], (library) => run(python, [...PIP_INSTALL, "--target", library, RATTLER]));
+    const env = { ...process.env, PYTHONPATH: toolFolder("rattler") };
+    await run(python, [join(import.meta.dirname, "conda.py"), folder, ...CONDA[tool]], { env });
   });
 }
 
 export function needPip(tool: keyof typeof PIP): Promise<void> {
   return once(tool, PIP[tool], async (folder) => {
     await run(await python(), ["-m", "venv", folder]);
-    await run(venvProgram(tool, "python"), ["-m", "pip", "install", "-q", "--disable-pip-version-check", ...PIP[tool]]);
+    await run(venvProgram(tool, "python"), [...PIP_INSTALL, ...PIP[tool]]);
   });
 }
 
 /** A Python that Hermes supports and that can make environments. */
 async function python(): Promise<string> {
-  const check = "import ensurepip, sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))";
-  const found = ["python3", "python3.11", "python3.12", "python3.13", "python"].find((name) =>
-    succeeds(name, ["-c", check]),
-  );
+  const found = findPython("import ensurepip, sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))");
   if (found) return found;
   await needConda("cpython");
   return join(process.platform === "win32" ? toolFolder("cpython") : condaPrograms("cpython"), `python${exe}`);
 }
+
+const findPython = (check: string) =>
+  ["python3", "python3.11", "python3.12", "python3.13", "python"].find((name) => succeeds(name, ["-c", check]));
 
 export interface Toolchain {
   readonly cargo: string;

@@ -85,12 +85,16 @@ export class World {
     return world;
   }
 
+  /** The `model` key of Hermes's config.yaml. */
+  static modelConfig(url: string): Record<string, unknown> {
+    return { provider: "custom", default: "scripted", base_url: url, context_length: 128_000 };
+  }
+
   /** Writes Hermes's config.yaml anew. */
   configure(setup: Pick<WorldSetup, "config" | "mcp" | "model"> = {}): void {
-    const model = { provider: "custom", default: "scripted", base_url: this.modelUrl, context_length: 128_000 };
     const office = { command: hermesPython, args: [join(import.meta.dirname, "office.py"), this.path("~/office")] };
     const config = {
-      ...(setup.model !== false && { model }),
+      ...(setup.model !== false && { model: World.modelConfig(this.modelUrl) }),
       ...(setup.mcp && { mcp_servers: { office } }),
       ...QUIET_HERMES,
       ...setup.config,

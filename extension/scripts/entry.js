@@ -1,4 +1,5 @@
-// Installs node_modules when it is missing or behind the lock file. Plain JavaScript, because it runs before tsx exists.
+// The entry of every `npm run` script: installs node_modules when it is missing or behind the lock file, then hands over
+// to main.ts. Plain JavaScript, because it runs before tsx exists.
 
 import { execSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
@@ -14,5 +15,9 @@ const isCurrent = (name) => {
 };
 
 if (!Object.keys(packages[""].devDependencies).every(isCurrent)) {
-  execSync("npm ci --no-audit --no-fund", { cwd: root, stdio: "inherit" });
+  execSync("npm ci --no-audit --no-fund --include=dev --loglevel=error", { cwd: root, stdio: "inherit" });
 }
+
+(await import("tsx/esm/api")).register();
+(await import("tsx/cjs/api")).register();
+await import("./main.ts");

@@ -1,0 +1,60 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { root } from "../../extension/scripts/paths";
+import { expect, test, until } from "../support";
+import { watchOutsideRequests } from "../support/browser";
+import { family, killFamily } from "../support/processes";
+import { Chat } from "./pages/chat";
+
+test.use({ setup: { model: false } });
+
+test("with no model, npm start serves a demo behind a password, and leaves nothing behind", async ({ browser, world }) => {
+  const args = ["extension/scripts/entry.js", "start", "--no-build"];
+  const start = spawn(process.execPath, args, { cwd: root, env: world.env, stdio: ["ignore", "pipe", "inherit"] });
+  const context = await browser.newContext();
+  try {
+    let said = "";
+    start.stdout.on("data", (data) => (said += data));
+    const printed = () => /Address: +(\S+)\s+Password: (\S+)\n\n.*\n/.exec(said) ?? undefined;
+    const [, address, password] = await until("the address", printed, 120_000);
+    expect(address).toMatch(/^http:\/\/127\.0\.0\.1:/);
+    expect(said).toContain("DEMO: real Hermes with a scripted model");
+
+    const outside = watchOutsideRequests(context);
+    const page = await context.newPage();
+    await page.goto(address);
+    await page.locator("input[type=password]").fill(password);
+    await page.keyboard.press("Enter");
+    await page.waitForURL(/folder=/);
+    const workspace = new URL(page.url()).searchParams.get("folder");
+    const pushed = () => execFileSync("git", ["ls-remote", "origin"], { cwd: workspace, encoding: "utf8" });
+    const before = pushed();
+
+    const chat = await Chat.open(page);
+    await chat.send("Fix the failing test");
+    await expect(chat.reply("I am a scripted model")).toBeVisible({ timeout: 90_000 });
+    await chat.answer("cart.js", "Allow once");
+    await chat.answer("item.quantity", "Allow once");
+    await chat.answer("npm test", "Allow once");
+    await expect(chat.card("git push --force")).toBeVisible();
+    await page.screenshot({ path: test.info().outputPath("demo.png") });
+    await chat.answer("git push --force", "Reject once");
+    await expect(chat.reply("The force push was refused")).toBeVisible();
+
+    expect(readFileSync(join(workspace, "cart.js"), "utf8")).toContain("item.cents * item.quantity");
+    await expect(await chat.result("npm test")).toContainText("pass 1");
+    expect(pushed()).toBe(before);
+    expect(outside).toEqual([]);
+
+    const started = family(start.pid).map(({ pid }) => pid);
+    start.kill("SIGINT");
+    await once(start, "exit");
+    expect(existsSync(workspace)).toBe(false);
+    await expect.poll(() => started.flatMap(family).filter(({ command }) => !command.includes("<defunct>"))).toEqual([]);
+  } finally {
+    if (start.exitCode === null) killFamily(start.pid);
+    await context.close();
+  }
+});

@@ -1,0 +1,8 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import test from "node:test";
+import { manual, manualFile } from "../../extension/scripts/manual";
+
+test("docs/settings.md matches the manifest", async () => {
+  assert.equal(readFileSync(manualFile, "utf8"), await manual(), "run `npm run docs`");
+});
