@@ -71,4 +71,3 @@ function sources(paths: string[]): string[] {
   if (files.length === 0) throw new Failure(`No source files in ${paths.join(", ")}`);
   return files;
 }
-

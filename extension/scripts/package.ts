@@ -16,7 +16,10 @@ const EXTENSION = ["package.json", "dist", "media", "schemas"].map((name) => joi
 /** Builds the VSIX to release. */
 export async function packageExtension(): Promise<void> {
   await buildWasm("release");
-  const libraries = [...bundledPackages(await bundle("release")), ...(await linkedCrates("hermes-gate-wasm", WASM_TARGET))];
+  const libraries = [
+    ...bundledPackages(await bundle("release")),
+    ...(await linkedCrates("hermes-gate-wasm", WASM_TARGET)),
+  ];
   const folder = stage("vsix", [...EXTENSION, ...DOCUMENTS]);
   writeFileSync(join(folder, NOTICES), notices(libraries));
   const screenshots = readFileSync(join(root, "README.md"), "utf8").match(/\bdocs\/images\/[\w-]+\.png/g) ?? [];
@@ -41,7 +44,8 @@ export async function packageCommand(): Promise<void> {
 function stage(name: string, paths: string[]): string {
   const folder = join(target, name);
   rmSync(folder, { recursive: true, force: true });
-  for (const path of paths) if (existsSync(join(root, path))) cpSync(join(root, path), join(folder, basename(path)), { recursive: true });
+  for (const path of paths)
+    if (existsSync(join(root, path))) cpSync(join(root, path), join(folder, basename(path)), { recursive: true });
   return folder;
 }
 
@@ -51,7 +55,10 @@ async function zip(folder: string): Promise<void> {
   const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository, GITHUB_SHA: commit } = process.env;
   const links =
     server && repository && commit
-      ? { baseContentUrl: `${server}/${repository}/blob/${commit}`, baseImagesUrl: `${server}/${repository}/raw/${commit}` }
+      ? {
+          baseContentUrl: `${server}/${repository}/blob/${commit}`,
+          baseImagesUrl: `${server}/${repository}/raw/${commit}`,
+        }
       : { rewriteRelativeLinks: false };
   await createVSIX({ cwd: folder, packagePath: vsix, dependencies: false, allowMissingRepository: true, ...links });
 }

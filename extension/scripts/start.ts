@@ -73,7 +73,9 @@ async function hasModel(executable: string): Promise<boolean> {
   // Starting Hermes would create a profile.
   if (!existsSync(process.env.HERMES_HOME ?? local ?? join(homedir(), ".hermes"))) return false;
   const child = spawn(executable, ["acp"], { stdio: ["pipe", "pipe", "ignore"], timeout: 120_000 });
-  child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params: { protocolVersion: 1 } })}\n`);
+  child.stdin.write(
+    `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params: { protocolVersion: 1 } })}\n`,
+  );
   for await (const line of createInterface(child.stdout)) {
     if (!line.startsWith("{")) continue;
     child.stdin.end();
@@ -110,6 +112,8 @@ async function openInBrowser(session: Session): Promise<void> {
   const flags = ["--auth=password", "--ignore-last-opened", ...trustFlags(session), session.folder];
   const server = await serve(session.profile, flags, { ...session.env, PASSWORD: password });
   process.prependListener("exit", () => server.process.pid && killFamily(server.process.pid));
-  console.log(`\nHermes Gate is ready. Ctrl-C stops it.\n\n  Address:  ${server.url}\n  Password: ${password}\n\n${session.about}\n`);
+  console.log(
+    `\nHermes Gate is ready. Ctrl-C stops it.\n\n  Address:  ${server.url}\n  Password: ${password}\n\n${session.about}\n`,
+  );
   await once(server.process, "exit");
 }

@@ -33,7 +33,13 @@ export async function test(names: string[]): Promise<void> {
     await packageExtension();
     await cargo("build", "--locked", "-p", "hermes-gate");
   });
-  await every(parts.map(([name, part]) => () => timed(name, part)));
+  await every(
+    parts.map(
+      ([name, part]) =>
+        () =>
+          timed(name, part),
+    ),
+  );
   console.log("\nAll passed.");
 }
 

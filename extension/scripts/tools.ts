@@ -15,17 +15,19 @@ const CONDA = {
 };
 
 const PIP = {
-  hermes: ["hermes-agent[acp,mcp]==0.19.0"],
+  // aiohttp is for Hermes's API server.
+  hermes: ["hermes-agent[acp,mcp]==0.19.0", "aiohttp==3.14.1"],
   python: ["mypy==2.5.0", "pexpect==4.9.0", "pytest==9.2.0", "pytest-xdist==3.9.0", "ruff==0.17.8"],
   agentsfence: ["agentsfence==0.2.0a6"],
 };
 
-/** Calls `install` on an empty folder, unless these very packages were installed there to the end. */
+/** Calls `install` on an empty folder, unless these packages were installed there to the end. */
 async function once(tool: string, packages: string[], install: (folder: string) => Promise<void>): Promise<void> {
   const folder = toolFolder(tool);
-  const stamp = join(folder, ".installed");
+  const stamp = join(folder, ".packages");
   const wanted = packages.join(" ");
-  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
+  const present = existsSync(stamp) ? readFileSync(stamp, "utf8").split(" ") : [];
+  if (packages.every((name) => present.includes(name))) return;
   console.log(`Installing ${wanted} into ${folder}`);
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(toolFolder(""), { recursive: true });

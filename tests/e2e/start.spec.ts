@@ -10,7 +10,10 @@ import { Chat } from "./pages/chat";
 
 test.use({ setup: { model: false } });
 
-test("with no model, npm start serves a demo behind a password, and leaves nothing behind", async ({ browser, world }) => {
+test("with no model, npm start serves a demo behind a password, and leaves nothing behind", async ({
+  browser,
+  world,
+}) => {
   const args = ["extension/scripts/entry.js", "start", "--no-build"];
   const start = spawn(process.execPath, args, { cwd: root, env: world.env, stdio: ["ignore", "pipe", "inherit"] });
   const context = await browser.newContext();
@@ -52,7 +55,9 @@ test("with no model, npm start serves a demo behind a password, and leaves nothi
     start.kill("SIGINT");
     await once(start, "exit");
     expect(existsSync(workspace)).toBe(false);
-    await expect.poll(() => started.flatMap(family).filter(({ command }) => !command.includes("<defunct>"))).toEqual([]);
+    await expect
+      .poll(() => started.flatMap(family).filter(({ command }) => !command.includes("<defunct>")))
+      .toEqual([]);
   } finally {
     if (start.exitCode === null) killFamily(start.pid);
     await context.close();
