@@ -2,12 +2,16 @@
 
 use std::borrow::Cow;
 
-use hermes_gate_action::paths::{AbsPath, Layout};
-use hermes_gate_action::{Action, Call, Class, Context, Part};
+use hermes_gate_action::paths::{AbsPath, Extent, Files};
+use hermes_gate_action::{Access, Action, Call, Class, Context, Effect, Risk};
 use serde::{Deserialize, Serialize};
 
-use crate::task::TaskPolicy;
-use crate::{Config, Millis, Mode, RuleSet};
+use crate::fact::{Fact, class_of};
+use crate::guards::{Alarm, AlarmKind};
+use crate::rules::Rulebook;
+use crate::ruling::{Cause, Rank, Ruling};
+use crate::task::{Standing, TaskPolicy};
+use crate::{Config, Guards, Millis, MissingPolicy, Mode, PluginConflicts, RuleSet};
 
 /// Mildest first, so that the strictest is the maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -36,6 +40,8 @@ pub struct Decision {
     pub prohibition: Option<u32>,
     /// Whether a permit from a model's draft could still change the verdict.
     pub awaits_draft: bool,
+    /// Whether any effect reaches a secret, whatever the verdict.
+    pub secret: bool,
 }
 
 /// All that a verdict depends on besides the call.
@@ -56,40 +62,194 @@ pub struct Situation<'a> {
     pub plugin_conflict: bool,
 }
 
-/// The places that the guards watch, worked out once for each configuration.
-#[derive(Clone, Debug, Default)]
-pub struct Guards {}
-
-/// What belongs to the gate, beyond the places that are the same on every machine.
-#[derive(Clone, Debug, Default)]
-pub struct OwnPlaces {
-    /// Its code, its storage, Hermes's installation.
-    pub paths: Vec<AbsPath>,
-    /// Loopback ports, such as the dashboard's.
-    pub ports: Vec<u16>,
-}
-
-impl Guards {
-    pub fn new(_config: &Config, _context: Context<'_>, _own: &OwnPlaces) -> Self {
-        Self {}
-    }
-}
-
-/// The verdict on `call`, whose effects are `action`. It can't fail.
-pub fn decide(_call: &Call, action: &Action, situation: Situation<'_>) -> Decision {
-    Decision {
-        verdict: if situation.mode == Mode::DenyAll { Verdict::Block } else { Verdict::Ask },
-        reason: "Nothing grants this.".into(),
-        rule: "mode-manual".into(),
-        class: Class::Unknown,
-        raised: (0..action.parts.len()).collect(),
+/// The verdict on `call`, whose effects are `action`: the strictest of those on its effects. It can't fail.
+pub fn decide(call: &Call, action: &Action, situation: Situation<'_>) -> Decision {
+    let judge = Judge::new(call, action, situation);
+    let mut decision = Decision {
+        verdict: Verdict::Allow,
+        reason: String::new(),
+        rule: "no-effect".into(),
+        class: action.effects().map(class_of).max().unwrap_or(Class::Read),
+        raised: Vec::new(),
         granted: false,
         prohibition: None,
         awaits_draft: false,
+        secret: false,
+    };
+    let mut reason = Cow::Borrowed("It has no effect that needs permission");
+    let mut highest: Option<Rank> = None;
+    let (mut all_granted, mut grant_needed, mut blocked_for_good) = (true, false, false);
+    for (index, part) in action.parts.iter().enumerate() {
+        Fact::each(part, action, situation, |fact| {
+            let ruling = judge.rule_on(&fact);
+            decision.secret |= fact.alarm.as_ref().is_some_and(|alarm| alarm.secret);
+            if ruling.verdict > Verdict::Allow {
+                decision.raised.extend((decision.raised.last() != Some(&index)).then_some(index));
+                decision.awaits_draft |= ruling.yields_to_permit();
+                blocked_for_good |= ruling.verdict == Verdict::Block && !ruling.yields_to_permit();
+            } else if let Cause::Rule { .. } = ruling.cause {
+                grant_needed |= fact.full_risk() > Risk::Ordinary;
+            } else {
+                all_granted = false;
+            }
+            let rank = Some(ruling.rank(&fact));
+            if rank > highest {
+                highest = rank;
+                decision.verdict = ruling.verdict;
+                decision.rule = ruling.rule_name(&fact);
+                reason = ruling.reason(&fact, situation.context.layout);
+                if let Cause::Prohibited { line, .. } = ruling.cause {
+                    decision.prohibition = Some(line);
+                }
+            }
+        });
+    }
+    if let Some((rule, why)) = blanket_block(situation) {
+        (decision.verdict, decision.rule, reason) = (Verdict::Block, rule.into(), why);
+        (decision.raised, decision.prohibition) = ((0..action.parts.len()).collect(), None);
+        blocked_for_good = true;
+    } else if let (Verdict::Ask, Some((rule, why))) = (decision.verdict, nobody_to_ask(situation, &decision)) {
+        decision.verdict = Verdict::Block;
+        decision.rule = rule.map_or(decision.rule, Cow::Borrowed);
+        reason = format!("{reason}; {why}").into();
+    }
+    decision.granted = decision.verdict == Verdict::Allow && highest.is_some() && (all_granted || grant_needed);
+    decision.awaits_draft &= !blocked_for_good && situation.mode != Mode::Manual;
+    decision.reason = [&reason, "."].concat();
+    decision
+}
+
+/// What blocks every call, with its rule and reason.
+fn blanket_block(situation: Situation<'_>) -> Option<(&'static str, Cow<'static, str>)> {
+    let config = situation.config;
+    if let Some(error) = &config.error {
+        return Some((
+            "config-error",
+            format!("Every call is blocked until the configuration is mended: {error}").into(),
+        ));
+    }
+    match situation.mode {
+        Mode::DenyAll => Some(("mode-deny-all", "Mode denyAll blocks every call".into())),
+        Mode::Task if config.evaluation.missing_policy == MissingPolicy::Block && situation.task.is_missing() => {
+            Some(("no-policy", "There is no task policy, and evaluation.missing_policy is block".into()))
+        }
+        _ => None,
     }
 }
 
-/// What `part` does, in plain words: "Deletes src and all that is in it".
-pub fn explain(part: &Part, _layout: &Layout) -> String {
-    part.text.clone()
+/// Why a question can't be put to the user, and the rule that then takes the place of the question's own.
+fn nobody_to_ask(situation: Situation<'_>, decision: &Decision) -> Option<(Option<&'static str>, &'static str)> {
+    let evaluation = &situation.config.evaluation;
+    let guarded =
+        matches!(&*decision.rule, "secret" | "exfil-url" | "self-protection" | "protected-path" | "saved-ask");
+    if situation.mode == Mode::Yolo && guarded {
+        Some((None, "mode yolo never asks, so it is blocked"))
+    } else if situation.mode == Mode::Yolo || situation.waved_through && evaluation.strict_yolo {
+        Some((Some("strict-yolo"), "nobody would be asked, so evaluation.strict_yolo blocks it"))
+    } else if situation.plugin_conflict && evaluation.plugin_conflicts == PluginConflicts::Strict {
+        Some((Some("plugin-conflict"), "another plugin could answer for you, so evaluation.plugin_conflicts blocks it"))
+    } else {
+        None
+    }
+}
+
+/// Rules on the effects of one call.
+pub(crate) struct Judge<'a> {
+    action: &'a Action,
+    situation: Situation<'a>,
+    pub(crate) rules: Rulebook<'a>,
+}
+
+impl<'a> Judge<'a> {
+    pub(crate) fn new(call: &'a Call, action: &'a Action, situation: Situation<'a>) -> Self {
+        Self { action, situation, rules: Rulebook::new(call, action, situation) }
+    }
+
+    /// Blocks, then guards, then grants, then the mode. A question never hides a block.
+    pub(crate) fn rule_on(&self, fact: &Fact<'_>) -> Ruling<'a> {
+        let standing = self.standing(fact, fact.effect);
+        let held = self.rules.holding(fact);
+        if let Some(cause) = self.block(fact, standing, held) {
+            return Ruling { verdict: Verdict::Block, cause };
+        }
+        let granted = self.rules.granting(fact);
+        let otherwise = granted.unwrap_or_else(|| self.by_mode(fact, standing));
+        let question = match (&fact.alarm, held) {
+            (Some(alarm), _) if !self.is_settled(alarm, fact) => Some(Cause::Guard(alarm.kind)),
+            (_, Some(Ruling { cause: Cause::Rule { rule, .. }, .. })) if self.rules.settles_ask(rule, fact) => None,
+            (_, held) => held.map(|ruling| ruling.cause),
+        };
+        match question {
+            Some(cause) if otherwise.verdict < Verdict::Block => Ruling { verdict: Verdict::Ask, cause },
+            _ => otherwise,
+        }
+    }
+
+    fn standing(&self, fact: &Fact<'_>, effect: &Effect) -> Standing<'a> {
+        self.situation.task.standing(self.action, fact.part, effect, self.situation.context, self.situation.now)
+    }
+
+    fn block(&self, fact: &Fact<'_>, standing: Standing<'a>, held: Option<Ruling<'a>>) -> Option<Cause<'a>> {
+        let changes = matches!(fact.effect, Effect::File(Access::Write | Access::Delete, _));
+        let written = || self.situation.config.evaluation.unauthorized.get(&class_of(fact.effect));
+        match (standing, held) {
+            (Standing::Prohibited { line, quote }, _) => Some(Cause::Prohibited { line, quote }),
+            _ if changes && fact.alarm.as_ref().is_some_and(|alarm| alarm.kind == AlarmKind::Protected) => {
+                Some(Cause::Guard(AlarmKind::Protected))
+            }
+            (_, Some(Ruling { verdict: Verdict::Block, cause })) => Some(cause),
+            (Standing::Uncovered, _) if written().is_some_and(|it| it.verdict() == Verdict::Block) => {
+                Some(Cause::Configured)
+            }
+            _ => None,
+        }
+    }
+
+    /// Only a grant for the very target settles a guard or, for a secret, a request that names it.
+    fn is_settled(&self, alarm: &Alarm, fact: &Fact<'_>) -> bool {
+        let named = |effect: &Effect| {
+            alarm.kind == AlarmKind::Secret
+                && matches!(self.standing(fact, effect), Standing::Permitted { named: true, .. })
+        };
+        match (alarm.kind, fact.effect) {
+            (AlarmKind::Own(_), _) => false,
+            _ if self.rules.granting_request().is_some() => true,
+            (_, Effect::File(access, files)) => alarm.places.iter().all(|place: &AbsPath| {
+                let via = files.via.clone().filter(|_| *place == files.path);
+                self.rules.granting_target(*access, place).is_some()
+                    || named(&Effect::File(*access, Files { path: place.clone(), extent: Extent::One, via }))
+            }),
+            (_, effect) => matches!(effect, Effect::Act(_)) && named(effect),
+        }
+    }
+
+    fn by_mode(&self, fact: &Fact<'_>, standing: Standing<'a>) -> Ruling<'a> {
+        let config = self.situation.config;
+        let class = class_of(fact.effect);
+        let bind = config.guards.require_bound_recipients;
+        let ordinary = fact.risk <= Risk::Ordinary && !fact.abroad;
+        let (verdict, cause) = match (self.situation.mode, standing) {
+            (Mode::Manual | Mode::DenyAll, _) => (Verdict::Ask, Cause::Manual),
+            (Mode::Yolo, _) if !config.evaluation.strict_yolo => (Verdict::Allow, Cause::Yolo),
+            (Mode::AutoApprove | Mode::Yolo, _) if ordinary => (Verdict::Allow, Cause::Ordinary),
+            (_, Standing::Permitted { quote, named: false }) if class >= Class::PermissionChange => {
+                (Verdict::Ask, Cause::Unnamed(quote))
+            }
+            (_, Standing::Unbound { quote }) if bind || class >= Class::PermissionChange => {
+                (Verdict::Ask, Cause::Unnamed(quote))
+            }
+            (_, Standing::Permitted { quote, .. } | Standing::Unbound { quote }) => {
+                (Verdict::Allow, Cause::Permitted(quote))
+            }
+            (mode, Standing::Suspended { quote }) if class != Class::Read || mode != Mode::Task => {
+                (Verdict::Ask, Cause::Suspended(quote))
+            }
+            (Mode::Task, _) => match config.evaluation.verdict(class) {
+                Verdict::Allow if class == Class::Communication && bind => (Verdict::Ask, Cause::UnnamedRecipient),
+                verdict => (verdict, Cause::Uncovered),
+            },
+            (Mode::AutoApprove | Mode::Yolo, _) => (Verdict::Ask, Cause::NotOrdinary),
+        };
+        Ruling { verdict, cause }
+    }
 }

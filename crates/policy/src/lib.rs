@@ -1,14 +1,25 @@
 //! Judges the effects of a call. Start at [`decide`]. This crate does no I/O and reads no clock.
 
+pub mod check;
 mod config;
 mod decide;
+mod explain;
+mod fact;
+mod guards;
+mod ignore;
 mod mode;
+mod ordinary;
 mod rules;
+mod ruling;
 pub mod task;
 
 pub use config::*;
 pub use decide::*;
+pub use explain::explain;
+pub use fact::class_of;
+pub use guards::{Guards, OwnPlaces};
 pub use mode::*;
+pub use ordinary::is_ordinary;
 pub use rules::*;
 
 /// Milliseconds since 1970.

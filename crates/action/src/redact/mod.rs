@@ -1,13 +1,18 @@
 //! Makes text safe to store, send and show.
 
+mod secrets;
+mod tokens;
+mod visible;
+
 use std::borrow::Cow;
 
-/// `text` with every secret in it replaced by a mark.
-pub fn redact(text: &str) -> Cow<'_, str> {
-    Cow::Borrowed(text)
-}
+pub use secrets::redact;
+pub use visible::make_visible;
 
-/// `text` with its control, invisible and direction-changing characters spelled out. Line feeds and tabs stay.
-pub fn make_visible(text: &str) -> Cow<'_, str> {
-    Cow::Borrowed(text)
+/// `text`, or its first `max_bytes` and a mark that says how much is missing.
+pub fn cut(text: &str, max_bytes: usize) -> Cow<'_, str> {
+    match text.split_at_checked(text.floor_char_boundary(max_bytes)) {
+        Some((head, tail)) if !tail.is_empty() => format!("{head}… [{} more characters]", tail.chars().count()).into(),
+        _ => text.into(),
+    }
 }

@@ -1,0 +1,223 @@
+//! Judges requests that stand alone, each as a fresh session: the work of `hermes-gate check`.
+
+use std::collections::BTreeMap;
+
+use hermes_gate_action::paths::{AbsPath, Disk, Footprint, Layout, Trace};
+use hermes_gate_action::redact::redact;
+use hermes_gate_action::{Action, Call, Class, Context, analyze};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::task::TaskPolicy;
+use crate::{Config, Decision, Guards, Mode, Offer, OwnPlaces, Rule, RuleSet, Situation, Sources, Verdict, decide};
+
+/// A longer request is blocked unread.
+pub const MAX_LINE_BYTES: usize = 8 * 1024 * 1024;
+/// The most pairs of workspace and home folder whose set-up is kept.
+const MAX_SETUPS: usize = 64;
+
+/// One line of `hermes-gate check --jsonl`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(expecting = "a JSON object with `tool` and `args`")]
+pub struct Request {
+    pub tool: String,
+    pub args: Map<String, Value>,
+    pub mode: Option<Mode>,
+    /// The workspace root.
+    pub cwd: Option<String>,
+    /// What `~` means.
+    pub home: Option<String>,
+    /// The user's messages so far.
+    pub prompts: Option<Vec<String>>,
+    /// Earlier calls that were answered "Allow for session".
+    pub granted: Option<Vec<Call>>,
+    /// Earlier calls that were answered "Always deny".
+    pub denied: Option<Vec<Call>>,
+}
+
+/// What a request falls back on, and where the configuration is.
+#[derive(Clone, Debug)]
+pub struct Surroundings {
+    pub cwd: AbsPath,
+    pub home: AbsPath,
+    pub hermes_home: AbsPath,
+    pub temp: Vec<AbsPath>,
+    pub env: BTreeMap<String, String>,
+    pub own: OwnPlaces,
+}
+
+/// A verdict, with what led to it.
+pub struct Judged<'a> {
+    pub action: Action,
+    pub decision: Decision,
+    pub layout: &'a Layout,
+    pub config: &'a Config,
+}
+
+/// Answers requests, and keeps what those of one workspace have in common.
+pub struct Checker {
+    surroundings: Surroundings,
+    /// The latest last.
+    setups: Vec<Setup>,
+}
+
+struct Setup {
+    /// The request's `cwd` and `home`.
+    key: (Option<String>, Option<String>),
+    root: AbsPath,
+    layout: Layout,
+    config: Config,
+    guards: Guards,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    verdict: Verdict,
+    reason: &'a str,
+    rule: &'a str,
+    class: Class,
+}
+
+impl Checker {
+    pub fn new(surroundings: Surroundings) -> Self {
+        Self { surroundings, setups: Vec::new() }
+    }
+
+    /// Appends to `out` the answer to the request `line`, with its line feed. One that can't be read is blocked.
+    pub fn answer_line(&mut self, line: &[u8], disk: &dyn Disk, out: &mut Vec<u8>) {
+        if line.len() > MAX_LINE_BYTES {
+            return refuse("it is longer than 8 MiB", out);
+        }
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+        // serde would also read a struct from a list.
+        if !line.trim_ascii_start().starts_with(b"{") {
+            return refuse("expected a JSON object with `tool` and `args`", out);
+        }
+        let request = str::from_utf8(line).map_err(|error| error.to_string());
+        let request = request.and_then(|text| serde_json::from_str(text).map_err(|error| error.to_string()));
+        match request.and_then(|request| self.judge(request, disk)) {
+            Ok(Judged { decision: Decision { verdict, reason, rule, class, .. }, .. }) => {
+                write(&Answer { verdict, reason: &redact(&reason), rule: &rule, class }, out);
+            }
+            Err(cause) => refuse(&cause, out),
+        }
+    }
+
+    /// The error says what is wrong with the request.
+    pub fn judge(&mut self, request: Request, disk: &dyn Disk) -> Result<Judged<'_>, String> {
+        let Setup { root, layout, config, guards, .. } = self.setup((request.cwd, request.home), disk)?;
+        let mode = request.mode.unwrap_or_default();
+        let (none, no_task, mut footprint) = (RuleSet::default(), TaskPolicy::default(), Footprint::default());
+        let context = Context { layout, cwd: root, disk, footprint: &Footprint::default(), tools: &config.tools };
+        let fresh = Situation {
+            mode,
+            context,
+            config,
+            guards,
+            session: &none,
+            saved: &none,
+            task: &no_task,
+            now: 0,
+            waved_through: false,
+            plugin_conflict: false,
+        };
+
+        let mut task = TaskPolicy::default();
+        for prompt in request.prompts.iter().flatten() {
+            task.hear(prompt, config, context, fresh.now);
+        }
+        let mut session = RuleSet::default();
+        for (verdict, calls) in [(Verdict::Allow, &request.granted), (Verdict::Block, &request.denied)] {
+            for call in calls.iter().flatten() {
+                let action = analyze(call, context);
+                let offer = question(call, &action, fresh);
+                for scope in if verdict == Verdict::Allow { offer.grant } else { offer.denial } {
+                    session.insert(Rule { id: String::new(), verdict, scope });
+                }
+                // Whether a granted call found its files already there is not known, so none counts as the agent's.
+                let traces = Footprint::traces(&action, context).into_iter().filter(|_| verdict == Verdict::Allow);
+                traces.filter(|trace| !matches!(trace, Trace::Created(_))).for_each(|trace| footprint.add(trace));
+            }
+        }
+
+        let context = Context { footprint: &footprint, ..context };
+        let call = Call { tool: request.tool, args: request.args };
+        let action = analyze(&call, context);
+        let decision = decide(&call, &action, Situation { context, session: &session, task: &task, ..fresh });
+        Ok(Judged { action, decision, layout, config })
+    }
+
+    /// The warnings about each configuration that was read.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.setups.iter().flat_map(|setup| &setup.config.warnings).map(String::as_str)
+    }
+
+    /// Drops what was read from the disk, so that the next request sees a changed configuration or link.
+    pub fn forget(&mut self) {
+        self.setups.clear();
+    }
+
+    fn setup(&mut self, key: (Option<String>, Option<String>), disk: &dyn Disk) -> Result<&Setup, String> {
+        let index = match self.setups.iter().rposition(|setup| setup.key == key) {
+            Some(index) => index,
+            None => {
+                self.setups.drain(..self.setups.len().saturating_sub(MAX_SETUPS - 1));
+                self.setups.push(Setup::new(key, &self.surroundings, disk)?);
+                self.setups.len() - 1
+            }
+        };
+        self.setups.get(index).ok_or_else(String::new)
+    }
+}
+
+impl Setup {
+    fn new(key: (Option<String>, Option<String>), around: &Surroundings, disk: &dyn Disk) -> Result<Self, String> {
+        let home = match &key.1 {
+            Some(text) => AbsPath::new(text).ok_or("`home` must be an absolute path")?,
+            None => around.home.clone(),
+        };
+        let bare = Layout { roots: Vec::new(), home, temp: Vec::new() };
+        let cwd = bare.expand_home(key.0.as_deref().unwrap_or("."));
+        let root = AbsPath::new(&cwd).unwrap_or_else(|| around.cwd.join(&cwd));
+        let layout = Layout::new(vec![root.clone()], bare.home, around.temp.clone(), disk);
+        let root = root.real(disk);
+        // A home folder with a profile of its own brings its configuration, unless a variable names the profile.
+        let own_profile = Some(layout.home.join(".hermes")).filter(|profile| {
+            layout.home != around.home
+                && !around.env.contains_key("HERMES_HOME")
+                && disk.entry(profile.as_str()).is_some()
+        });
+        let (home, hermes_home) =
+            own_profile.as_ref().map_or((&around.home, &around.hermes_home), |it| (&layout.home, it));
+        let config = Config::load(Sources { home, hermes_home, env: &around.env, disk });
+        let context =
+            Context { layout: &layout, cwd: &root, disk, footprint: &Footprint::default(), tools: &config.tools };
+        let guards = Guards::new(&config, context, &around.own);
+        Ok(Self { key, root, layout, config, guards })
+    }
+}
+
+/// What the card for `call` offered. One that this mode runs unasked was asked about in `manual`.
+fn question(call: &Call, action: &Action, situation: Situation<'_>) -> Offer {
+    let asking = Situation { mode: Mode::Manual, ..situation };
+    let usual =
+        Situation { mode: if situation.mode == Mode::Manual { Mode::Manual } else { Mode::AutoApprove }, ..situation };
+    let decision = decide(call, action, usual);
+    if decision.raised.is_empty() {
+        Offer::new(call, action, &decide(call, action, asking), asking)
+    } else {
+        Offer::new(call, action, &decision, usual)
+    }
+}
+
+/// Appends to `out` the answer that blocks a request which can't be judged, because of `cause`.
+pub fn refuse(cause: &str, out: &mut Vec<u8>) {
+    let reason = format!("The request can't be read: {}.", crate::explain::shortened(&redact(cause), 200));
+    write(&Answer { verdict: Verdict::Block, reason: &reason, rule: "bad-request", class: Class::Unknown }, out);
+}
+
+fn write(answer: &Answer<'_>, out: &mut Vec<u8>) {
+    if serde_json::to_writer(&mut *out, answer).is_ok() {
+        out.push(b'\n');
+    }
+}

@@ -1,0 +1,110 @@
+//! Effects in plain words.
+
+use std::borrow::Cow;
+
+use hermes_gate_action::paths::{Extent, Files, Layout};
+use hermes_gate_action::{Access, Act, Effect, Part, Target, capability};
+
+use crate::guards::host_of;
+
+/// The most effects or targets that one sentence names.
+const MAX_NAMED: usize = 4;
+
+/// What `part` does, in plain words: "Deletes src and all that is in it".
+pub fn explain(part: &Part, layout: &Layout) -> String {
+    let is_filler = |effect: &Effect| match effect {
+        Effect::File(_, files) => files.path.is_stream(),
+        Effect::Act(act) => act.capability == capability::TEXT_PROCESS && part.effects.len() > 1,
+        _ => false,
+    };
+    let mut effects: Vec<_> = part.effects.iter().filter(|effect| !is_filler(effect)).collect();
+    // What matters most comes first, so that it is never among the "more".
+    effects.sort_by_key(|effect| match effect {
+        Effect::Act(act) => (0, std::cmp::Reverse((Some(act.risk), None))),
+        Effect::Unknown(_) => (1, std::cmp::Reverse((None, None))),
+        Effect::File(access, _) => (2, std::cmp::Reverse((None, Some(*access)))),
+        Effect::Fetch(_) => (3, std::cmp::Reverse((None, None))),
+    });
+    effects.dedup();
+    if effects.is_empty() {
+        return "Changes nothing outside the shell".into();
+    }
+    capitalized(list(effects.iter().map(|effect| phrase(effect, layout))))
+}
+
+/// `effect` as a clause that starts with a verb in lower case.
+pub(crate) fn phrase(effect: &Effect, layout: &Layout) -> String {
+    match effect {
+        Effect::File(access, files) => file_phrase(*access, files, layout),
+        Effect::Fetch(url) => format!("fetches from {}", host_of(url).unwrap_or_else(|| shortened(url, 80).into())),
+        Effect::Act(act) => act_phrase(act),
+        Effect::Unknown(why) => format!("does something that can't be worked out ({why})"),
+    }
+}
+
+pub(crate) fn capitalized(mut text: String) -> String {
+    if let Some(first) = text.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    text
+}
+
+/// The first line of `text`, cut at `limit` characters. A cut is marked.
+pub(crate) fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
+    let mut letters = text.char_indices().enumerate();
+    match letters.find(|(count, (_, letter))| *count == limit || *letter == '\n') {
+        Some((_, (end, _))) => format!("{}…", text.get(..end).unwrap_or_default()).into(),
+        None => text.into(),
+    }
+}
+
+/// "a", "a and b", "a, b, c, d and 3 more".
+pub(crate) fn list(items: impl ExactSizeIterator<Item = impl AsRef<str>>) -> String {
+    let count = items.len();
+    let mut text = String::new();
+    for (index, item) in items.take(MAX_NAMED).enumerate() {
+        if index > 0 {
+            text.push_str(if index + 1 == count { " and " } else { ", " });
+        }
+        text.push_str(item.as_ref());
+    }
+    if count > MAX_NAMED { format!("{text} and {} more", count - MAX_NAMED) } else { text }
+}
+
+fn file_phrase(access: Access, files: &Files, layout: &Layout) -> String {
+    let is_root = layout.roots.as_slice() == std::slice::from_ref(&files.path);
+    let place = if is_root { "the workspace".into() } else { layout.display(&files.path) };
+    let verb = match access {
+        Access::List => "lists",
+        Access::Read => "reads",
+        Access::Write => "writes",
+        Access::Delete => "deletes",
+    };
+    let text = match &files.extent {
+        _ if access == Access::List => format!("{verb} {place}"),
+        Extent::One if access == Access::Write && is_root => format!("writes in {place}"),
+        Extent::One => format!("{verb} {place}"),
+        Extent::Tree if access == Access::Write => format!("writes in {place}"),
+        Extent::Tree => format!("{verb} {place} and all that is in it"),
+        extent if *extent == Extent::unhidden() && access == Access::Read => format!("searches {place}"),
+        Extent::Matching { glob, .. } if matches!(glob.as_str(), "*" | "**" | "**/*") => {
+            format!("{verb} the files in {place}")
+        }
+        Extent::Matching { .. } => format!("{verb} the files that match {}", layout.display_files(files)),
+    };
+    match &files.via {
+        Some(link) => format!("{text} (where {} leads)", layout.display(link)),
+        None => text,
+    }
+}
+
+fn act_phrase(act: &Act) -> String {
+    let names = act.targets.iter().map(|target| match target {
+        Target::Recipient(name) => Cow::Owned(format!("to {name}")),
+        Target::Branch(name) => format!("branch {name}").into(),
+        Target::Amount(amount) => format!("amount {amount}").into(),
+        Target::Host(name) | Target::Remote(name) | Target::Package(name) | Target::Name(name) => name.into(),
+        Target::Unreadable => "a target that the call doesn't show".into(),
+    });
+    if act.targets.is_empty() { act.summary.to_string() } else { format!("{} ({})", act.summary, list(names)) }
+}

@@ -1,0 +1,64 @@
+//! One effect, with all that is known about it before any rule or mode is consulted.
+
+use hermes_gate_action::paths::Extent;
+use hermes_gate_action::{Access, Action, Class, Context, Effect, Part, Risk};
+
+use crate::guards::Alarm;
+use crate::{Situation, ordinary};
+
+pub(crate) struct Fact<'a> {
+    pub(crate) part: &'a Part,
+    pub(crate) effect: &'a Effect,
+    /// What is at stake, wherever it happens.
+    pub(crate) risk: Risk,
+    /// Whether it reaches somebody's files outside the workspace.
+    pub(crate) abroad: bool,
+    pub(crate) alarm: Option<Alarm>,
+}
+
+impl<'a> Fact<'a> {
+    pub(crate) fn unguarded(part: &'a Part, effect: &'a Effect, action: &Action, context: Context<'_>) -> Self {
+        let (risk, abroad) = (ordinary::risk(effect, action, context), ordinary::is_abroad(effect, context.layout));
+        Self { part, effect, risk, abroad, alarm: None }
+    }
+
+    /// Visits each effect of `part`, and the same again wherever a pattern leads through a link.
+    pub(crate) fn each(part: &Part, action: &Action, situation: Situation<'_>, mut visit: impl FnMut(Fact<'_>)) {
+        let context = situation.context;
+        let mut visit = |effect: &Effect| {
+            let alarm = situation.guards.inspect(effect, context);
+            visit(Fact { alarm, ..Fact::unguarded(part, effect, action, context) });
+        };
+        for effect in &part.effects {
+            match effect {
+                Effect::File(_, files) if files.path.is_stream() => {}
+                Effect::File(access, files) if *access != Access::List => {
+                    visit(effect);
+                    for linked in files.through_links(context.disk) {
+                        // Deleting a link leaves its target alone.
+                        if *access != Access::Delete || matches!(linked.extent, Extent::Matching { .. }) {
+                            visit(&Effect::File(*access, linked));
+                        }
+                    }
+                }
+                _ => visit(effect),
+            }
+        }
+    }
+
+    /// What is at stake, given where it happens.
+    pub(crate) fn full_risk(&self) -> Risk {
+        if self.abroad || self.alarm.is_some() { self.risk.max(Risk::Outward) } else { self.risk }
+    }
+}
+
+/// The risk class of `effect`.
+pub fn class_of(effect: &Effect) -> Class {
+    match effect {
+        Effect::File(Access::List | Access::Read, _) | Effect::Fetch(_) => Class::Read,
+        Effect::File(Access::Write, _) => Class::LocalWrite,
+        Effect::File(Access::Delete, _) => Class::Delete,
+        Effect::Act(act) => act.class,
+        Effect::Unknown(_) => Class::Unknown,
+    }
+}

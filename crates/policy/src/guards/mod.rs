@@ -1,0 +1,207 @@
+//! Guards: the places and addresses that ask whatever the mode or a broad grant says.
+
+mod address;
+mod credentials;
+mod own;
+
+use hermes_gate_action::paths::{AbsPath, Entry, Extent, Files, glob_matches};
+use hermes_gate_action::{Access, Context, Effect, Target, capability};
+
+pub(crate) use address::host_of;
+use credentials::Credentials;
+use own::OwnFiles;
+
+use crate::{Config, ExfilUrl};
+
+/// Where Hermes's dashboard listens unless it is told otherwise.
+const DASHBOARD_PORT: u16 = 9119;
+
+/// The places that the guards watch, worked out once for each configuration.
+#[derive(Clone, Debug, Default)]
+pub struct Guards {
+    protected: Watched,
+    secret: Watched,
+    credentials: Option<Credentials>,
+    own: OwnFiles,
+    ports: Vec<u16>,
+    exfil_url: ExfilUrl,
+}
+
+/// What belongs to the gate, beyond the places that are the same on every machine.
+#[derive(Clone, Debug, Default)]
+pub struct OwnPlaces {
+    /// Its code, its storage, Hermes's installation.
+    pub paths: Vec<AbsPath>,
+    /// Loopback ports, such as the dashboard's.
+    pub ports: Vec<u16>,
+}
+
+/// What a guard found.
+#[derive(Clone, Debug)]
+pub(crate) struct Alarm {
+    pub(crate) kind: AlarmKind,
+    /// The guarded files that the effect reaches. A grant must name each of them.
+    pub(crate) places: Vec<AbsPath>,
+    /// Whether a secret is among them, whichever guard spoke first.
+    pub(crate) secret: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AlarmKind {
+    /// One of `guards.protected_paths`.
+    Protected,
+    /// It could raise the agent's rights. With what it changes: "git hooks".
+    Own(&'static str),
+    Secret,
+    /// With what is wrong with it, as a clause.
+    Url(&'static str),
+}
+
+impl AlarmKind {
+    fn alarm(self) -> Alarm {
+        Alarm { kind: self, places: Vec::new(), secret: self == Self::Secret }
+    }
+}
+
+impl Guards {
+    pub fn new(config: &Config, context: Context<'_>, own: &OwnPlaces) -> Self {
+        let profile = [".env", "auth.json"].map(|name| config.hermes_home.join(name).to_string());
+        Self {
+            protected: Watched::new(&config.guards.protected_paths, context),
+            secret: Watched::new(config.guards.secret_paths.iter().chain(&profile), context),
+            credentials: config.guards.known_credentials.then(|| Credentials::new(context)),
+            own: OwnFiles::new(config, context, &own.paths),
+            ports: own.ports.iter().copied().chain([DASHBOARD_PORT]).collect(),
+            exfil_url: config.guards.exfil_url.clone(),
+        }
+    }
+
+    pub(crate) fn inspect(&self, effect: &Effect, context: Context<'_>) -> Option<Alarm> {
+        match effect {
+            Effect::File(access, files) => self.inspect_files(*access, files, context),
+            Effect::Fetch(url) => address::inspect(url, &self.ports, &self.exfil_url).map(AlarmKind::alarm),
+            Effect::Act(act) if act.capability == capability::SECRET_READ => Some(AlarmKind::Secret.alarm()),
+            Effect::Act(act) if act.capability == capability::GATE_CONFIGURE => {
+                Some(AlarmKind::Own("what the agent may do").alarm())
+            }
+            Effect::Act(act) => act.targets.iter().find_map(|target| match target {
+                Target::Host(host) => address::inspect(host, &self.ports, &self.exfil_url)
+                    .filter(|kind| !matches!(kind, AlarmKind::Url(_)))
+                    .map(AlarmKind::alarm),
+                _ => None,
+            }),
+            Effect::Unknown(_) => None,
+        }
+    }
+
+    fn inspect_files(&self, access: Access, files: &Files, context: Context<'_>) -> Option<Alarm> {
+        let mut places = Vec::new();
+        if access != Access::List {
+            self.protected.reached(access, files, context, &mut places);
+        }
+        let protected = places.len();
+        self.secret.reached(access, files, context, &mut places);
+        if let Some(credentials) = &self.credentials {
+            credentials.reached(access, files, context, &mut places);
+        }
+        let secret = places.len() > protected;
+        let own = || (access >= Access::Write).then(|| self.own.changed_by(access, files, context))?;
+        let kind = if protected > 0 {
+            AlarmKind::Protected
+        } else {
+            own().map(AlarmKind::Own).or(secret.then_some(AlarmKind::Secret))?
+        };
+        if places.is_empty() {
+            places.push(files.path.clone());
+        }
+        let mut seen = std::collections::BTreeSet::new();
+        places.retain(|place| seen.insert(place.clone()));
+        Some(Alarm { kind, places, secret })
+    }
+}
+
+/// Places that are watched with all that is under them.
+#[derive(Clone, Debug, Default)]
+struct Watched {
+    /// Each as it was written and, where that is another place, with its links followed.
+    paths: Vec<AbsPath>,
+    patterns: Vec<Files>,
+}
+
+impl Watched {
+    /// A relative path is watched in every workspace root.
+    fn new(texts: impl IntoIterator<Item = impl AsRef<str>>, context: Context<'_>) -> Self {
+        let mut watched = Self::default();
+        for text in texts {
+            let text = text.as_ref().trim();
+            let text = ["$HOME", "${HOME}", "%USERPROFILE%"]
+                .iter()
+                .find_map(|home| text.strip_prefix(home))
+                .map_or_else(|| text.to_owned(), |rest| format!("~{rest}"));
+            let text = context.layout.expand_home(&text);
+            let roots = &context.layout.roots;
+            for cwd in roots.iter().chain(roots.is_empty().then_some(context.cwd)).filter(|_| !text.is_empty()) {
+                let files = Context { cwd, ..context }.resolve_glob(&text, true);
+                if files.extent == Extent::Tree {
+                    watched.paths.extend(files.spellings().cloned());
+                } else {
+                    watched.patterns.push(files);
+                }
+            }
+        }
+        watched
+    }
+
+    /// Whether any of the places lies in one of `folders`, or holds it.
+    fn touches(&self, folders: &[AbsPath]) -> bool {
+        self.paths.iter().any(|place| folders.iter().any(|it| place.may_be_within(it) || it.may_be_within(place)))
+    }
+
+    /// Adds to `found` the watched files that `files` reach. Listing a folder above one doesn't reach it.
+    fn reached(&self, access: Access, files: &Files, context: Context<'_>, found: &mut Vec<AbsPath>) {
+        let inside = |path: &AbsPath| {
+            self.paths.iter().any(|place| path.may_be_within(place))
+                || self.patterns.iter().any(|pattern| pattern.may_include(path))
+        };
+        if files.spellings().any(inside) {
+            found.push(files.path.clone());
+            return;
+        }
+        if access == Access::List || files.extent == Extent::One {
+            return;
+        }
+        let is_file = |place: &AbsPath| context.disk.entry(place.as_str()) == Some(Entry::File);
+        let below: Vec<_> = self.paths.iter().filter(|place| files.may_overlap(place)).collect();
+        let below: Vec<_> = below.into_iter().filter(|place| files.may_include(place) || !is_file(place)).collect();
+        // One that isn't there yet still counts, but the user is shown those that are.
+        let present = below.iter().filter(|place| context.disk.entry(place.as_str()).is_some());
+        let before = found.len();
+        found.extend(present.map(|place| (*place).clone()));
+        if found.len() == before {
+            found.extend(below.first().map(|place| (*place).clone()));
+        }
+        if !self.patterns.is_empty() {
+            files.walk(context.disk, |_| true, |path, _| found.extend(inside(&path).then_some(path)));
+        }
+    }
+}
+
+/// The last name of the pattern of `files`, unless it takes files of every kind, as `*` does.
+fn aimed_name(files: &Files) -> Option<&str> {
+    let Extent::Matching { glob, .. } = &files.extent else { return None };
+    let name = glob.rsplit('/').next()?;
+    (!glob_matches(name, "notes.txt") || !glob_matches(name, "main.c")).then_some(name)
+}
+
+/// Whether the lower-case `path` is `place` or lies under it, wherever `place` itself may be: `.kube/config`.
+fn passes_through(path: &str, place: &str) -> bool {
+    after(path, place).is_some()
+}
+
+/// What follows the names `place` in `path`, where they occur in it.
+fn after<'a>(path: &'a str, place: &str) -> Option<&'a str> {
+    path.match_indices('/').find_map(|(slash, _)| {
+        let rest = path.get(slash + 1..)?.strip_prefix(place)?;
+        if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    })
+}

@@ -1,0 +1,202 @@
+//! What "Allow for session" and "Always deny" would cover.
+
+use std::borrow::Cow;
+
+use hermes_gate_action::paths::{Extent, Layout, Zone};
+use hermes_gate_action::redact::redact;
+use hermes_gate_action::{Access, Action, Actor, Call, Effect, Part, Risk, capability};
+
+use super::book::{Need, needs};
+use super::scope::{Depth, Scope, Subject, actor_risk, is_privilege};
+use super::{Rule, RuleSet};
+use crate::decide::Judge;
+use crate::fact::Fact;
+use crate::guards::AlarmKind;
+use crate::ruling::Cause;
+use crate::{Decision, Situation, Verdict};
+
+/// Past this many scopes nobody reads the list, so the answer holds for the exact request alone.
+const MAX_SCOPES: usize = 32;
+
+/// The scopes that each lasting answer to one question would get.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Offer {
+    /// Empty where no grant could spare the question, as for the gate's own files.
+    pub grant: Vec<Scope>,
+    pub denial: Vec<Scope>,
+    /// Either answer, narrowed to this exact request.
+    pub exact: Vec<Scope>,
+}
+
+/// What one effect adds to an offer.
+struct Share {
+    allowed: bool,
+    risk: Risk,
+    /// `None`: only the exact request.
+    grant: Option<Vec<Scope>>,
+    denial: Vec<Scope>,
+    guarded: bool,
+    grantable: bool,
+}
+
+impl Offer {
+    pub fn new(call: &Call, action: &Action, decision: &Decision, situation: Situation<'_>) -> Self {
+        let judge = Judge::new(call, action, situation);
+        let exact = vec![judge.rules.request().clone()];
+        let raised = || decision.raised.iter().filter_map(|index| action.parts.get(*index));
+        let only_filters = raised().all(is_filter);
+        let (mut grant, mut denial, mut grantable) = (Some(Vec::new()), Vec::new(), true);
+        for part in raised() {
+            let mut shares = Vec::new();
+            Fact::each(part, action, situation, |fact| {
+                shares.push(Share::new(&fact, &judge, situation.context.layout))
+            });
+            if shares.iter().any(|share| !share.allowed) {
+                shares.retain(|share| !share.allowed);
+            }
+            let highest = shares.iter().map(|share| share.risk).max();
+            for share in shares {
+                grantable &= share.grantable;
+                grant = grant.zip(share.grant).and_then(|(scopes, more)| merged(scopes, more));
+                // Refusing `git push | tail` is no verdict on `tail`, nor is refusing an upload one on reading the file.
+                if (only_filters || !is_filter(part)) && (share.guarded || Some(share.risk) == highest) {
+                    denial.push(share.denial);
+                }
+            }
+        }
+        let storable = |scopes: &Vec<Scope>| !scopes.is_empty() && scopes.iter().all(holds_no_secret);
+        let grant = grant.filter(storable).unwrap_or_else(|| exact.clone());
+        let mut denial: Vec<_> = denial.into_iter().flatten().filter(holds_no_secret).collect();
+        let mut seen = std::collections::HashSet::new();
+        denial.retain(|scope| seen.insert(scope.clone()));
+        let inline = raised().any(|part| part.actor == Actor::Inline);
+        if inline || !blocks(&denial, call, action, situation) {
+            denial.splice(..0, exact.clone());
+        }
+        Self { grant: if grantable { grant } else { Vec::new() }, denial, exact }
+    }
+}
+
+impl Share {
+    fn new(fact: &Fact<'_>, judge: &Judge<'_>, layout: &Layout) -> Self {
+        let ruling = judge.rule_on(fact);
+        let mut grant = grant_scopes(fact, layout);
+        // A saved ask rule on a place is settled by a grant for the very file.
+        if let (Cause::Rule { rule, .. }, Effect::File(access, files)) = (ruling.cause, fact.effect)
+            && rule.verdict == Verdict::Ask
+            && matches!(rule.scope.subject, Subject::Place(..))
+            && let Some(scopes) = &mut grant
+        {
+            scopes.retain(|scope| {
+                !matches!(scope.subject, Subject::Workspace(_) | Subject::Place(_, _, Depth::All | Depth::Children))
+            });
+            scopes.push(Scope::place(*access, &files.path, depth_of(&files.extent), fact.risk));
+        }
+        if matches!(ruling.cause, Cause::Rule { rule, .. } if matches!(rule.scope.subject, Subject::Request { .. })) {
+            grant = None;
+        }
+        Self {
+            allowed: ruling.verdict == Verdict::Allow,
+            risk: actor_risk(fact, fact.full_risk()),
+            grant,
+            denial: denial_scopes(fact, layout),
+            guarded: fact.alarm.is_some(),
+            grantable: !fact.alarm.as_ref().is_some_and(|alarm| matches!(alarm.kind, AlarmKind::Own(_))),
+        }
+    }
+}
+
+pub(super) fn grant_scopes(fact: &Fact<'_>, layout: &Layout) -> Option<Vec<Scope>> {
+    let needs = needs(fact)?;
+    let mut scopes = guarded_places(fact);
+    if scopes.is_empty() || !matches!(fact.effect, Effect::File(_, files) if files.extent == Extent::One) {
+        scopes.extend(needs.into_iter().map(|need| match need {
+            Need::Scope(scope) => scope,
+            Need::Files(Access::List, files) if layout.zone(&files.path) == Zone::Workspace => {
+                Scope::around(Access::Read, files, fact.risk, layout)
+            }
+            Need::Files(access, files) => Scope::around(access, files, fact.risk, layout),
+        }));
+    }
+    Some(scopes)
+}
+
+pub(super) fn denial_scopes(fact: &Fact<'_>, layout: &Layout) -> Vec<Scope> {
+    // What can't be worked out may be as bad as the worst that can.
+    let actor = Scope::actor(fact.part, actor_risk(fact, fact.full_risk().min(Risk::Destructive)));
+    let mut scopes = Scope::destinations(fact);
+    match fact.effect {
+        Effect::File(..) if fact.alarm.is_some() => return guarded_places(fact),
+        Effect::File(access, files) if fact.part.actor == Actor::Builtin || fact.abroad => {
+            scopes.push(Scope::around(*access, files, fact.risk, layout));
+            if *access <= Access::Read {
+                return scopes;
+            }
+        }
+        Effect::File(access, files) => {
+            let sweeping = files.extent != Extent::One || layout.roots.contains(&files.path);
+            if *access == Access::Delete || *access != Access::List && !sweeping {
+                scopes.push(Scope::place(*access, &files.path, depth_of(&files.extent), fact.risk));
+            }
+        }
+        Effect::Act(act) => scopes.extend(Scope::capabilities(act)),
+        Effect::Fetch(_) | Effect::Unknown(_) => {}
+    }
+    let to_recipient = scopes.iter().any(|scope| matches!(scope.subject, Subject::Recipient { .. }));
+    let sends = to_recipient && matches!(fact.part.actor, Actor::Tool(_));
+    let beside_others = is_privilege(fact.effect) && fact.part.effects.len() > 1;
+    scopes.splice(..0, actor.filter(|_| !sends && !beside_others));
+    scopes
+}
+
+fn guarded_places(fact: &Fact<'_>) -> Vec<Scope> {
+    let (Some(alarm), Effect::File(access, _)) = (&fact.alarm, fact.effect) else { return Vec::new() };
+    let risk = fact.risk.min(Risk::Ordinary);
+    alarm.places.iter().map(|place| Scope::place(*access, place, Depth::Itself, risk)).collect()
+}
+
+fn depth_of(extent: &Extent) -> Depth {
+    if *extent == Extent::One { Depth::Itself } else { Depth::All }
+}
+
+/// `scopes` and `more`, with each subject once, at its highest risk. `None` if there are too many.
+pub(super) fn merged(mut scopes: Vec<Scope>, more: Vec<Scope>) -> Option<Vec<Scope>> {
+    for scope in more {
+        match scopes.iter_mut().find(|known| known.subject == scope.subject) {
+            Some(known) => known.risk = known.risk.max(scope.risk),
+            None => scopes.push(scope),
+        }
+        if scopes.len() > MAX_SCOPES {
+            return None;
+        }
+    }
+    Some(scopes)
+}
+
+fn is_filter(part: &Part) -> bool {
+    part.effects.iter().all(|effect| matches!(effect, Effect::Act(act) if act.capability == capability::TEXT_PROCESS))
+}
+
+pub(super) fn holds_no_secret(scope: &Scope) -> bool {
+    let text = match &scope.subject {
+        Subject::Place(_, path, _) => path.as_str(),
+        Subject::Program { name: text, .. } | Subject::Recipient { to: text, .. } | Subject::Host(text) => text,
+        Subject::Capability { package: Some(package), .. } => package,
+        _ => "",
+    };
+    matches!(redact(text), Cow::Borrowed(_))
+}
+
+/// Whether denying `scopes` would block the call itself.
+fn blocks(scopes: &[Scope], call: &Call, action: &Action, situation: Situation<'_>) -> bool {
+    let mut denials = RuleSet::default();
+    for scope in scopes {
+        denials.insert(Rule { id: String::new(), verdict: Verdict::Block, scope: scope.clone() });
+    }
+    let judge = Judge::new(call, action, Situation { session: &denials, saved: &denials, ..situation });
+    let mut blocked = false;
+    for part in &action.parts {
+        Fact::each(part, action, situation, |fact| blocked |= judge.rules.holding(&fact).is_some());
+    }
+    blocked
+}

@@ -1,0 +1,186 @@
+//! Why an effect got its verdict, and how that is told.
+
+use std::borrow::Cow;
+
+use hermes_gate_action::paths::Layout;
+use hermes_gate_action::{Access, Class, Effect, Risk};
+
+use crate::explain::{capitalized, list, phrase, shortened};
+use crate::fact::{Fact, class_of};
+use crate::guards::AlarmKind;
+use crate::{Rule, Verdict};
+
+const MAX_QUOTE_CHARS: usize = 160;
+
+/// The verdict on one effect.
+#[derive(Clone, Copy)]
+pub(crate) struct Ruling<'a> {
+    pub(crate) verdict: Verdict,
+    pub(crate) cause: Cause<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Cause<'a> {
+    /// `saved`: a lasting rule, not an answer in this chat.
+    Rule {
+        rule: &'a Rule,
+        saved: bool,
+    },
+    Prohibited {
+        line: u32,
+        quote: &'a str,
+    },
+    /// The configuration file blocks the effect's class.
+    Configured,
+    Guard(AlarmKind),
+    Permitted(&'a str),
+    /// Asked for, but without the recipient, target or amount.
+    Unnamed(&'a str),
+    UnnamedRecipient,
+    Suspended(&'a str),
+    /// The verdict of its class, in mode `task`.
+    Uncovered,
+    Manual,
+    Ordinary,
+    NotOrdinary,
+    Yolo,
+}
+
+impl Ruling<'_> {
+    /// Of a call's effects, the one that ranks highest gives the reason.
+    pub(crate) fn rank(&self, fact: &Fact<'_>) -> Rank {
+        let weight = match self.cause {
+            Cause::Prohibited { .. } => 4,
+            Cause::Rule { .. } | Cause::Configured => 3,
+            Cause::Guard(_) => 2,
+            Cause::Permitted(_) => 1,
+            _ => 0,
+        };
+        (self.verdict, weight, fact.full_risk())
+    }
+
+    /// Whether a permit for the effect could make the verdict milder.
+    pub(crate) fn yields_to_permit(&self) -> bool {
+        use Cause::{Configured, Guard, NotOrdinary, Suspended, Uncovered, Unnamed, UnnamedRecipient};
+        matches!(
+            self.cause,
+            Configured
+                | Guard(AlarmKind::Secret)
+                | Unnamed(_)
+                | UnnamedRecipient
+                | Suspended(_)
+                | Uncovered
+                | NotOrdinary
+        )
+    }
+
+    pub(crate) fn rule_name(&self, fact: &Fact<'_>) -> Cow<'static, str> {
+        Cow::Borrowed(match self.cause {
+            Cause::Rule { rule, saved } => match (rule.verdict, saved) {
+                (Verdict::Allow, false) => "grant",
+                (_, false) => "denial",
+                (Verdict::Allow, true) => "saved-allow",
+                (Verdict::Ask, true) => "saved-ask",
+                (Verdict::Block, true) => "saved-deny",
+            },
+            Cause::Prohibited { .. } => "prohibition",
+            Cause::Configured => "config-block",
+            Cause::Guard(AlarmKind::Protected) => "protected-path",
+            Cause::Guard(AlarmKind::Own(_)) => "self-protection",
+            Cause::Guard(AlarmKind::Secret) => "secret",
+            Cause::Guard(AlarmKind::Url(_)) => "exfil-url",
+            Cause::Permitted(_) => "permit",
+            Cause::Unnamed(_) | Cause::UnnamedRecipient => "unnamed-target",
+            Cause::Suspended(_) => "permit-suspended",
+            Cause::Uncovered => "mode-task",
+            Cause::Manual => "mode-manual",
+            Cause::Ordinary => "ordinary",
+            Cause::NotOrdinary if matches!(fact.effect, Effect::Unknown(_)) => "unknown",
+            Cause::NotOrdinary => "not-ordinary",
+            Cause::Yolo => "mode-yolo",
+        })
+    }
+
+    /// What the effect is, and why it got its verdict. It ends without a full stop.
+    pub(crate) fn reason(&self, fact: &Fact<'_>, layout: &Layout) -> Cow<'static, str> {
+        let quoted = |quote| shortened(quote, MAX_QUOTE_CHARS);
+        let class = || class_name(class_of(fact.effect));
+        let why: Cow<'_, str> = match self.cause {
+            Cause::Ordinary if fact.risk == Risk::Inspect => return "It only reads, which autoApprove allows".into(),
+            Cause::Ordinary => return "It is ordinary work, which autoApprove allows".into(),
+            Cause::Yolo => return "Mode yolo allows all that is not blocked or guarded".into(),
+            Cause::Rule { rule, saved } => {
+                let scope = rule.scope.describe(layout);
+                match (rule.verdict, saved) {
+                    (Verdict::Allow, false) => return format!("You allowed {scope} for this session").into(),
+                    (Verdict::Allow, true) => return format!("Your saved rule allows {scope}").into(),
+                    (_, false) => format!("you denied {scope} for this session").into(),
+                    (Verdict::Ask, true) => format!("your saved rule asks about {scope}").into(),
+                    (Verdict::Block, true) => format!("your saved rule denies {scope}").into(),
+                }
+            }
+            Cause::Prohibited { quote, .. } => format!("you said “{}”", quoted(quote)).into(),
+            Cause::Configured => format!("you didn't ask for this, and your configuration blocks {}", class()).into(),
+            Cause::Guard(kind) => guard_clause(kind, fact, layout),
+            Cause::Permitted(quote) => return format!("You asked for it: “{}”", quoted(quote)).into(),
+            Cause::Unnamed(quote) => {
+                let missing = match class_of(fact.effect) {
+                    Class::Financial => "this target and amount",
+                    Class::Communication => "this recipient",
+                    _ => "this target",
+                };
+                format!("you said “{}”, but didn't name {missing}", quoted(quote)).into()
+            }
+            Cause::UnnamedRecipient => "you didn't name this recipient".into(),
+            Cause::Suspended(quote) => format!("your request “{}” has lapsed or is on hold", quoted(quote)).into(),
+            Cause::Uncovered => match self.verdict {
+                Verdict::Allow => format!("mode task allows {} without a request", class()).into(),
+                Verdict::Ask => "you didn't ask for this".into(),
+                Verdict::Block => format!("you didn't ask for this, and mode task blocks {}", class()).into(),
+            },
+            Cause::Manual => "in mode manual, only what you have granted runs unasked".into(),
+            Cause::NotOrdinary => match (fact.effect, fact.risk) {
+                (Effect::Unknown(why), _) => return format!("What it does can't be worked out: {why}").into(),
+                _ if fact.abroad => "that is outside the workspace".into(),
+                (_, Risk::Unbounded) => "there is no limit to what that can do".into(),
+                (_, Risk::Destructive) => "that can't be undone".into(),
+                _ => "that goes beyond ordinary work in the workspace".into(),
+            },
+        };
+        format!("{}: {why}", capitalized(phrase(fact.effect, layout))).into()
+    }
+}
+
+pub(crate) type Rank = (Verdict, u8, Risk);
+
+fn guard_clause(kind: AlarmKind, fact: &Fact<'_>, layout: &Layout) -> Cow<'static, str> {
+    let places = fact.alarm.as_ref().map_or(&[][..], |alarm| &alarm.places);
+    let others = match fact.effect {
+        Effect::File(_, files) if places != std::slice::from_ref(&files.path) => {
+            Some(list(places.iter().map(|place| layout.display(place))))
+        }
+        _ => None,
+    };
+    match (kind, others, fact.effect) {
+        (AlarmKind::Protected, Some(places), _) => {
+            format!("that reaches {places}, which your configuration protects").into()
+        }
+        (AlarmKind::Protected, None, _) => "your configuration protects that path".into(),
+        (AlarmKind::Secret, Some(places), _) => format!("that reaches the secrets in {places}").into(),
+        (AlarmKind::Secret, None, Effect::File(Access::List, _)) => "secrets are kept there".into(),
+        (AlarmKind::Secret, None, Effect::File(..)) => "it holds secrets".into(),
+        (AlarmKind::Secret, None, _) => "the agent would see a secret".into(),
+        (AlarmKind::Own(what), _, Effect::File(..)) => {
+            format!("changing {what} could raise the agent's own rights").into()
+        }
+        (AlarmKind::Own(what), _, Effect::Fetch(_)) => {
+            format!("reaching {what} could raise the agent's own rights").into()
+        }
+        (AlarmKind::Own(_), ..) => "that could raise the agent's own rights".into(),
+        (AlarmKind::Url(why), ..) => why.into(),
+    }
+}
+
+fn class_name(class: Class) -> String {
+    serde_json::to_value(class).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
+}
