@@ -1,0 +1,102 @@
+//! What the phone shows.
+
+use hermes_gate_action::redact::{cut, make_visible, redact};
+use serde_json::json;
+
+use crate::settings::Channel;
+use crate::{Millis, random_text};
+
+/// Together they stay under the 2,500 bytes that a push service carries whole, and under 8 KB once escaped.
+const REASON_BYTES: usize = 500;
+const COMMAND_BYTES: usize = 1_800;
+
+/// One question for the phone. Its texts are not redacted yet.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Question {
+    pub id: u32,
+    pub reason: String,
+    /// The reason in words that name no command, path or argument.
+    pub bare_reason: String,
+    pub command: String,
+    pub deadline: Millis,
+    pub offer_session: bool,
+}
+
+impl Question {
+    /// A question that tests the phone.
+    pub fn sample(id: u32, deadline: Millis) -> Self {
+        let reason = "This is a test. Tap any button; nothing will run.";
+        Self {
+            id,
+            reason: reason.into(),
+            bare_reason: reason.into(),
+            command: "echo hello".into(),
+            deadline,
+            offer_session: true,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tap {
+    Once,
+    Session,
+    Deny,
+}
+
+impl Tap {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Once => "Approve once",
+            Self::Session => "Approve for session",
+            Self::Deny => "Deny",
+        }
+    }
+}
+
+pub(crate) struct Notification {
+    pub(crate) question: Question,
+    /// The name by which it is deleted.
+    pub(crate) sequence: String,
+    /// A button that is not offered has no code.
+    codes: Vec<(Tap, String)>,
+}
+
+impl Notification {
+    pub(crate) fn new(question: Question) -> Result<Self, getrandom::Error> {
+        let taps = [Tap::Once, Tap::Session, Tap::Deny]
+            .into_iter()
+            .filter(|&tap| tap != Tap::Session || question.offer_session);
+        let codes = taps.map(|tap| Ok((tap, random_text(32)?))).collect::<Result<_, _>>()?;
+        Ok(Self { question, sequence: random_text(16)?, codes })
+    }
+
+    pub(crate) fn tap(&self, reply: &str) -> Option<Tap> {
+        self.codes.iter().find(|(_, code)| code == reply).map(|&(tap, _)| tap)
+    }
+
+    pub(crate) fn json(&self, channel: &Channel, now: Millis) -> String {
+        let question = &self.question;
+        let clean = |text: &str, limit| cut(&make_visible(&channel.conceal(&redact(text))), limit).into_owned();
+        let about = match channel.send_command {
+            true => format!("{}\n\n{}", clean(&question.reason, REASON_BYTES), clean(&question.command, COMMAND_BYTES)),
+            false => question.bare_reason.clone(),
+        };
+        let left = match question.deadline.saturating_sub(now).div_ceil(1000) {
+            seconds if seconds < 60 => format!("{seconds} s"),
+            seconds if seconds % 60 == 0 => format!("{} min", seconds / 60),
+            seconds => format!("{} min {} s", seconds / 60, seconds % 60),
+        };
+        let button = |(tap, code): &(Tap, String)| json!({ "action": "http", "label": tap.label(), "url": channel.reply_url(), "method": "POST", "body": code, "clear": true });
+        json!({
+            "topic": channel.topic,
+            "title": "Hermes needs approval",
+            "message": format!("{about}\n\n{left} left. No answer denies it."),
+            "priority": channel.priority,
+            "tags": ["shield"],
+            "sequence_id": self.sequence,
+            "actions": self.codes.iter().map(button).collect::<Vec<_>>(),
+        })
+        .to_string()
+    }
+}

@@ -1,0 +1,294 @@
+//! The exchange with the server: check access, listen, publish, hear a tap, delete.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde::Deserialize;
+
+use crate::notification::Notification;
+use crate::settings::Channel;
+use crate::{HttpEvent, HttpRequest, Millis, PhoneSettings, Question, SettingsError, Tap};
+
+const ANSWER_TIME: Millis = 8_000;
+/// The server sends a keepalive every 45 s.
+const LONGEST_SILENCE: Millis = 50_000;
+/// How often a question is tried before it counts as undeliverable. Once delivered, only its deadline ends the tries.
+const ATTEMPTS: u32 = 3;
+const FIRST_PAUSE: Millis = 500;
+/// The pace at which a server's default rate limit refills.
+const LONGEST_PAUSE: Millis = 5_000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PhoneEvent {
+    Http {
+        id: u32,
+        request: HttpRequest,
+    },
+    Abort {
+        id: u32,
+    },
+    Delivered {
+        question: u32,
+    },
+    Tapped {
+        question: u32,
+        tap: Tap,
+    },
+    /// The question can't be delivered or is overdue, and is forgotten. The cause holds no secret.
+    Failed {
+        question: u32,
+        cause: String,
+    },
+}
+
+enum Purpose {
+    /// An anonymous read, which the server must refuse.
+    Probe,
+    Listen {
+        open: bool,
+    },
+    /// With the notification's sequence id.
+    Publish(String),
+    Delete,
+}
+
+struct Exchange {
+    purpose: Purpose,
+    deadline: Millis,
+}
+
+/// How far the first notification of the queue has come.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Stage {
+    #[default]
+    Unsent,
+    /// The server may have it.
+    Sent,
+    Delivered,
+}
+
+/// The questions that are on one phone. After each input, drain [`Self::poll`] and read [`Self::poll_timeout`].
+///
+/// One notification is out at a time, since on iOS a newer one disables the buttons of an older.
+pub struct Phone {
+    channel: Channel,
+    queue: VecDeque<Notification>,
+    stage: Stage,
+    exchanges: BTreeMap<u32, Exchange>,
+    last_id: u32,
+    probed: bool,
+    /// The server's time when listening began. A new connection replays all since then.
+    since: Option<u64>,
+    failures: u32,
+    paused_until: Option<Millis>,
+    events: VecDeque<PhoneEvent>,
+}
+
+impl Phone {
+    pub fn new(settings: PhoneSettings) -> Result<Self, SettingsError> {
+        Ok(Self {
+            channel: Channel::new(settings)?,
+            queue: VecDeque::new(),
+            stage: Stage::Unsent,
+            exchanges: BTreeMap::new(),
+            last_id: 0,
+            probed: false,
+            since: None,
+            failures: 0,
+            paused_until: None,
+            events: VecDeque::new(),
+        })
+    }
+
+    pub fn ring(&mut self, question: Question, now: Millis) {
+        let id = question.id;
+        match Notification::new(question) {
+            Ok(notification) => self.queue.push_back(notification),
+            Err(_) => {
+                self.events.push_back(PhoneEvent::Failed { question: id, cause: SettingsError::Random.to_string() })
+            }
+        }
+        self.drive(now);
+    }
+
+    pub fn withdraw(&mut self, question: u32, now: Millis) {
+        self.forget(question, now);
+        self.drive(now);
+    }
+
+    pub fn handle_http(&mut self, id: u32, event: HttpEvent, now: Millis) {
+        // A tap that is heard after the deadline does nothing.
+        self.expire_questions(now);
+        let Some(exchange) = self.exchanges.get_mut(&id) else { return self.drive(now) };
+        let listening = matches!(exchange.purpose, Purpose::Listen { .. });
+        match event {
+            HttpEvent::Status { code: 200 } if listening => {}
+            HttpEvent::Status { code } => self.conclude(id, Ok(code), now),
+            HttpEvent::Line { text } if listening => self.hear(id, &text, now),
+            HttpEvent::Line { .. } => {}
+            HttpEvent::End => self.conclude(id, Err("the server closed the connection".into()), now),
+            HttpEvent::Failed { cause } => self.conclude(id, Err(self.channel.conceal(&cause)), now),
+        }
+        self.drive(now);
+    }
+
+    pub fn handle_timeout(&mut self, now: Millis) {
+        self.expire_questions(now);
+        while let Some((&id, _)) = self.exchanges.iter().find(|(_, exchange)| exchange.deadline <= now) {
+            self.conclude(id, Err("the server did not answer in time".into()), now);
+        }
+        self.drive(now);
+    }
+
+    pub fn poll(&mut self) -> Option<PhoneEvent> {
+        self.events.pop_front()
+    }
+
+    /// `None` once nothing is pending, not even a deletion.
+    pub fn poll_timeout(&self) -> Option<Millis> {
+        let questions = self.queue.iter().map(|notification| notification.question.deadline);
+        questions.chain(self.exchanges.values().map(|exchange| exchange.deadline)).chain(self.paused_until).min()
+    }
+
+    /// Starts the next request that the queue needs.
+    fn drive(&mut self, now: Millis) {
+        self.paused_until.take_if(|until| *until <= now);
+        let Some(first) = self.queue.front() else {
+            let spent =
+                |_: &u32, exchange: &mut Exchange| matches!(exchange.purpose, Purpose::Probe | Purpose::Listen { .. });
+            self.events.extend(self.exchanges.extract_if(.., spent).map(|(id, _)| PhoneEvent::Abort { id }));
+            (self.probed, self.since, self.failures, self.paused_until) = (false, None, 0, None);
+            return;
+        };
+        let under_way = |which: fn(&Purpose) -> bool| self.exchanges.values().any(|exchange| which(&exchange.purpose));
+        if self.paused_until.is_some()
+            || under_way(|purpose| matches!(purpose, Purpose::Probe | Purpose::Listen { open: false }))
+        {
+            return;
+        }
+        let channel = &self.channel;
+        if channel.is_guessable() && !self.probed {
+            let request = channel.request("GET", format!("{}/{}/auth", channel.server, channel.topic), None);
+            self.send(Purpose::Probe, HttpRequest { headers: Vec::new(), ..request }, now);
+        } else if !under_way(|purpose| matches!(purpose, Purpose::Listen { .. })) {
+            let since = self.since.map_or_else(|| "1s".into(), |time| time.to_string());
+            let request = channel.request("GET", format!("{}/json?since={since}", channel.reply_url()), None);
+            self.send(Purpose::Listen { open: false }, request, now);
+        } else if self.stage != Stage::Delivered && !under_way(|purpose| matches!(purpose, Purpose::Publish(_))) {
+            let request = channel.request("POST", format!("{}/", channel.server), Some(first.json(channel, now)));
+            self.send(Purpose::Publish(first.sequence.clone()), request, now);
+            self.stage = Stage::Sent;
+        }
+    }
+
+    fn send(&mut self, purpose: Purpose, request: HttpRequest, now: Millis) {
+        self.last_id += 1;
+        self.exchanges.insert(self.last_id, Exchange { purpose, deadline: now + ANSWER_TIME });
+        self.events.push_back(PhoneEvent::Http { id: self.last_id, request });
+    }
+
+    /// Takes in one line from the reply topic.
+    fn hear(&mut self, id: u32, line: &str, now: Millis) {
+        #[derive(Deserialize)]
+        struct Event {
+            event: String,
+            time: u64,
+            #[serde(default)]
+            message: String,
+        }
+
+        let Ok(event) = serde_json::from_str::<Event>(line) else { return };
+        self.exchanges
+            .insert(id, Exchange { purpose: Purpose::Listen { open: true }, deadline: now + LONGEST_SILENCE });
+        if event.event == "open" {
+            self.since.get_or_insert(event.time);
+        } else if self.stage == Stage::Delivered {
+            self.failures = 0;
+        }
+        if let Some(first) = self.queue.front().filter(|_| event.event == "message")
+            && let Some(tap) = first.tap(&event.message)
+        {
+            let question = first.question.id;
+            self.events.push_back(PhoneEvent::Tapped { question, tap });
+            self.forget(question, now);
+        }
+    }
+
+    /// Ends a request, with its status or with why there is none.
+    fn conclude(&mut self, id: u32, status: Result<u16, String>, now: Millis) {
+        let Some(Exchange { purpose, .. }) = self.exchanges.remove(&id) else { return };
+        self.events.push_back(PhoneEvent::Abort { id });
+        let first = self.queue.front().map(|first| (first.question.id, first.sequence.clone()));
+        match (purpose, status, first) {
+            (Purpose::Publish(sent), _, first) if first.as_ref().is_none_or(|(_, sequence)| *sequence != sent) => {
+                self.delete(&sent, now)
+            }
+            (Purpose::Delete, ..) | (.., None) => {}
+            (Purpose::Publish(_), Ok(200), Some((question, _))) => {
+                (self.stage, self.failures) = (Stage::Delivered, 0);
+                self.events.push_back(PhoneEvent::Delivered { question });
+            }
+            (Purpose::Probe, Ok(401 | 403), _) => self.probed = true,
+            (Purpose::Probe, Ok(200), Some((question, _))) => {
+                let cause = "the topic is short and the server lets anyone read it; use a longer one, or set auth-default-access to deny-all";
+                self.fail(question, cause.into(), now);
+            }
+            (_, status, Some((question, _))) => {
+                self.failures += 1;
+                let may_pass = matches!(status, Err(_) | Ok(429 | 500..));
+                if self.stage == Stage::Delivered || (may_pass && self.failures < ATTEMPTS) {
+                    let pause =
+                        if status == Ok(429) { LONGEST_PAUSE } else { FIRST_PAUSE << (self.failures - 1).min(8) };
+                    self.paused_until = Some(now + pause.min(LONGEST_PAUSE));
+                } else {
+                    self.fail(question, status.map_or_else(|cause| cause, status_words), now);
+                }
+            }
+        }
+    }
+
+    fn expire_questions(&mut self, now: Millis) {
+        while let Some(overdue) = self.queue.iter().find(|notification| notification.question.deadline <= now) {
+            self.fail(overdue.question.id, "no button was tapped in time".into(), now);
+        }
+    }
+
+    fn fail(&mut self, question: u32, cause: String, now: Millis) {
+        self.events.push_back(PhoneEvent::Failed { question, cause });
+        self.forget(question, now);
+    }
+
+    fn forget(&mut self, question: u32, now: Millis) {
+        let Some(index) = self.queue.iter().position(|notification| notification.question.id == question) else {
+            return;
+        };
+        let Some(Notification { sequence, .. }) = self.queue.remove(index).filter(|_| index == 0) else { return };
+        // A deletion must not overtake the publication: where that is under way, its end deletes.
+        let publishing = self
+            .exchanges
+            .values()
+            .any(|exchange| matches!(&exchange.purpose, Purpose::Publish(sent) if *sent == sequence));
+        if std::mem::take(&mut self.stage) >= Stage::Sent && !publishing {
+            self.delete(&sequence, now);
+        }
+        self.failures = 0;
+    }
+
+    /// At best effort: safety rests on the codes, which are forgotten.
+    fn delete(&mut self, sequence: &str, now: Millis) {
+        let request =
+            self.channel.request("DELETE", format!("{}/{}/{sequence}", self.channel.server, self.channel.topic), None);
+        self.send(Purpose::Delete, request, now);
+    }
+}
+
+fn status_words(code: u16) -> String {
+    let meaning = match code {
+        300..=399 => "the server redirects elsewhere, which is never followed",
+        401 => "the server doesn't accept the token",
+        403 => "the server refuses access to the topic",
+        404 => "no ntfy server is at that address",
+        429 => "the server's rate limit or daily quota is used up",
+        _ => "the server refused the request",
+    };
+    format!("{meaning} (HTTP {code})")
+}
