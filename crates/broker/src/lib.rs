@@ -3,15 +3,29 @@
 //! This crate opens no socket and reads no clock. An [`Input`] and the time go in, [`Output`]s come out.
 //! Files are reached through the host's [`Store`], so that an allow is written before the agent hears it.
 
+pub mod audit;
+mod chat;
+mod describe;
+mod gate;
+mod history;
+mod ids;
+mod journal;
+mod ledger;
 mod message;
+mod profile_phone;
 mod query;
 mod store;
+mod trust;
 mod view;
 pub mod wire;
+mod world;
 
+pub use gate::Gate;
 pub use hermes_gate_ntfy::{HttpEvent, HttpRequest, PhoneSettings};
 pub use hermes_gate_policy::Millis;
 pub use message::*;
+pub use profile_phone::ProfilePhone;
 pub use query::*;
-pub use store::*;
+pub use store::{Stamp, Store};
 pub use view::*;
+pub use world::SetupError;

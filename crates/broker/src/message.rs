@@ -28,6 +28,8 @@ pub struct Setup {
     pub workspace: String,
     /// The gate's own code.
     pub own_paths: Vec<String>,
+    /// The host's process id.
+    pub process: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -39,7 +41,7 @@ pub enum Host {
 }
 
 /// One editor setting, as the user and the workspace have it.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct Layered {
     #[cfg_attr(feature = "ts", ts(type = "unknown"))]
@@ -60,6 +62,11 @@ pub enum Input {
     },
     /// The host is closing: every card is withdrawn.
     Shutdown,
+    /// Takes over from a gate that has crashed, given its last [`Output::Memento`] and the input that it died of.
+    Recover {
+        memento: String,
+        input: Option<Box<Input>>,
+    },
 
     /// `hermes.permissionMode` and `hermes.path`, at the start and after each change.
     Settings {
@@ -81,9 +88,9 @@ pub enum Input {
     },
     /// Sends a sample question, whose fate shows in [`Status::phone`].
     TestPhone,
-    /// The port of Hermes's dashboard, while it runs.
+    /// The ports that lead to Hermes's dashboard, while it runs.
     Dashboard {
-        port: Option<u16>,
+        ports: Vec<u16>,
     },
 
     /// An agent process starts. `nonce` is for its plugin; `null` where the plugin can't be loaded into it.
@@ -242,6 +249,10 @@ pub enum Output {
     },
     Abort {
         id: String,
+    },
+    /// Keep this for [`Input::Recover`], in memory alone.
+    Memento {
+        text: String,
     },
     /// A line for standard error, or the output channel.
     Log {

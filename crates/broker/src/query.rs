@@ -1,4 +1,4 @@
-//! What a page can ask the gate. A query changes nothing.
+//! What a page can ask the gate.
 
 use hermes_gate_action::Class;
 use hermes_gate_policy::task::TaskLine;

@@ -26,7 +26,7 @@ pub struct Status {
     pub confirmations: Vec<Confirmation>,
     /// What is wrong with the settings, the configuration or the storage, each with its next step.
     pub problems: Vec<String>,
-    /// The files whose change should bring an [`crate::Input::Refresh`].
+    /// The files and folders whose change should bring an [`crate::Input::Refresh`].
     pub watch: Vec<String>,
     /// The cards that wait, oldest first.
     pub waiting: Vec<WaitingCard>,

@@ -136,7 +136,7 @@ export type HttpEvent = { "type": "status", code: number, } | { "type": "line", 
  */
 export type HttpRequest = { method: string, url: string, headers: Array<[string, string]>, body: string | null, };
 
-export type Input = { "type": "tick" } | { "type": "http", id: string, event: HttpEvent, } | { "type": "shutdown" } | { "type": "settings", mode: Layered, agentPath: Layered, } | { "type": "roots", roots: Array<string>, } | { "type": "focus", focused: boolean, } | { "type": "refresh" } | { "type": "phone", settings: PhoneSettings | null, } | { "type": "testPhone" } | { "type": "dashboard", port: number | null, } | { "type": "agentStarted", nonce: string | null, } | { "type": "agentLost", cause: string, } | { "type": "plugin", line: string, } | { "type": "permission", id: number, request: unknown, } | { "type": "attach", chat: string, session: string, } | { "type": "prompt", chat: string, text: string, attachments: Array<string>, } | { "type": "queued", chat: string, text: string, } | { "type": "stream", chat: string, thought: boolean, text: string, } | { "type": "plan", chat: string, steps: Array<PlanStep>, } | { "type": "notice", chat: string, level: Level, text: string, } | { "type": "title", chat: string, title: string, } | { "type": "stop", chat: string, } | { "type": "turnEnded", chat: string, } | { "type": "intent", intent: Intent, };
+export type Input = { "type": "tick" } | { "type": "http", id: string, event: HttpEvent, } | { "type": "shutdown" } | { "type": "recover", memento: string, input: Input | null, } | { "type": "settings", mode: Layered, agentPath: Layered, } | { "type": "roots", roots: Array<string>, } | { "type": "focus", focused: boolean, } | { "type": "refresh" } | { "type": "phone", settings: PhoneSettings | null, } | { "type": "testPhone" } | { "type": "dashboard", ports: Array<number>, } | { "type": "agentStarted", nonce: string | null, } | { "type": "agentLost", cause: string, } | { "type": "plugin", line: string, } | { "type": "permission", id: number, request: unknown, } | { "type": "attach", chat: string, session: string, } | { "type": "prompt", chat: string, text: string, attachments: Array<string>, } | { "type": "queued", chat: string, text: string, } | { "type": "stream", chat: string, thought: boolean, text: string, } | { "type": "plan", chat: string, steps: Array<PlanStep>, } | { "type": "notice", chat: string, level: Level, text: string, } | { "type": "title", chat: string, title: string, } | { "type": "stop", chat: string, } | { "type": "turnEnded", chat: string, } | { "type": "intent", intent: Intent, };
 
 /**
  * What the user can do on a page.
@@ -175,7 +175,7 @@ export type Outcome = { allowed: boolean, by: Answerer, at: number, choice: Choi
  */
 note: string | null, };
 
-export type Output = { "type": "plugin", line: string, } | { "type": "permission", id: number, option: string | null, } | { "type": "deliver", chat: string, } | { "type": "wakeAt", at: number | null, } | { "type": "http", id: string, request: HttpRequest, } | { "type": "abort", id: string, } | { "type": "log", line: string, } | { "type": "status", status: Status, } | { "type": "item", chat: string, item: Item, } | { "type": "append", chat: string, item: number, text: string, } | { "type": "stale", what: Topic, } | { "type": "refused", message: string, };
+export type Output = { "type": "plugin", line: string, } | { "type": "permission", id: number, option: string | null, } | { "type": "deliver", chat: string, } | { "type": "wakeAt", at: number | null, } | { "type": "http", id: string, request: HttpRequest, } | { "type": "abort", id: string, } | { "type": "memento", text: string, } | { "type": "log", line: string, } | { "type": "status", status: Status, } | { "type": "item", chat: string, item: Item, } | { "type": "append", chat: string, item: number, text: string, } | { "type": "stale", what: Topic, } | { "type": "refused", message: string, };
 
 export type Param = { name: string, value: string, };
 
@@ -189,6 +189,9 @@ summary: string,
  */
 raised: boolean, };
 
+/**
+ * It holds secrets, so it can't be printed.
+ */
 export type PhoneSettings = { server: string, topic: string, token: string | null, priority: string, sendCommand: boolean, };
 
 export type PhoneStatus = { "state": "off" } | { "state": "ready" } | { "state": "testing" } | { "state": "tested", choice: Choice, } | { "state": "failed", cause: string, };
@@ -254,7 +257,11 @@ workspace: string,
 /**
  * The gate's own code.
  */
-ownPaths: Array<string>, };
+ownPaths: Array<string>, 
+/**
+ * The host's process id.
+ */
+process: number, };
 
 /**
  * The state of the gate as a whole.
@@ -281,7 +288,7 @@ confirmations: Array<Confirmation>,
  */
 problems: Array<string>, 
 /**
- * The files whose change should bring an [`crate::Input::Refresh`].
+ * The files and folders whose change should bring an [`crate::Input::Refresh`].
  */
 watch: Array<string>, 
 /**

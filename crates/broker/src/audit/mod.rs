@@ -1,0 +1,51 @@
+//! The audit log: one redacted, hash-chained line for every verdict, answer and policy change.
+
+mod event;
+mod lock;
+mod read;
+mod write;
+
+pub(crate) use event::{Event, arguments};
+pub use read::{Verified, recent, summarize, verify};
+pub(crate) use write::{AuditLog, timestamp};
+
+use crate::Store;
+use crate::ids::digest;
+
+const CURRENT: &str = "audit.jsonl";
+const HASH_DIGITS: usize = 32;
+/// What the first record has in place of the hash of the one before it.
+const GENESIS: &str = "0";
+const HASH_KEY: &str = ",\"hash\":\"";
+
+/// The log's files, oldest first. A rotated one is named for the number of its last record.
+fn files(store: &dyn Store, folder: &str) -> Vec<String> {
+    let is_log = |name: &str| {
+        let number = name.strip_prefix("audit.").and_then(|name| name.strip_suffix(".jsonl"));
+        name == CURRENT || number.is_some_and(|number| number.parse::<u64>().is_ok())
+    };
+    let names = store.list(folder).into_iter().flatten().map(|(name, _)| name).filter(|name| is_log(name));
+    let mut paths: Vec<_> = names.map(|name| format!("{folder}/{name}")).collect();
+    paths.sort();
+    paths
+}
+
+/// A record's place in the chain.
+#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
+struct Link {
+    seq: u64,
+    prev: String,
+    hash: String,
+    /// In a `pruned` record: the hash of the last record that was deleted.
+    through: Option<String>,
+}
+
+/// Closes the JSON object `open` with a last member, the hash of all before it.
+fn seal(open: &str) -> (String, String) {
+    let hash = digest(open, HASH_DIGITS);
+    (format!("{open}{HASH_KEY}{hash}\"}}\n"), hash)
+}
+
+fn is_sealed(line: &str) -> bool {
+    line.rsplit_once(HASH_KEY).is_some_and(|(open, _)| seal(open).0 == line)
+}

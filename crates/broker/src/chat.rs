@@ -1,0 +1,169 @@
+//! One chat, as a fold over its journal. Items stay on disk; only their places are kept.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use hermes_gate_action::paths::{Footprint, Trace};
+use hermes_gate_policy::task::{TaskLine, TaskPolicy};
+use hermes_gate_policy::{Rule, RuleSet, Scope};
+use serde::{Deserialize, Serialize};
+
+use crate::journal::{Journal, Span};
+use crate::{Item, Millis, Store};
+
+/// One line of a chat's journal. `I` is as much of an item as the reader needs.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Record<I = Item> {
+    /// An item, in place of any earlier one with its id.
+    Item(Entry<I>),
+    Rule(Rule),
+    Revoked(String),
+    Task(TaskPolicy),
+    /// The task lines that the chat shows.
+    TaskShown(Vec<TaskLine>),
+    Trace(Trace),
+    /// The agent's session.
+    Session(String),
+    /// A digest of who began the task, in a chat that several people share.
+    Owner(String),
+    /// The chat has said that no model reads its messages.
+    ToldOfRules,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Entry<I = Item> {
+    pub(crate) item: I,
+    /// What "Allow for session" offered, where the call had a card.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) offered: Vec<Scope>,
+    /// Present while the call waits or runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) keeper: Option<Keeper>,
+}
+
+/// The gate that has a call in its care.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Keeper {
+    pub(crate) process: u32,
+    /// Of the card, while there is one.
+    pub(crate) deadline: Option<Millis>,
+}
+
+trait Numbered {
+    fn id(&self) -> u32;
+}
+
+#[derive(Deserialize)]
+struct ItemId {
+    id: u32,
+}
+
+impl Numbered for ItemId {
+    fn id(&self) -> u32 {
+        self.id
+    }
+}
+
+impl Numbered for Item {
+    fn id(&self) -> u32 {
+        self.id
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct ChatState {
+    /// Grants and denials.
+    pub(crate) rules: RuleSet,
+    pub(crate) task: TaskPolicy,
+    pub(crate) shown_task: Vec<TaskLine>,
+    pub(crate) footprint: Footprint,
+    pub(crate) session: Option<String>,
+    pub(crate) owner: Option<String>,
+    pub(crate) told_of_rules: bool,
+    /// The calls that wait or run, by item.
+    pub(crate) unsettled: BTreeMap<u32, Keeper>,
+    places: BTreeMap<u32, Span>,
+    last_id: u32,
+}
+
+impl ChatState {
+    fn fold(&mut self, record: Record<impl Numbered>, span: Span) {
+        match record {
+            Record::Item(Entry { item, keeper, .. }) => {
+                let id = item.id();
+                self.places.insert(id, span);
+                self.last_id = self.last_id.max(id);
+                match keeper {
+                    Some(keeper) => self.unsettled.insert(id, keeper),
+                    None => self.unsettled.remove(&id),
+                };
+            }
+            Record::Rule(rule) => {
+                self.rules.remove(&rule.id);
+                self.rules.insert(rule);
+            }
+            Record::Revoked(id) => drop(self.rules.remove(&id)),
+            Record::Task(task) => self.task = task,
+            Record::TaskShown(lines) => self.shown_task = lines,
+            Record::Trace(trace) => self.footprint.add(trace),
+            Record::Session(session) => self.session = Some(session),
+            Record::Owner(owner) => self.owner = Some(owner),
+            Record::ToldOfRules => self.told_of_rules = true,
+        }
+    }
+}
+
+pub(crate) struct Chat {
+    journal: Journal,
+    pub(crate) state: ChatState,
+}
+
+impl Chat {
+    pub(crate) fn new(path: String) -> Self {
+        Self { journal: Journal::new(path), state: ChatState::default() }
+    }
+
+    /// Takes in what others have written, and says whether there was anything.
+    pub(crate) fn follow(&mut self, store: &dyn Store) -> io::Result<bool> {
+        self.journal.follow(store, |record: Record<ItemId>, span| self.state.fold(record, span))
+    }
+
+    pub(crate) fn write(&mut self, store: &dyn Store, record: Record) -> io::Result<()> {
+        match self.journal.append(store, &record) {
+            Ok(Some(span)) => self.state.fold(record, span),
+            Ok(None) => drop(self.follow(store)?),
+            Err(error) => {
+                // What the user has refused holds even if the disk won't keep it.
+                match record {
+                    Record::Rule(rule) if rule.verdict == hermes_gate_policy::Verdict::Block => {
+                        self.state.rules.insert(rule)
+                    }
+                    Record::Revoked(id) => drop(self.state.rules.remove(&id)),
+                    Record::Task(task) => self.state.task = task,
+                    _ => {}
+                }
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn next_id(&mut self) -> u32 {
+        self.state.last_id += 1;
+        self.state.last_id
+    }
+
+    pub(crate) fn entry(&self, store: &dyn Store, id: u32) -> io::Result<Option<Entry>> {
+        let Some(&span) = self.state.places.get(&id) else { return Ok(None) };
+        Ok(match self.journal.read(store, span)? {
+            Some(Record::Item(entry)) => Some(entry),
+            _ => None,
+        })
+    }
+
+    /// The ids of the items below `before`, latest first.
+    pub(crate) fn ids_before(&self, before: u32) -> impl Iterator<Item = u32> {
+        self.state.places.range(..before).rev().map(|(&id, _)| id)
+    }
+}

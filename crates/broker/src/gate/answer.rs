@@ -1,0 +1,249 @@
+//! How a call gets its one outcome.
+
+use std::io;
+
+use hermes_gate_action::Call;
+use hermes_gate_action::paths::{AbsPath, Footprint};
+use hermes_gate_action::redact::cut;
+use hermes_gate_policy::{Scope, Verdict};
+
+use super::Gate;
+use super::judge::{Asker, Circumstances, Question};
+use crate::chat::{Entry, Keeper, Record};
+use crate::describe::{Exposure, WITHHELD};
+use crate::wire::ToPlugin;
+use crate::{Answerer, Body, CallView, ChatId, Choice, Item, Outcome, Output, Progress, Topic};
+
+const NOTE_BYTES: usize = 4 << 10;
+const NO_OTHER_WAY: &str = "Don't try to reach the same effect another way; tell the user what you need.";
+
+/// A person's answer to a card.
+pub(super) struct Answer {
+    pub(super) choice: Choice,
+    pub(super) by: Answerer,
+    /// Of the card that they saw.
+    pub(super) revision: u32,
+    pub(super) exact: bool,
+    pub(super) note: Option<String>,
+}
+
+pub(super) struct Ending {
+    allowed: bool,
+    by: Answerer,
+    choice: Option<Choice>,
+    /// The user's note, or the cause of a fault.
+    note: Option<String>,
+}
+
+impl Ending {
+    pub(super) fn by_rule(allowed: bool) -> Self {
+        Self { allowed, ..Self::refused(Answerer::Rule) }
+    }
+
+    pub(super) fn refused(by: Answerer) -> Self {
+        Self { allowed: false, by, choice: None, note: None }
+    }
+
+    pub(super) fn fault(cause: String) -> Self {
+        Self { note: Some(cause), ..Self::refused(Answerer::Fault) }
+    }
+}
+
+/// An allowed call that hasn't ended.
+pub(super) struct Running {
+    pub(super) chat: ChatId,
+    pub(super) entry: Entry,
+    pub(super) call: Call,
+    pub(super) cwd: Option<AbsPath>,
+    pub(super) circumstances: Circumstances,
+    /// Whether a person allowed it, now or by a grant, and not the mode alone.
+    pub(super) vouched: bool,
+    /// Whether an ACP request has been answered from it.
+    pub(super) claimed: bool,
+    secret: bool,
+}
+
+impl Gate {
+    pub(super) fn answer(&mut self, key: u32, answer: Answer) {
+        let allowed = matches!(answer.choice, Choice::AllowOnce | Choice::AllowSession);
+        // Only an allow is checked against the present: a refusal must not lose to a rule that came meanwhile.
+        if allowed {
+            if let Err(error) = self.follow_shared() {
+                self.storage_failed(&error);
+                return self.end(key, Ending::refused(Answerer::Fault));
+            }
+            self.reconsider(key);
+        }
+        let card = self.waiting.get(&key).and_then(|question| question.card.as_ref());
+        if !card
+            .is_some_and(|card| card.choices.contains(&answer.choice) && (!allowed || card.revision == answer.revision))
+        {
+            return;
+        }
+        let Some(question) = self.waiting.remove(&key) else { return };
+
+        let offer = &question.judgement.offer;
+        let lasting: Option<(Verdict, &[Scope])> = match answer.choice {
+            Choice::AllowSession => Some((Verdict::Allow, if answer.exact { &offer.exact } else { &offer.grant })),
+            Choice::AlwaysDeny => Some((Verdict::Block, if answer.exact { &offer.exact } else { &offer.denial })),
+            Choice::AllowOnce | Choice::RejectOnce => None,
+        };
+        let lasting = lasting.map(|(verdict, scopes)| (verdict, scopes.to_vec()));
+        let chat = question.request.chat.clone();
+        let note = answer
+            .note
+            .filter(|note| !allowed && !note.trim().is_empty())
+            .map(|note| cut(note.trim(), NOTE_BYTES).into_owned());
+
+        // A denial is stored before anybody hears of it. A grant is stored only if its call was really allowed.
+        let (denial, grant) = if allowed { (None, lasting) } else { (lasting, None) };
+        let changes_rules = denial.is_some() || grant.is_some();
+        self.add_session_rules(&chat, denial);
+        if self.settled(key, question, Ending { allowed, by: answer.by, choice: Some(answer.choice), note }) {
+            self.add_session_rules(&chat, grant);
+        }
+        if changes_rules {
+            self.reconsider_all();
+        }
+    }
+
+    /// Refuses the waiting calls that `which` picks.
+    pub(super) fn withdraw(&mut self, by: Answerer, which: impl Fn(&Question) -> bool) {
+        let keys: Vec<_> = self.waiting.iter().filter(|(_, question)| which(question)).map(|(&key, _)| key).collect();
+        for key in keys {
+            self.end(key, Ending::refused(by));
+        }
+    }
+
+    pub(super) fn end(&mut self, key: u32, ending: Ending) {
+        if let Some(question) = self.waiting.remove(&key) {
+            self.settle(key, question, ending);
+        }
+    }
+
+    pub(super) fn settle(&mut self, key: u32, question: Question, ending: Ending) {
+        self.settled(key, question, ending);
+    }
+
+    /// Writes the outcome down, then tells the agent. Says whether the call may run.
+    fn settled(&mut self, key: u32, question: Question, mut ending: Ending) -> bool {
+        self.hang_up(key);
+        let view = self.view(&question, Exposure::Stored);
+        let mut entry = self.settled_entry(&question, view.clone(), &ending);
+        if self.record_outcome(&question, &entry, &ending).is_err() && ending.allowed {
+            ending = Ending::refused(Answerer::Fault);
+            entry = self.settled_entry(&question, view, &ending);
+            // Part of the allow may be on record already.
+            let _ = self.record_outcome(&question, &entry, &ending);
+        }
+        if ending.allowed {
+            self.snapshot(&question);
+        }
+        let refusal = (!ending.allowed).then(|| self.refusal(&question, &ending));
+        self.reply(&question.request.asker, refusal);
+
+        let Question { request, judgement, .. } = question;
+        self.show_item(&request.chat, entry.item.clone());
+        self.stale(Topic::Activity);
+        if let (true, Asker::Call(id)) = (ending.allowed, request.asker) {
+            let running = Running {
+                chat: request.chat,
+                entry,
+                call: request.call,
+                cwd: request.cwd,
+                circumstances: request.circumstances,
+                vouched: ending.choice.is_some() || judgement.decision.granted,
+                claimed: false,
+                secret: judgement.decision.secret,
+            };
+            self.running.insert(id, running);
+        }
+        ending.allowed
+    }
+
+    fn settled_entry(&self, question: &Question, view: CallView, ending: &Ending) -> Entry {
+        let progress = match (ending.allowed, &question.request.asker) {
+            (false, _) => Progress::Refused,
+            (true, Asker::Call(_)) => Progress::Running,
+            (true, _) => Progress::Unreported,
+        };
+        let note = ending.note.as_deref().map(|note| Exposure::Stored.text(note));
+        let outcome = Outcome { allowed: ending.allowed, by: ending.by, at: self.now, choice: ending.choice, note };
+        let call = Box::new(CallView { outcome: Some(outcome), progress, ..view });
+        Entry {
+            item: Item { id: question.item, at: question.at, body: Body::Call { call } },
+            offered: question.judgement.offer.grant.clone(),
+            keeper: (progress == Progress::Running).then_some(Keeper { process: self.world.process, deadline: None }),
+        }
+    }
+
+    fn record_outcome(&mut self, question: &Question, entry: &Entry, ending: &Ending) -> io::Result<()> {
+        let chat = &question.request.chat;
+        let audited = self.audit_call(question, Some((ending.allowed, ending.by, ending.choice)));
+        if ending.allowed {
+            audited?;
+            for trace in Footprint::traces(&question.judgement.action, self.context_of(&question.request)) {
+                self.write(chat, Record::Trace(trace))?;
+            }
+        }
+        self.write(chat, Record::Item(entry.clone()))
+    }
+
+    /// What the model is told.
+    fn refusal(&self, question: &Question, ending: &Ending) -> String {
+        let decision = &question.judgement.decision;
+        let note = ending.note.as_ref().map(|note| format!(" The user says: {note}")).unwrap_or_default();
+        match (ending.by, ending.choice) {
+            (Answerer::Rule, _) => format!(
+                "Blocked by Hermes Gate ({}): {} {NO_OTHER_WAY}",
+                decision.rule,
+                Exposure::Stored.text(&decision.reason)
+            ),
+            (Answerer::Phone, _) => format!("The user denied this call from their phone. {NO_OTHER_WAY}"),
+            (Answerer::User, Some(Choice::AlwaysDeny)) => {
+                format!("The user rejected this call, and all like it for this session. {NO_OTHER_WAY}{note}")
+            }
+            (Answerer::User, _) => format!("The user rejected this call, so it did not run.{note}"),
+            (Answerer::Timeout, _) => {
+                format!(
+                    "The request timed out: nobody answered within {} seconds, so the call did not run. {NO_OTHER_WAY}",
+                    self.patience() / 1000
+                )
+            }
+            (Answerer::Stop, _) => "The turn was stopped, so this call did not run.".into(),
+            (Answerer::Expired, _) => "Hermes Gate has closed, so this call did not run.".into(),
+            (Answerer::Fault, _) => {
+                let cause = ending.note.as_ref().or(self.storage_problem.as_ref()).map_or("", String::as_str);
+                format!("Hermes Gate refused this call. {cause} Tell the user.")
+            }
+        }
+    }
+
+    /// Allows the call, unless there is a `refusal`.
+    pub(super) fn reply(&mut self, asker: &Asker, refusal: Option<String>) {
+        match asker {
+            &(Asker::Call(id) | Asker::Flag(id)) => {
+                self.tell_plugin(&ToPlugin::Verdict {
+                    id,
+                    allow: refusal.is_none(),
+                    message: refusal.unwrap_or_default(),
+                });
+            }
+            Asker::Acp { id, allow, reject } => {
+                let option = if refusal.is_none() { allow } else { reject };
+                self.outputs.push(Output::Permission { id: *id, option: option.clone() });
+            }
+        }
+    }
+
+    /// Records the end of an allowed call.
+    pub(super) fn finish(&mut self, id: u64, progress: Progress, result: Option<&str>) {
+        let Some(Running { chat, mut entry, secret, .. }) = self.running.remove(&id) else { return };
+        if let Body::Call { call } = &mut entry.item.body {
+            call.progress = progress;
+            let result = result.filter(|_| self.in_editor());
+            call.result = result.map(|text| if secret { WITHHELD.into() } else { Exposure::Stored.text(text) });
+        }
+        self.put(&chat, Entry { keeper: None, ..entry });
+    }
+}

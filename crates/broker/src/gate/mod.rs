@@ -1,0 +1,230 @@
+//! The gate's state, and the one door into it.
+
+mod acp;
+mod answer;
+mod changes;
+mod judge;
+mod phone;
+mod plugin;
+mod queries;
+mod record;
+mod recover;
+mod rules;
+mod status;
+mod task;
+mod timeline;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use crate::audit::AuditLog;
+use crate::chat::Chat;
+use crate::trust::{InForce, Settings};
+use crate::wire::TerminalSettings;
+use crate::world::{World, all_absolute};
+use crate::{
+    Answerer, ChatId, Confirmation, Host, Input, Intent, Millis, Output, Setup, SetupError, Status, Store, Topic,
+};
+
+/// The permission gate of one editor window, or of one terminal Hermes.
+///
+/// Give it each [`Input`] through [`Self::handle`], and carry out the [`Output`]s in order.
+pub struct Gate {
+    world: World,
+    now: Millis,
+    outputs: Vec<Output>,
+    wake_at: Option<Millis>,
+
+    settings: Settings,
+    in_force: InForce,
+    terminal: TerminalSettings,
+    /// Confirmations that no setting has raised.
+    asked: Vec<Confirmation>,
+    storage_problem: Option<String>,
+    status: Status,
+    memento: recover::Memento,
+
+    link: plugin::Link,
+    /// The chat that each of the agent's sessions serves.
+    sessions: BTreeMap<String, ChatId>,
+    chats: HashMap<ChatId, Chat>,
+    turns: HashMap<ChatId, timeline::Turn>,
+    /// The chats whose turn the user has stopped.
+    stopped: BTreeSet<ChatId>,
+    drafts: BTreeMap<ChatId, task::Drafting>,
+    /// Calls that wait, by a serial number.
+    waiting: BTreeMap<u32, judge::Question>,
+    /// Allowed calls that haven't ended, by the plugin's id.
+    running: BTreeMap<u64, answer::Running>,
+    serial: u32,
+
+    phone: phone::Line,
+    audit: AuditLog,
+    audit_failing: bool,
+    activity: queries::Activity,
+}
+
+impl Gate {
+    pub fn new(setup: Setup, store: Box<dyn Store>) -> Result<Self, SetupError> {
+        Ok(Self {
+            world: World::new(setup, store)?,
+            now: 0,
+            outputs: Vec::new(),
+            wake_at: None,
+            settings: Settings::default(),
+            in_force: InForce::default(),
+            terminal: TerminalSettings::default(),
+            asked: Vec::new(),
+            storage_problem: None,
+            status: Status::default(),
+            memento: recover::Memento::default(),
+            link: plugin::Link::default(),
+            sessions: BTreeMap::new(),
+            chats: HashMap::new(),
+            turns: HashMap::new(),
+            stopped: BTreeSet::new(),
+            drafts: BTreeMap::new(),
+            waiting: BTreeMap::new(),
+            running: BTreeMap::new(),
+            serial: 0,
+            phone: phone::Line::default(),
+            audit: AuditLog::default(),
+            audit_failing: false,
+            activity: queries::Activity::default(),
+        })
+    }
+
+    /// `now` is the wall clock, so that time spent asleep counts towards a deadline.
+    pub fn handle(&mut self, input: Input, now: Millis) -> Vec<Output> {
+        self.advance(now);
+        self.dispatch(input);
+        self.conclude()
+    }
+
+    fn conclude(&mut self) -> Vec<Output> {
+        self.pump_phone();
+        self.publish_status();
+        self.publish_memento();
+        let wake_at = self.next_deadline();
+        if wake_at != self.wake_at {
+            self.wake_at = wake_at;
+            self.outputs.push(Output::WakeAt { at: wake_at });
+        }
+        std::mem::take(&mut self.outputs)
+    }
+
+    fn dispatch(&mut self, input: Input) {
+        match input {
+            // The host's timer is spent, even if it came early.
+            Input::Tick => self.wake_at = None,
+            Input::Http { id, event } => match id.split_once(':') {
+                Some((phone::HTTP, rest)) => self.phone_http(rest, event),
+                _ => self.draft_http(&id, event),
+            },
+            Input::Shutdown => self.shut_down(),
+            Input::Recover { memento, input } => self.recover(&memento, input.map(|input| *input)),
+
+            Input::Settings { mode, agent_path } => self.apply_settings(Settings { mode, agent_path }),
+            Input::Roots { roots } => match all_absolute(&roots) {
+                Ok(roots) => {
+                    self.world.set_roots(roots);
+                    self.reconsider_all();
+                }
+                Err(error) => self.refuse(error),
+            },
+            Input::Focus { focused } => self.set_focus(focused),
+            Input::Refresh => self.refresh(),
+            Input::Phone { settings } => self.set_phone(settings),
+            Input::TestPhone => self.test_phone(),
+            Input::Dashboard { ports } => {
+                self.world.own.ports = ports;
+                self.world.reconfigure();
+            }
+
+            Input::AgentStarted { nonce } => self.start_agent(nonce),
+            Input::AgentLost { cause } => {
+                self.log_warning(&cause);
+                self.lose_agent();
+            }
+            Input::Plugin { line } => self.read_plugin_line(&line),
+            Input::Permission { id, request } => self.permission(id, &request),
+
+            Input::Attach { chat, session } => self.attach(&chat, session),
+            Input::Prompt { chat, text, attachments } => self.prompt(&chat, &text, &attachments),
+            Input::Queued { chat, text } => self.hear_limits(&chat, &text),
+            Input::Stream { chat, thought, text } => self.stream(&chat, thought, text),
+            Input::Plan { chat, steps } => self.plan(&chat, steps),
+            Input::Notice { chat, level, text } => self.notice(&chat, level, &text),
+            Input::Title { chat, title } => self.set_title(&chat, &title, false),
+            Input::Stop { chat } => self.stop(&chat),
+            Input::TurnEnded { chat } => self.end_turn(&chat),
+
+            Input::Intent { intent } => self.obey(intent),
+        }
+    }
+
+    fn obey(&mut self, intent: Intent) {
+        match intent {
+            Intent::Answer { chat, item, revision, choice, exact, note } => {
+                let found =
+                    self.waiting.iter().find(|(_, question)| question.request.chat == chat && question.item == item);
+                if let Some((&key, _)) = found {
+                    self.answer(key, answer::Answer { choice, by: Answerer::User, revision, exact, note });
+                }
+            }
+            Intent::Confirm { id, agreed } => self.confirm(&id, agreed),
+            Intent::RemoveTaskLine { chat, line } => self.remove_task_line(&chat, line),
+            Intent::RenameChat { chat, title } => self.set_title(&chat, &title, true),
+            Intent::DeleteChat { chat } => self.delete_chat(&chat),
+            Intent::Revoke { chat, rule } => self.revoke(&chat, &rule),
+            Intent::KeepRule { chat, rule, verdict, reach } => self.keep_rule(&chat, &rule, verdict, reach),
+            Intent::SaveRule { text, verdict, reach, replaces } => {
+                self.save_rule(&text, verdict, reach, replaces.as_deref())
+            }
+            Intent::ChangeRule { rule, verdict, reach } => self.change_rule(&rule, verdict, reach),
+            Intent::DeleteRule { rule } => self.delete_rule(&rule),
+        }
+    }
+
+    /// Settles all that is due, so that no input is ever taken after its deadline.
+    fn advance(&mut self, now: Millis) {
+        let set_back = self.now.saturating_sub(now);
+        self.now = now;
+        if set_back > 0 {
+            self.drafts.values_mut().for_each(|draft| draft.deadline = draft.deadline.saturating_sub(set_back));
+            self.pull_deadlines(set_back);
+        }
+        self.expire_cards();
+        self.expire_drafts();
+        self.advance_phone();
+    }
+
+    fn shut_down(&mut self) {
+        self.lose_agent();
+        self.set_phone(None);
+    }
+
+    fn next_deadline(&self) -> Option<Millis> {
+        let cards = self.waiting.values().flat_map(|question| [question.deadline(), question.ring_at]).flatten();
+        cards.chain(self.drafts.values().map(|draft| draft.deadline)).chain(self.phone.deadline()).min()
+    }
+
+    fn next_serial(&mut self) -> u32 {
+        self.serial += 1;
+        self.serial
+    }
+
+    fn in_editor(&self) -> bool {
+        self.world.host == Host::Editor
+    }
+
+    fn stale(&mut self, what: Topic) {
+        let output = Output::Stale { what };
+        if self.in_editor() && !self.outputs.contains(&output) {
+            self.outputs.push(output);
+        }
+    }
+
+    fn refuse(&mut self, message: impl ToString) {
+        self.outputs.push(Output::Refused { message: message.to_string() });
+    }
+}

@@ -1,0 +1,289 @@
+//! The gate's end of the plugin's channel.
+
+use hermes_gate_action::Call;
+use hermes_gate_action::paths::AbsPath;
+use serde::{Deserialize, Serialize};
+
+use super::Gate;
+use super::answer::{Answer, Ending};
+use super::judge::{Asker, Circumstances, Request};
+use crate::wire::{FromPlugin, Hello, PROTOCOL, PluginCall, SENTINEL, ToPlugin};
+use crate::{Answerer, ChatId, Coverage, Output, Progress, ids, trust};
+
+/// The longest line that is read, in bytes.
+const MOST_LINE: usize = 32 << 20;
+
+/// How far the agent is known to be gated.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) enum Link {
+    /// No agent runs. In a terminal: the plugin hasn't spoken yet.
+    #[default]
+    Down,
+    /// The agent has no plugin.
+    Bare,
+    Started {
+        nonce: String,
+    },
+    /// The sentinel call is blocked with `token`, which must come back through Hermes.
+    Greeted {
+        token: String,
+        uses_openrouter: bool,
+    },
+    Proven {
+        uses_openrouter: bool,
+    },
+    /// The plugin has broken the protocol, with how.
+    Broken(String),
+}
+
+impl Gate {
+    pub(super) fn coverage(&self) -> Coverage {
+        match self.link {
+            Link::Proven { .. } => Coverage::Full,
+            Link::Bare if trust::answer(&self.ungated_question().id, self.world.consents()) == Some(true) => {
+                Coverage::Partial
+            }
+            _ => Coverage::None,
+        }
+    }
+
+    fn ungated_question(&self) -> crate::Confirmation {
+        trust::ungated_agent(self.in_force.agent_path.as_deref())
+    }
+
+    pub(super) fn start_agent(&mut self, nonce: Option<String>) {
+        self.lose_agent();
+        self.link = nonce.map_or(Link::Bare, |nonce| Link::Started { nonce });
+        if matches!(self.link, Link::Bare) && self.coverage() == Coverage::None {
+            self.ask_to_confirm(self.ungated_question());
+        }
+    }
+
+    pub(super) fn lose_agent(&mut self) {
+        self.withdraw(Answerer::Expired, |_| true);
+        for id in self.running.keys().copied().collect::<Vec<_>>() {
+            self.finish(id, Progress::Unreported, None);
+        }
+        for chat in self.drafts.keys().cloned().collect::<Vec<_>>() {
+            self.abort_draft(&chat, "Hermes has stopped");
+        }
+        for chat in self.turns.keys().cloned().collect::<Vec<_>>() {
+            self.end_turn(&chat);
+        }
+        self.asked.retain(|question| trust::keeps_refusal(&question.id));
+        self.sessions.clear();
+        self.link = Link::Down;
+    }
+
+    pub(super) fn tell_plugin(&mut self, message: &ToPlugin) {
+        if let Ok(line) = serde_json::to_string(message) {
+            self.outputs.push(Output::Plugin { line });
+        }
+    }
+
+    fn break_link(&mut self, cause: &str) {
+        let message = format!("Hermes Gate can't work with its plugin: {cause}. Restart Hermes.");
+        self.lose_agent();
+        self.log_warning(&message);
+        self.tell_plugin(&ToPlugin::Fatal { message: message.clone() });
+        self.link = Link::Broken(message);
+    }
+
+    pub(super) fn read_plugin_line(&mut self, line: &str) {
+        let parsed = match line.len() {
+            0..=MOST_LINE => serde_json::from_str(line).map_err(|error| error.to_string()),
+            _ => Err(format!("it is over {} MB", MOST_LINE >> 20)),
+        };
+        match parsed {
+            Ok(message) => self.hear_plugin(message),
+            Err(cause) => self.unreadable(line, &cause),
+        }
+    }
+
+    /// One call with odd arguments is refused, and the session goes on.
+    pub(super) fn unreadable(&mut self, line: &str, cause: &str) {
+        #[derive(Deserialize)]
+        struct Outline<'a> {
+            r#type: &'a str,
+            id: u64,
+        }
+
+        match serde_json::from_str(line) {
+            Ok(Outline { r#type: "call" | "flag", id }) => {
+                self.audit_change("unreadable", None, ["A call that could not be read was blocked.".into()]);
+                self.reply(
+                    &Asker::Call(id),
+                    Some(format!("Blocked by Hermes Gate: the call can't be read ({cause}).")),
+                );
+            }
+            Ok(Outline { r#type: "done", id }) => self.finish(id, Progress::Unreported, None),
+            _ => self.break_link(&format!("a line from it can't be read ({cause})")),
+        }
+    }
+
+    fn hear_plugin(&mut self, message: FromPlugin) {
+        let terminal = !self.in_editor();
+        match message {
+            FromPlugin::Hello(hello) => self.greet(hello),
+            FromPlugin::Proof { message } => match &self.link {
+                &Link::Greeted { ref token, uses_openrouter } if message.contains(token) => {
+                    self.link = Link::Proven { uses_openrouter }
+                }
+                _ => self.break_link("Hermes did not block the test call"),
+            },
+            FromPlugin::Call(call) => self.plugin_call(call),
+            FromPlugin::Flag { id, session, call, command, description } => {
+                self.flag(id, &session, call, &command, description)
+            }
+            FromPlugin::Done { id, failed, result } => {
+                self.finish(id, if failed { Progress::Failed } else { Progress::Done }, Some(&result))
+            }
+            FromPlugin::Cancel { id } => {
+                self.withdraw(Answerer::Stop, |question| question.request.asker.plugin_id() == Some(id));
+                // An allow has crossed the cancellation, and was not obeyed.
+                self.finish(id, Progress::Failed, Some("Stopped before it ran."));
+            }
+            FromPlugin::Turn { id, session, message, sender } => {
+                let chat = self.chat_of(&session).ok();
+                if let (true, Some(chat), Some(message)) = (terminal, &chat, message) {
+                    self.hear_from(chat, &message, sender.as_deref());
+                }
+                let text = chat.and_then(|chat| self.summary_for_model(&chat));
+                self.tell_plugin(&ToPlugin::Text { id, text });
+            }
+            FromPlugin::Completion { id, text, error } => self.draft_completed(id, text, error),
+            FromPlugin::Settings(settings) if terminal => {
+                self.set_phone(settings.phone.clone());
+                self.terminal = settings;
+                self.reconsider_all();
+            }
+            FromPlugin::Prompted { id, choice } if terminal => {
+                let found =
+                    self.waiting.iter_mut().find(|(_, question)| question.request.asker.plugin_id() == Some(id));
+                let Some((&key, question)) = found else { return };
+                let Some(revision) = question.prompted.take() else { return };
+                match choice {
+                    Some(choice) => {
+                        self.answer(key, Answer { choice, by: Answerer::User, revision, exact: false, note: None })
+                    }
+                    None => self.end(key, Ending::fault("Nobody could be asked.".into())),
+                }
+                self.summon(key);
+            }
+            FromPlugin::Fence { id, session, argument } if terminal => {
+                let text =
+                    self.chat_of(&session).map_or_else(|refusal| refusal, |chat| self.fence(&chat, argument.trim()));
+                self.tell_plugin(&ToPlugin::Text { id, text: Some(text) });
+            }
+            FromPlugin::End { session } if terminal => {
+                if let Ok(chat) = self.chat_of(&session) {
+                    self.discard_chat(&chat);
+                }
+            }
+            // The agent's commands can reach whatever the plugin can, so this channel takes no answers in the editor.
+            FromPlugin::Settings(_)
+            | FromPlugin::Prompted { .. }
+            | FromPlugin::Fence { .. }
+            | FromPlugin::End { .. } => {
+                self.break_link("it sent a message that only a terminal may send");
+            }
+        }
+    }
+
+    fn greet(&mut self, hello: Hello) {
+        let expected = match &self.link {
+            Link::Started { nonce } => *nonce == hello.nonce,
+            Link::Down => !self.in_editor(),
+            _ => false,
+        };
+        if !expected {
+            return self.break_link("it is not the one that was started");
+        }
+        if hello.protocol != PROTOCOL {
+            return self.break_link("it belongs to another release; run `hermes-gate install` again");
+        }
+        let (Some(hermes_home), Ok(token)) = (AbsPath::new(&hello.hermes_home), ids::random()) else {
+            return self.break_link("it names no profile folder");
+        };
+        self.world.hermes_home = hermes_home;
+        self.world.env = hello.env;
+        for path in hello.own_paths.iter().filter_map(|path| AbsPath::new(path)) {
+            if !self.world.own.paths.contains(&path) {
+                self.world.own.paths.push(path);
+            }
+        }
+        self.world.reconfigure();
+        self.log_configuration();
+        self.stale(crate::Topic::Task);
+        self.link = Link::Greeted { token, uses_openrouter: hello.uses_openrouter };
+    }
+
+    /// The chat that a session's calls belong to, or why they are refused.
+    pub(super) fn chat_of(&self, session: &str) -> Result<ChatId, String> {
+        if self.coverage() == Coverage::None {
+            return Err("Blocked by Hermes Gate: it has not proven that it sees every call.".into());
+        }
+        if self.in_editor() {
+            return self
+                .sessions
+                .get(session)
+                .cloned()
+                .ok_or_else(|| "Blocked by Hermes Gate: the call belongs to no chat.".into());
+        }
+        Ok(if self.world.chat_path(session).is_ok() { session.into() } else { ids::digest(session, 32) })
+    }
+
+    fn plugin_call(&mut self, call: PluginCall) {
+        let asker = Asker::Call(call.id);
+        if call.tool == SENTINEL {
+            let token = if let Link::Greeted { token, .. } = &self.link { token } else { "" };
+            return self.reply(&asker, Some(format!("Blocked by Hermes Gate, as every sentinel is. {token}")));
+        }
+        let chat = match self.chat_of(&call.session) {
+            Ok(chat) => chat,
+            Err(refusal) => return self.reply(&asker, Some(refusal)),
+        };
+        let cwd = match call.cwd.as_deref().map(crate::world::absolute).transpose() {
+            Ok(cwd) => cwd,
+            Err(error) => {
+                return self.reply(&asker, Some(format!("Blocked by Hermes Gate: the current folder {error}.")));
+            }
+        };
+        let parent = call
+            .parent
+            .and_then(|id| self.running.get(&id))
+            .filter(|parent| parent.chat == chat)
+            .map(|parent| parent.entry.item.id);
+        let circumstances = match self.in_editor() {
+            true => Circumstances { conflict: call.conflict, ..Circumstances::default() },
+            false => Circumstances { conflict: call.conflict, yolo: call.yolo, surface: call.surface },
+        };
+        self.receive(Request {
+            cwd,
+            parent,
+            circumstances,
+            ..Request::new(chat, asker, Call { tool: call.tool, args: call.args })
+        });
+    }
+
+    /// Hermes's own question about a call. One action is one question, so a call that was answered isn't asked again.
+    fn flag(&mut self, id: u64, session: &str, call: Option<u64>, command: &str, description: String) {
+        let asker = Asker::Flag(id);
+        let chat = match self.chat_of(session) {
+            Ok(chat) => chat,
+            Err(refusal) => return self.reply(&asker, Some(refusal)),
+        };
+        let request = match call.and_then(|id| self.running.get(&id)).filter(|running| running.chat == chat) {
+            Some(running) if (running.vouched || self.in_editor()) && !self.stopped.contains(&chat) => {
+                return self.reply(&asker, None);
+            }
+            Some(running) => Request {
+                cwd: running.cwd.clone(),
+                circumstances: running.circumstances,
+                ..Request::new(chat, asker, running.call.clone())
+            },
+            None => Request::new(chat, asker, Call::terminal(command)),
+        };
+        self.receive(Request { flagged: Some(description), ..request });
+    }
+}

@@ -1,0 +1,251 @@
+//! Reads and writes the journals and the audit log, and notes when that fails.
+
+use std::io;
+
+use hermes_gate_action::Actor;
+use hermes_gate_action::redact::redact;
+use hermes_gate_policy::{LogLevel, Verdict};
+use serde_json::json;
+
+use super::Gate;
+use super::judge::Question;
+use crate::audit::{self, Event};
+use crate::chat::{Chat, Entry, Keeper, Record};
+use crate::describe::Exposure;
+use crate::{Answerer, Body, Choice, Item, Outcome, Output, Progress, Reach, Topic, ledger};
+
+const MOST_OPEN_CHATS: usize = 64;
+
+impl Gate {
+    /// A chat, with all that its journal holds by now.
+    pub(super) fn chat(&mut self, id: &str) -> io::Result<&mut Chat> {
+        let known = self.chats.contains_key(id);
+        if !known {
+            self.close_idle_chats();
+            self.chats.insert(id.into(), Chat::new(self.world.chat_path(id)?));
+        }
+        if self.chats.get_mut(id).map_or(Ok(false), |chat| chat.follow(&*self.world.store))? {
+            self.expire_orphans(id);
+            if known {
+                [Topic::Timeline, Topic::Rules, Topic::Task, Topic::Activity]
+                    .into_iter()
+                    .for_each(|topic| self.stale(topic));
+            }
+        }
+        self.chats.get_mut(id).ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn close_idle_chats(&mut self) {
+        if self.chats.len() >= MOST_OPEN_CHATS {
+            let waits = |id: &String| self.waiting.values().any(|question| question.request.chat == *id);
+            let streams = |id: &String| self.turns.get(id).is_some_and(|turn| turn.stream.is_some());
+            self.chats.retain(|id, _| waits(id) || streams(id) || self.drafts.contains_key(id));
+        }
+    }
+
+    /// Whether some gate, this one or another window's, will still settle a call.
+    pub(super) fn is_kept(&self, chat: &str, item: u32, keeper: Keeper) -> bool {
+        if keeper.process != self.world.process {
+            return keeper.deadline.is_none_or(|deadline| deadline > self.now)
+                && self.world.store.is_running(keeper.process);
+        }
+        self.waiting.values().any(|question| question.request.chat == chat && question.item == item)
+            || self.running.values().any(|running| running.chat == chat && running.entry.item.id == item)
+    }
+
+    /// Settles the calls of a gate that has died.
+    pub(super) fn expire_orphans(&mut self, id: &str) {
+        let Some(chat) = self.chats.get(id) else { return };
+        // A live gate settles its own cards, even if it is late.
+        let orphans = chat
+            .state
+            .unsettled
+            .iter()
+            .filter(|&(&item, &keeper)| !self.is_kept(id, item, Keeper { deadline: None, ..keeper }));
+        let orphans: Vec<_> = orphans.filter_map(|(&item, _)| chat.entry(&*self.world.store, item).ok()?).collect();
+        for mut entry in orphans {
+            if abandon(&mut entry, self.now) {
+                let event =
+                    Event { event: "answer", session_id: Some(id), call: Some(entry.item.id), ..Event::default() };
+                let _ = self.audit(&Event { decision: Some("BLOCK"), by: Some(Answerer::Expired), ..event });
+            }
+            self.put(id, entry);
+        }
+    }
+
+    /// Takes in changes to the configuration and the saved rules.
+    pub(super) fn follow_shared(&mut self) -> io::Result<()> {
+        let reconfigured = self.world.follow_config();
+        let saved = self.world.follow_ledgers()?;
+        if reconfigured {
+            self.stale(Topic::Task);
+            self.log_configuration();
+        }
+        if saved {
+            self.stale(Topic::Rules);
+            self.stale(Topic::Chats);
+            self.weigh_settings();
+        }
+        if reconfigured || saved {
+            self.reconsider_all();
+        }
+        Ok(())
+    }
+
+    pub(super) fn refresh(&mut self) {
+        let mut read = self.follow_shared();
+        for id in self.chats.keys().cloned().collect::<Vec<_>>() {
+            read = read.and(self.chat(&id).map(drop));
+        }
+        match read {
+            Ok(()) => self.reconsider_all(),
+            Err(error) => self.storage_failed(&error),
+        }
+        if self.activity_is_behind() {
+            self.stale(Topic::Activity);
+        }
+    }
+
+    pub(super) fn write(&mut self, chat: &str, record: Record) -> io::Result<()> {
+        let written = match self.chats.get_mut(chat) {
+            Some(chat) => chat.write(&*self.world.store, record),
+            None => return self.chat(chat).map(drop).and_then(|()| self.write(chat, record)),
+        };
+        match &written {
+            Ok(()) => self.storage_problem.take_if(|_| !self.audit_failing),
+            Err(error) => {
+                self.storage_failed(error);
+                None
+            }
+        };
+        written
+    }
+
+    /// Stores an item and shows it. A failure to store shows as a problem.
+    pub(super) fn put(&mut self, chat: &str, entry: Entry) {
+        self.show_item(chat, entry.item.clone());
+        let _ = self.write(chat, Record::Item(entry));
+    }
+
+    /// Says whether it went well; the user hears if not.
+    pub(super) fn save(&mut self, reach: Reach, record: ledger::Record) -> bool {
+        self.world.save(reach, record).map_err(|error| self.refuse(format!("That could not be saved: {error}"))).is_ok()
+    }
+
+    pub(super) fn storage_failed(&mut self, error: &io::Error) {
+        let problem = format!(
+            "The gate can't keep its records ({error}), so no call runs. Free some space, or put that file right."
+        );
+        if self.storage_problem.as_ref() != Some(&problem) {
+            self.log_warning(&problem);
+            self.storage_problem = Some(problem);
+        }
+    }
+
+    pub(super) fn record_question(&mut self, question: &Question) -> io::Result<()> {
+        self.audit_call(question, None)?;
+        let call = Box::new(self.view(question, Exposure::Stored));
+        let entry = Entry {
+            item: Item { id: question.item, at: question.at, body: Body::Call { call } },
+            offered: question.judgement.offer.grant.clone(),
+            keeper: Some(Keeper { process: self.world.process, deadline: question.deadline() }),
+        };
+        self.stale(Topic::Activity);
+        self.write(&question.request.chat, Record::Item(entry))
+    }
+
+    /// Audits a question, or with `outcome` how the call was settled.
+    pub(super) fn audit_call(
+        &mut self,
+        question: &Question,
+        outcome: Option<(bool, Answerer, Option<Choice>)>,
+    ) -> io::Result<()> {
+        let (call, judgement) = (&question.request.call, &question.judgement);
+        let mut programs = Vec::new();
+        for part in judgement.action.parts.iter().take(20) {
+            if let Actor::Program(name) = &part.actor {
+                programs.push(Exposure::Stored.text(name));
+            }
+        }
+        let verdict =
+            outcome.map_or(Verdict::Ask, |(allowed, ..)| if allowed { Verdict::Allow } else { Verdict::Block });
+        self.audit(&Event {
+            event: if outcome.is_some() && question.card.is_some() { "answer" } else { "decision" },
+            session_id: Some(&question.request.chat),
+            call: Some(question.item),
+            tool: Some(&redact(&call.tool)),
+            risk: Some(judgement.decision.class),
+            programs,
+            arguments: Some(audit::arguments(&call.args, &self.world.config.audit)),
+            decision: Some(match verdict {
+                Verdict::Allow => "ALLOW",
+                Verdict::Ask => "ASK_USER",
+                Verdict::Block => "BLOCK",
+            }),
+            rule_id: Some(&judgement.decision.rule),
+            by: outcome.map(|(_, by, _)| by),
+            choice: outcome.and_then(|(.., choice)| choice),
+            ..Event::default()
+        })
+    }
+
+    /// Audits a change of policy, rules or mode. A failure shows as a problem.
+    pub(super) fn audit_change(
+        &mut self,
+        event: &'static str,
+        chat: Option<&str>,
+        details: impl IntoIterator<Item = String>,
+    ) {
+        let details = details.into_iter().map(|text| Exposure::Stored.text(&text)).collect();
+        let _ = self.audit(&Event { event, session_id: chat, details, ..Event::default() });
+    }
+
+    fn audit(&mut self, event: &Event<'_>) -> io::Result<()> {
+        self.log(LogLevel::Info, event.event, Some(event));
+        let config = &self.world.config;
+        let folder = config.state_home.as_str();
+        let written = match config.audit.enabled {
+            true => self.audit.write(&*self.world.store, folder, config.audit.max_bytes, event, self.now),
+            false => Ok(()),
+        };
+        let written = written.map_err(|error| io::Error::other(format!("the audit log in {folder}: {error}")));
+        self.audit_failing = written.is_err();
+        written.inspect_err(|error| self.storage_failed(error))
+    }
+
+    pub(super) fn log_configuration(&mut self) {
+        let config = &self.world.config;
+        for problem in config.error.iter().chain(&config.warnings).cloned().collect::<Vec<_>>() {
+            self.log_warning(&problem);
+        }
+        self.log(LogLevel::Debug, "the configuration was read", None);
+    }
+
+    pub(super) fn log_warning(&mut self, message: &str) {
+        self.log(LogLevel::Warning, message, None);
+    }
+
+    fn log(&mut self, level: LogLevel, message: &str, event: Option<&Event<'_>>) {
+        if self.world.config.log.is_some_and(|least| least <= level) {
+            let mut line =
+                json!({ "timestamp": audit::timestamp(self.now), "level": level, "message": redact(message) });
+            if let (Some(line), Ok(serde_json::Value::Object(fields))) =
+                (line.as_object_mut(), serde_json::to_value(event))
+            {
+                line.extend(fields);
+            }
+            self.outputs.push(Output::Log { line: line.to_string() });
+        }
+    }
+}
+
+/// Marks a call whose gate is gone. Says whether it was still waiting.
+pub(super) fn abandon(entry: &mut Entry, now: crate::Millis) -> bool {
+    let deadline = entry.keeper.take().and_then(|keeper| keeper.deadline);
+    let Body::Call { call } = &mut entry.item.body else { return false };
+    let waiting = call.outcome.is_none();
+    call.progress = if waiting { Progress::Refused } else { Progress::Unreported };
+    let at = deadline.map_or(now, |deadline| deadline.min(now));
+    call.outcome.get_or_insert(Outcome { allowed: false, by: Answerer::Expired, at, choice: None, note: None });
+    waiting
+}

@@ -1,0 +1,256 @@
+//! Feeds the user's words to a chat's task policy, and carries a model's draft to it.
+
+use hermes_gate_action::redact::make_visible;
+use hermes_gate_policy::task::{Draft, DraftOutcome, DraftReply, LineKind, TaskLine, TaskPolicy};
+use hermes_gate_policy::{Mode, Verdict};
+
+use super::Gate;
+use super::plugin::Link;
+use crate::chat::Record;
+use crate::wire::ToPlugin;
+use crate::world::World;
+use crate::{Body, HttpEvent, HttpRequest, Level, Millis, Output, Topic, audit, ids, trust};
+
+const MOST_REPLY: usize = 1 << 20;
+
+/// A request to a model that is under way.
+pub(super) struct Drafting {
+    id: u32,
+    /// For all attempts together.
+    pub(super) deadline: Millis,
+    status: u16,
+    body: String,
+}
+
+fn http_id(id: u32) -> String {
+    format!("draft:{id}")
+}
+
+impl Gate {
+    /// Changes a chat's policy, and stores, audits and shows it if that changed anything.
+    fn amend<T>(&mut self, chat: &str, change: impl FnOnce(&mut TaskPolicy, &World, Millis) -> T) -> Option<T> {
+        let old =
+            self.chat(chat).map(|chat| chat.state.task.clone()).map_err(|error| self.storage_failed(&error)).ok()?;
+        let mut task = old.clone();
+        let result = change(&mut task, &self.world, self.now);
+        if task != old {
+            let lines = task.lines(self.now);
+            let _ = self.write(chat, Record::Task(task));
+            if lines != old.lines(self.now) {
+                self.audit_change("policy", Some(chat), lines.iter().map(line_words));
+                self.stale(Topic::Task);
+                self.show_task(chat);
+            }
+        }
+        Some(result)
+    }
+
+    /// Whether permits count in the mode in force. Prohibitions always do.
+    fn heeds_permits(&self) -> bool {
+        matches!(self.mode(false), Mode::Task | Mode::AutoApprove)
+    }
+
+    pub(super) fn task_lines(&self, chat: &str) -> Vec<TaskLine> {
+        let lines = self.chats.get(chat).map(|chat| chat.state.task.lines(self.now)).unwrap_or_default();
+        let visible = |line: TaskLine| TaskLine {
+            text: make_visible(&line.text).into(),
+            quote: make_visible(&line.quote).into(),
+            ..line
+        };
+        lines
+            .into_iter()
+            .filter(|line| line.kind == LineKind::Prohibition || self.heeds_permits())
+            .map(visible)
+            .collect()
+    }
+
+    pub(super) fn show_task(&mut self, chat: &str) {
+        let lines = self.task_lines(chat);
+        if self.chats.get(chat).is_some_and(|chat| chat.state.shown_task != lines) {
+            let _ = self.write(chat, Record::TaskShown(lines.clone()));
+            self.add(chat, Body::Task { lines });
+        }
+    }
+
+    /// In a chat that several people share, only the one who began it can widen the policy.
+    pub(super) fn hear_from(&mut self, chat: &str, message: &str, sender: Option<&str>) {
+        if let Err(error) = self.follow_shared() {
+            self.storage_failed(&error);
+        }
+        let sender = ids::digest(sender.unwrap_or_default(), 16);
+        match self.chat(chat).map(|chat| chat.state.owner.clone()) {
+            Ok(Some(owner)) if owner != sender => self.hear_limits(chat, message),
+            Ok(owner) => {
+                if owner.is_none() {
+                    let _ = self.write(chat, Record::Owner(sender));
+                }
+                self.hear(chat, message);
+            }
+            Err(error) => self.storage_failed(&error),
+        }
+    }
+
+    pub(super) fn hear(&mut self, chat: &str, message: &str) {
+        if let Some(old) = self.drafts.remove(chat) {
+            self.outputs.push(Output::Abort { id: http_id(old.id) });
+        }
+        let agreed =
+            matches!(self.link, Link::Proven { uses_openrouter: true }) || trust::service_agreed(self.world.consents());
+        let drafts = self.heeds_permits() && self.world.config.error.is_none();
+        let draft = self.amend(chat, |task, world, now| {
+            task.hear(message, &world.config, world.context(), now);
+            if drafts { task.begin_draft(&world.config, agreed) } else { Draft::None }
+        });
+        let deadline = self.now + (self.world.config.compiler.timeout_seconds.min(1e6) * 1000.0) as Millis;
+        self.send_draft(chat, draft.unwrap_or(Draft::None), deadline);
+        self.reconsider_all();
+    }
+
+    pub(super) fn hear_limits(&mut self, chat: &str, message: &str) {
+        self.amend(chat, |task, world, _| task.hear_limits(message, world.context()));
+        self.reconsider_all();
+    }
+
+    pub(super) fn remove_task_line(&mut self, chat: &str, line: u32) {
+        self.amend(chat, |task, _, _| task.remove(line));
+        self.reconsider_all();
+    }
+
+    pub(super) fn summary_for_model(&mut self, chat: &str) -> Option<String> {
+        let wanted = self.world.config.policy.inject_summary && !self.task_lines(chat).is_empty();
+        self.chats.get(chat).filter(|_| wanted)?.state.task.summary(self.now)
+    }
+
+    fn send_draft(&mut self, chat: &str, draft: Draft, deadline: Millis) {
+        let id = self.next_serial();
+        match draft {
+            Draft::None => return,
+            Draft::Unavailable(cause) => return self.tell_of_rules(chat, &cause),
+            Draft::NeedsConsent(service) => {
+                self.ask_to_confirm(trust::service(&service));
+                return self.tell_of_rules(chat, &format!("you haven't chosen to send your messages to {service}"));
+            }
+            Draft::Http { url, headers, body } => {
+                let request = HttpRequest { method: "POST".into(), url, headers, body: Some(body) };
+                self.outputs.push(Output::Http { id: http_id(id), request });
+            }
+            Draft::Hermes { messages } => self.tell_plugin(&ToPlugin::Complete {
+                id,
+                messages,
+                seconds: deadline.saturating_sub(self.now).div_ceil(1000),
+            }),
+        }
+        self.drafts.insert(chat.into(), Drafting { id, deadline, status: 0, body: String::new() });
+    }
+
+    fn tell_of_rules(&mut self, chat: &str, cause: &str) {
+        if self.chats.get(chat).is_some_and(|chat| !chat.state.told_of_rules) {
+            let text = format!(
+                "Built-in rules read your messages for the task policy, not a model: {}.",
+                cause.trim_end_matches('.')
+            );
+            let _ = self.write(chat, Record::ToldOfRules);
+            self.log_warning(&text);
+            self.notice(chat, Level::Info, &text);
+        }
+    }
+
+    pub(super) fn draft_http(&mut self, id: &str, event: HttpEvent) {
+        let Some((chat, draft)) = self.drafts.iter_mut().find(|(_, draft)| http_id(draft.id) == id) else { return };
+        let reply = match event {
+            HttpEvent::Status { code } => return draft.status = code,
+            HttpEvent::Line { text } if draft.body.len() + text.len() < MOST_REPLY => {
+                return draft.body.extend([&text, "\n"]);
+            }
+            HttpEvent::Line { .. } => DraftReply::Failed("the model's answer is over 1 MB".into()),
+            HttpEvent::End => DraftReply::Http { status: draft.status, body: std::mem::take(&mut draft.body) },
+            HttpEvent::Failed { cause } => DraftReply::Failed(cause),
+        };
+        let chat = chat.clone();
+        self.finish_draft(&chat, reply);
+    }
+
+    pub(super) fn draft_completed(&mut self, id: u32, text: Option<String>, error: Option<String>) {
+        if let Some(chat) = self.drafts.iter().find(|(_, draft)| draft.id == id).map(|(chat, _)| chat.clone()) {
+            self.finish_draft(
+                &chat,
+                text.map_or_else(|| DraftReply::Failed(error.unwrap_or_default()), DraftReply::Text),
+            );
+        }
+    }
+
+    pub(super) fn expire_drafts(&mut self) {
+        for chat in self
+            .drafts
+            .iter()
+            .filter(|(_, draft)| draft.deadline <= self.now)
+            .map(|(chat, _)| chat.clone())
+            .collect::<Vec<_>>()
+        {
+            self.abort_draft(&chat, "the model did not answer in time");
+        }
+    }
+
+    pub(super) fn abort_draft(&mut self, chat: &str, cause: &str) {
+        self.finish_draft(chat, DraftReply::Failed(cause.into()));
+    }
+
+    fn finish_draft(&mut self, chat: &str, reply: DraftReply) {
+        let Some(draft) = self.drafts.remove(chat) else { return };
+        self.outputs.push(Output::Abort { id: http_id(draft.id) });
+        match self.amend(chat, |task, world, now| task.finish_draft(reply, &world.config, world.context(), now)) {
+            Some(DraftOutcome::Accepted { dropped }) if !dropped.is_empty() => {
+                self.audit_change("draft_checked", Some(chat), dropped)
+            }
+            Some(DraftOutcome::Retry(next)) => self.send_draft(chat, next, draft.deadline),
+            Some(DraftOutcome::Failed(cause)) => self.tell_of_rules(chat, &cause),
+            Some(DraftOutcome::Accepted { .. }) | None => {}
+        }
+        self.reconsider_all();
+    }
+
+    /// The answer to `/fence` in a terminal.
+    pub(super) fn fence(&mut self, chat: &str, argument: &str) -> String {
+        if let Err(error) = self.follow_shared().and_then(|()| self.chat(chat).map(drop)) {
+            return error.to_string();
+        }
+        let config = &self.world.config;
+        match argument {
+            "" | "show" => {}
+            "audit" => match audit::recent(&*self.world.store, config.state_home.as_str(), 10, Some(chat)) {
+                Ok(lines) if lines.is_empty() => return "This session has no audit records.".into(),
+                Ok(lines) => return lines.iter().map(|line| audit::summarize(line)).collect::<Vec<_>>().join("\n"),
+                Err(error) => return error.to_string(),
+            },
+            _ => return "Use /fence to show the policy in force, or /fence audit for its last records.".into(),
+        }
+        let mut lines = vec![format!("Hermes Gate is in mode {}.", self.mode(false).name())];
+        lines.extend(
+            self.terminal
+                .mode
+                .as_ref()
+                .filter(|name| Mode::from_name(name).is_none())
+                .map(|name| trust::unknown_mode("The mode", name)),
+        );
+        lines.extend(config.error.iter().chain(&config.warnings).cloned());
+        let task = self.task_lines(chat);
+        if task.is_empty() {
+            lines.push("Your messages so far permit and prohibit nothing.".into());
+        }
+        lines.extend(task.iter().map(|line| format!("- {} (\"{}\")", line_words(line), line.quote)));
+        for rule in self.chats.get(chat).iter().flat_map(|chat| chat.state.rules.iter()) {
+            let verb = if rule.verdict == Verdict::Allow { "Granted" } else { "Denied" };
+            lines.push(format!("- {verb}: {}", make_visible(&rule.scope.describe(&self.world.layout))));
+        }
+        lines.join("\n")
+    }
+}
+
+fn line_words(line: &TaskLine) -> String {
+    let kind = match line.kind {
+        LineKind::Permit => "Permitted",
+        LineKind::Suspended => "On hold",
+        LineKind::Prohibition => "Prohibited",
+    };
+    format!("{kind}: {}", line.text)
+}

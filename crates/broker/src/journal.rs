@@ -1,0 +1,117 @@
+//! An append-only file of versioned records, which several processes may share.
+
+use std::io;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::Store;
+use crate::store::read_lines;
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Line<R> {
+    v: u32,
+    r: R,
+}
+
+/// Where a record stands in its file.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Span {
+    offset: u64,
+    length: usize,
+}
+
+/// One reader's place in a journal. A fold must give the same result if it meets a record twice.
+pub(crate) struct Journal {
+    path: String,
+    /// The end of the last whole line that was read.
+    folded: u64,
+    /// The file's size then. It is larger where a crash has torn the last record.
+    size: u64,
+}
+
+impl Journal {
+    pub(crate) fn new(path: String) -> Self {
+        Self { path, folded: 0, size: 0 }
+    }
+
+    pub(crate) fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub(crate) fn is_behind(&self, store: &dyn Store) -> bool {
+        self.size_now(store) != self.size
+    }
+
+    fn size_now(&self, store: &dyn Store) -> u64 {
+        store.stamp(&self.path).map_or(0, |stamp| stamp.size)
+    }
+
+    /// Hands `fold` the records that are new to this reader, and says whether there were any.
+    pub(crate) fn follow<R: DeserializeOwned>(
+        &mut self,
+        store: &dyn Store,
+        mut fold: impl FnMut(R, Span),
+    ) -> io::Result<bool> {
+        let size = self.size_now(store);
+        if size == self.size {
+            return Ok(false);
+        }
+        let start = if size < self.size { 0 } else { self.folded };
+        self.folded = match size {
+            0 => 0,
+            _ => read_lines(store, &self.path, start, |offset, line| {
+                if let Some(record) = decode(line)? {
+                    fold(record, Span { offset, length: line.len() });
+                }
+                Ok(())
+            })
+            .map_err(|error| self.blame(&error))?,
+        };
+        self.size = size.max(self.folded);
+        Ok(true)
+    }
+
+    /// Writes `record`. Returns its place, unless another writer came between: then [`Self::follow`] will find it.
+    pub(crate) fn append(&mut self, store: &dyn Store, record: &impl Serialize) -> io::Result<Option<Span>> {
+        let mut line = serde_json::to_string(&Line { v: VERSION, r: record })?;
+        line.push('\n');
+        if self.size_now(store) != self.folded {
+            // What stands there may be a torn record.
+            line.insert(0, '\n');
+        }
+        store.append(&self.path, &line).map_err(|error| self.blame(&error))?;
+        let end = self.folded + line.len() as u64;
+        if self.size_now(store) != end {
+            return Ok(None);
+        }
+        let span = Span { offset: self.folded, length: line.len() };
+        (self.folded, self.size) = (end, end);
+        Ok(Some(span))
+    }
+
+    pub(crate) fn read<R: DeserializeOwned>(&self, store: &dyn Store, span: Span) -> io::Result<Option<R>> {
+        store
+            .read_at(&self.path, span.offset, span.length)
+            .and_then(|line| decode(&line))
+            .map_err(|error| self.blame(&error))
+    }
+
+    fn blame(&self, error: &io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("{}: {error}", self.path))
+    }
+}
+
+/// `None` for a blank or torn line. A whole record that can't be understood is an error, as it may be a denial.
+fn decode<R: DeserializeOwned>(line: &[u8]) -> io::Result<Option<R>> {
+    if line == b"\n" {
+        return Ok(None);
+    }
+    match serde_json::from_slice::<Line<R>>(line) {
+        Ok(Line { v: VERSION, r }) => Ok(Some(r)),
+        Err(error) if !error.is_data() => Ok(None),
+        _ => Err(io::Error::other("it holds a record of a later release, or a damaged one")),
+    }
+}

@@ -1,0 +1,87 @@
+//! What outlasts a chat: saved rules, the user's confirmations and the list of chats.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use hermes_gate_policy::Rule;
+use serde::{Deserialize, Serialize};
+
+use crate::journal::Journal;
+use crate::{ChatId, Store};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Record {
+    /// A rule, in place of any earlier one with its id.
+    Rule(Rule),
+    RuleDeleted(String),
+    /// `None` forgets the answer.
+    Consent {
+        id: String,
+        agreed: Option<bool>,
+    },
+    Title {
+        chat: ChatId,
+        title: Title,
+    },
+    ChatDeleted(ChatId),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Title {
+    pub(crate) text: String,
+    pub(crate) by_user: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct LedgerState {
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) consents: BTreeMap<String, bool>,
+    pub(crate) titles: BTreeMap<ChatId, Title>,
+}
+
+impl LedgerState {
+    fn fold(&mut self, record: Record) {
+        match record {
+            Record::Rule(rule) => match self.rules.iter_mut().find(|old| old.id == rule.id) {
+                Some(old) => *old = rule,
+                None => self.rules.push(rule),
+            },
+            Record::RuleDeleted(id) => self.rules.retain(|rule| rule.id != id),
+            Record::Consent { id, agreed: Some(agreed) } => drop(self.consents.insert(id, agreed)),
+            Record::Consent { id, agreed: None } => drop(self.consents.remove(&id)),
+            Record::Title { chat, title } => drop(self.titles.insert(chat, title)),
+            Record::ChatDeleted(chat) => drop(self.titles.remove(&chat)),
+        }
+    }
+}
+
+/// The ledger of one workspace, or the one that all workspaces share.
+pub(crate) struct Ledger {
+    journal: Journal,
+    pub(crate) state: LedgerState,
+}
+
+impl Ledger {
+    pub(crate) fn new(folder: &str) -> Self {
+        Self { journal: Journal::new(format!("{folder}/ledger.jsonl")), state: LedgerState::default() }
+    }
+
+    pub(crate) fn path(&self) -> &str {
+        self.journal.path()
+    }
+
+    /// Takes in what others have written, and says whether there was anything.
+    pub(crate) fn follow(&mut self, store: &dyn Store) -> io::Result<bool> {
+        self.journal.follow(store, |record, _| self.state.fold(record))
+    }
+
+    pub(crate) fn write(&mut self, store: &dyn Store, record: Record) -> io::Result<()> {
+        match self.journal.append(store, &record)? {
+            Some(_) => self.state.fold(record),
+            None => drop(self.follow(store)?),
+        }
+        Ok(())
+    }
+}
