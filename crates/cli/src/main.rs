@@ -4,6 +4,7 @@ mod commands;
 mod disk;
 mod http;
 mod profile;
+mod runner;
 mod store;
 
 use std::process::ExitCode;
