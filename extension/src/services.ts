@@ -32,6 +32,8 @@ export interface Agent {
   readonly state: AgentState;
   /** The `hermes` executable, once found. */
   readonly executable: string | undefined;
+  /** The installation that the settings in force name. Starts nothing. */
+  find(): Promise<{ readonly executable: string } | undefined>;
   chatState(chat: string): ChatState;
   /** Fires when `state` or any chat's state changes. */
   readonly onChange: vscode.Event<void>;

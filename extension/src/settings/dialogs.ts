@@ -2,7 +2,10 @@
 
 import * as vscode from "vscode";
 import type { Confirmation, Status } from "../generated/core";
+import { pageShowsRefusal } from "../page";
 import type { Core } from "../services";
+
+type Attention = Pick<Status, "confirmations" | "problems">;
 
 /** Keeps a notification from turning `[text](command:…)` into a link that runs a command. */
 export function plain(text: string): string {
@@ -14,8 +17,8 @@ export function plain(text: string): string {
  * (a pull has changed the workspace's settings) is a notification, which no stray Enter can agree to.
  */
 export class Dialogs {
-  private seen: Pick<Status, "confirmations" | "problems"> = { confirmations: [], problems: [] };
-  private reviewing = 0;
+  private seen: Attention = { confirmations: [], problems: [] };
+  private changing = 0;
 
   constructor(
     context: vscode.ExtensionContext,
@@ -24,27 +27,24 @@ export class Dialogs {
     context.subscriptions.push(
       core.onOutput((output) => {
         if (output.type === "status") this.announce(output.status);
-        if (output.type === "refused") void vscode.window.showWarningMessage(plain(output.message));
+        if (output.type === "refused" && !pageShowsRefusal())
+          void vscode.window.showWarningMessage(plain(output.message));
       }),
     );
     this.announce(core.status);
   }
 
-  /** Runs `change`, which reviews the confirmations that it raises: they get no notification. */
-  async reviewAfter(change: () => Promise<void>): Promise<void> {
-    this.reviewing++;
-    try {
-      await change();
-    } finally {
-      this.reviewing--;
+  /** Makes a change that the user asked for, and asks about what it raises in a dialog. False if they decline. */
+  async confirm(change: () => Promise<void>): Promise<boolean> {
+    const before = this.core.status;
+    this.changing++;
+    await change().finally(() => this.changing--);
+    for (const { id, title, detail, agree } of raised(before, this.core.status)) {
+      const agreed = (await vscode.window.showWarningMessage(title, { modal: true, detail }, agree)) === agree;
+      this.answer(id, agreed);
+      if (!agreed) return false;
     }
-  }
-
-  /** Asks about each waiting confirmation in a dialog. */
-  async review(): Promise<void> {
-    for (const { id, title, detail, agree } of this.core.status.confirmations) {
-      this.answer(id, (await vscode.window.showWarningMessage(title, { modal: true, detail }, agree)) === agree);
-    }
+    return true;
   }
 
   private announce(status: Status): void {
@@ -53,10 +53,7 @@ export class Dialogs {
     for (const problem of status.problems) {
       if (!seen.problems.includes(problem)) void vscode.window.showWarningMessage(plain(problem));
     }
-    if (this.reviewing > 0) return;
-    for (const confirmation of status.confirmations) {
-      if (!seen.confirmations.some(({ id }) => id === confirmation.id)) void this.notify(confirmation);
-    }
+    if (this.changing === 0) for (const confirmation of raised(seen, status)) void this.notify(confirmation);
   }
 
   private async notify({ id, title, detail, agree }: Confirmation): Promise<void> {
@@ -67,4 +64,8 @@ export class Dialogs {
   private answer(id: string, agreed: boolean): void {
     this.core.send({ type: "intent", intent: { type: "confirm", id, agreed } });
   }
+}
+
+function raised(before: Attention, now: Attention): Confirmation[] {
+  return now.confirmations.filter(({ id }) => !before.confirmations.some((earlier) => earlier.id === id));
 }

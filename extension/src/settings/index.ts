@@ -20,22 +20,19 @@ export function registerSettings(context: vscode.ExtensionContext, core: Core): 
     sendFocus();
   };
 
-  const setMode = (mode: Mode) =>
-    dialogs.reviewAfter(async () => {
-      const inWorkspace = core.status.modeInWorkspace;
-      const write = async (value: unknown) => {
-        await vscode.workspace.getConfiguration().update(MODE, value, !inWorkspace);
-        sendSettings();
-      };
-      const written = () => layers(MODE)[inWorkspace ? "workspace" : "user"] ?? undefined;
-      // Only a change raises the confirmation that was declined before.
-      if (written() === mode && core.status.mode !== mode) await write(core.status.mode);
-      const before = written();
-      await write(mode);
-      if (core.status.mode !== mode) await dialogs.review();
-      // A mode that the user declined must not stay in the file as if it held.
-      if (core.status.mode !== mode) await write(before);
-    });
+  const setMode = async (mode: Mode) => {
+    const inWorkspace = core.status.modeInWorkspace;
+    const written = () => layers(MODE)[inWorkspace ? "workspace" : "user"] ?? undefined;
+    const write = async (value: unknown) => {
+      await vscode.workspace.getConfiguration().update(MODE, value, !inWorkspace);
+      sendSettings();
+    };
+    // Only a change raises a confirmation that was declined or put off before.
+    if (written() === mode && core.status.mode !== mode) await write(core.status.mode);
+    const before = written();
+    // A mode that the user declined must not stay in the file as if it held.
+    if (!(await dialogs.confirm(() => write(mode)))) await write(before);
+  };
 
   context.subscriptions.push(
     vscode.workspace.onDidChangeConfiguration((change) => {
