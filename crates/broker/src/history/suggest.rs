@@ -25,13 +25,12 @@ struct Tally<'a> {
 impl History {
     /// Ordinary work that a person has allowed again and again and never refused, and on which no saved rule speaks.
     pub(crate) fn suggestions(&self, saved: &RuleSet, layout: &Layout) -> Vec<Suggestion> {
-        let ruled: HashSet<_> = saved.iter().map(|rule| &rule.scope).collect();
-        let granted: HashSet<_> =
-            saved.iter().filter(|rule| rule.verdict == Verdict::Allow).map(|rule| &rule.scope).collect();
+        let mut rulings = HashMap::new();
+        let mut ruling = |scope| *rulings.entry(scope).or_insert_with(|| saved.verdict_on(scope));
 
         let mut tallies = HashMap::<&Scope, Tally<'_>>::new();
         for entry in self.entries.values().rev() {
-            let open: HashSet<_> = entry.grant.iter().filter(|scope| !granted.contains(scope)).collect();
+            let open: HashSet<_> = entry.grant.iter().filter(|scope| ruling(*scope) != Some(Verdict::Allow)).collect();
             for scope in &open {
                 tallies.entry(scope).or_default().count(entry, open.len() == 1);
             }
@@ -40,7 +39,7 @@ impl History {
         let mut suggestions: Vec<_> = tallies
             .into_iter()
             .filter(|(scope, tally)| {
-                tally.allowed >= HABIT && !tally.refused && !ruled.contains(scope) && scope.is_ordinary(layout)
+                tally.allowed >= HABIT && !tally.refused && ruling(scope).is_none() && scope.is_ordinary(layout)
             })
             .filter_map(|(scope, tally)| {
                 Some(Suggestion {

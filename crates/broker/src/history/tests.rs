@@ -1,9 +1,13 @@
-use hermes_gate_action::Class;
-use hermes_gate_policy::Verdict;
+use hermes_gate_action::paths::{AbsPath, Footprint, Layout, MemoryDisk};
+use hermes_gate_action::tools::ToolMap;
+use hermes_gate_action::{Class, Context};
+use hermes_gate_policy::{Rule, RuleSet, Scope, Verdict};
 use serde_json::{Value, json};
 
 use super::History;
-use crate::{ActivityRow, Answerer, Bucket, CallKind, CallView, ExportFormat, Filter, Outcome, Progress, Reply};
+use crate::{
+    ActivityRow, Answerer, Bucket, CallKind, CallView, ExportFormat, Filter, Outcome, Progress, Reply, Suggestion,
+};
 
 const NOON: u64 = 1_767_268_800_000;
 const HOUR: u64 = 3_600_000;
@@ -149,5 +153,72 @@ fn csv_cells_stay_text() {
                  \"Nothing grants this.\",\"mode-manual\",false,\r\n"
             )
         );
+    }
+}
+
+fn layout() -> Layout {
+    let path = |text| AbsPath::new(text).unwrap();
+    Layout { roots: vec![path("/project")], home: path("/home/user"), temp: Vec::new() }
+}
+
+fn scopes(rule: &str, verdict: Verdict) -> Vec<Scope> {
+    let layout = layout();
+    let (disk, footprint, tools) = (MemoryDisk::default(), Footprint::default(), ToolMap::default());
+    let context = Context { layout: &layout, cwd: &layout.roots[0], disk: &disk, footprint: &footprint, tools: &tools };
+    Scope::parse(rule, verdict, context).unwrap()
+}
+
+/// What is suggested after these cards, each with the rules that it offered, joined by " + ".
+fn suggested(cards: &[(&str, Answerer, bool)], saved: &[(&str, Verdict)]) -> Vec<Suggestion> {
+    let mut history = History::default();
+    for (item, &(offer, by, allowed)) in (0..).zip(cards) {
+        let grant: Vec<_> = offer.split(" + ").flat_map(|rule| scopes(rule, Verdict::Allow)).collect();
+        history.record("a", item, NOON, &call(offer, Verdict::Ask, None), &grant);
+        history.record("a", item, NOON, &call(offer, Verdict::Ask, Some((by, allowed))), &[]);
+    }
+    let mut rules = RuleSet::default();
+    for &(rule, verdict) in saved {
+        scopes(rule, verdict).into_iter().for_each(|scope| rules.insert(Rule { id: rule.into(), verdict, scope }));
+    }
+    history.suggestions(&rules, &layout())
+}
+
+const EDIT: (&str, Answerer, bool) = ("edit .", Answerer::User, true);
+
+#[test]
+fn a_habit_is_suggested_with_the_questions_that_it_would_have_spared() {
+    let cards = [EDIT, ("edit .", Answerer::Phone, true), ("edit . + fetch example.com", Answerer::User, true)];
+    let suggestion = |spared, examples: &[&str]| Suggestion {
+        source: "edit .".into(),
+        scope: "editing the workspace".into(),
+        allowed: 3,
+        spared,
+        examples: examples.iter().map(ToString::to_string).collect(),
+    };
+    assert_eq!(suggested(&cards, &[]), [suggestion(2, &["edit ."])]);
+    assert_eq!(
+        suggested(&cards, &[("fetch example.com", Verdict::Allow)]),
+        [suggestion(3, &["edit . + fetch example.com", "edit ."])]
+    );
+}
+
+#[test]
+fn only_the_answers_of_a_person_make_or_break_a_habit() {
+    assert_eq!(suggested(&[EDIT, EDIT, ("edit .", Answerer::Rule, true)], &[]), []);
+    assert_eq!(suggested(&[("edit .", Answerer::Phone, false), EDIT, EDIT, EDIT], &[]), []);
+    assert_eq!(suggested(&[("edit .", Answerer::Timeout, false), EDIT, EDIT, EDIT], &[]).len(), 1);
+}
+
+#[test]
+fn what_a_saved_rule_speaks_of_is_not_suggested() {
+    for verdict in [Verdict::Allow, Verdict::Ask, Verdict::Block] {
+        assert_eq!(suggested(&[("edit src", Answerer::User, true); 3], &[("edit /project", verdict)]), []);
+    }
+}
+
+#[test]
+fn what_is_not_ordinary_work_is_not_suggested() {
+    for offer in ["edit /etc", "read ~", "tool send_email to someone@example.com"] {
+        assert_eq!(suggested(&[(offer, Answerer::User, true); 10], &[]), [], "{offer}");
     }
 }
