@@ -6,7 +6,7 @@ import type { Verdict } from "../../extension/src/generated/core";
 import { MODE_ORDER, MODES } from "../../extension/src/page/words";
 import { Icon } from "../shared/controls";
 import { Parts } from "../shared/parts";
-import { Prose } from "./prose";
+import { Prose } from "../shared/prose";
 import { useQuery } from "./requests";
 import { Rules } from "./rules";
 import { bridge, chat } from "./state";

@@ -4,8 +4,8 @@ import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Intent, Reach, RuleView, Verdict } from "../../extension/src/generated/core";
 import { Button, IconButton } from "../shared/controls";
+import { Prose } from "../shared/prose";
 import { ChatPicker } from "./chat-picker";
-import { Prose } from "./prose";
 import { useIntent, useQuery } from "./requests";
 import { chat } from "./state";
 import { Empty, focusGroup, Group, Mark, Problem, Select } from "./widgets";
@@ -54,7 +54,7 @@ export function Rules(): VNode {
               remove={{ icon: "trash", label: "Delete" }}
               text={rule.source}
               toSave={({ text, verdict, reach }) =>
-                text === null
+                text === null || text === rule.source
                   ? { type: "changeRule", rule: rule.id, verdict, reach }
                   : { type: "saveRule", text, verdict, reach, replaces: rule.id }
               }
@@ -85,9 +85,7 @@ function Rule({ rule, edit, remove, text, toSave, toRemove }: RuleProps): VNode 
       <div class="row">
         <Mark verdict={rule.verdict}>{VERDICTS[rule.verdict]}</Mark>
         <span class="row-text">
-          <span>
-            <Prose text={rule.scope} />
-          </span>
+          <Prose text={rule.scope} />
           {rule.reach && <span class="muted">{REACHES[rule.reach]}</span>}
         </span>
         <IconButton {...edit} aria-expanded={editing} onClick={() => setEditing(!editing)} />
@@ -184,7 +182,7 @@ function RuleForm({ initial, toSave, onClose }: RuleFormProps): VNode {
       </div>
       {draft.text !== null && (
         <p class="muted">
-          <Prose text="A command, or `read PATH`, `edit PATH`, `fetch HOST` or `tool NAME`." />
+          <Prose text="A command, or `read PATH`, `edit PATH`, `delete PATH`, `fetch HOST` or `tool NAME`." />
         </p>
       )}
       <Problem text={refusal} />

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import type { Reach, Suggestion } from "../../extension/src/generated/core";
 import { Button } from "../shared/controls";
-import { Prose } from "./prose";
+import { Prose } from "../shared/prose";
 import { useIntent, useQuery } from "./requests";
 import { count, Empty, focusGroup, Group, Problem } from "./widgets";
 

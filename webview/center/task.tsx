@@ -4,8 +4,8 @@ import type { VNode } from "preact";
 import type { LineKind, TaskLine, Verdict } from "../../extension/src/generated/core";
 import { MODES } from "../../extension/src/page/words";
 import { Button } from "../shared/controls";
+import { Prose } from "../shared/prose";
 import { ChatPicker } from "./chat-picker";
-import { Prose } from "./prose";
 import { useIntent, useQuery } from "./requests";
 import { bridge, chat } from "./state";
 import { Empty, focusGroup, Group, Mark, Problem } from "./widgets";
@@ -68,9 +68,7 @@ function Line({ chat, line: { id, kind, text, quote } }: { chat: string; line: T
       <div class="row">
         <Mark verdict={verdict}>{name}</Mark>
         <span class="row-text">
-          <span>
-            <Prose text={text} />
-          </span>
+          <Prose text={text} />
           {quote && <q class="muted">{quote}</q>}
         </span>
         <Button

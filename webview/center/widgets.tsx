@@ -4,7 +4,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useId } from "preact/hooks";
 import type { Verdict } from "../../extension/src/generated/core";
 import { Icon } from "../shared/controls";
-import { Prose } from "./prose";
+import { Prose } from "../shared/prose";
 
 interface GroupProps {
   title: string;
@@ -47,9 +47,7 @@ export function Problem({ text }: { text: string | undefined }): VNode | null {
   return text === undefined ? null : (
     <p class="problem" role="alert">
       <Icon name="error" />
-      <span>
-        <Prose text={text} />
-      </span>
+      <Prose text={text} />
     </p>
   );
 }

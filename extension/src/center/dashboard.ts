@@ -17,11 +17,11 @@ const LOOPBACK = ["127.0.0.1", "localhost", "[::1]"];
 const GRACE_MS = 3000;
 const KEPT_LINES = 6;
 
-/** The ports that the gate has been told to guard, latest last. One that is stopping outlives its page. */
+/** The ports that the gate has been told to guard. One that is stopping outlives its page. */
 const guarded = new Set<number>();
 
 interface Run {
-  readonly process: ChildProcess;
+  process?: ChildProcess;
   relay?: Relay;
   /** The addresses that the page has yet to try. */
   addresses: URL[];
@@ -30,39 +30,22 @@ interface Run {
 export class Dashboard implements vscode.Disposable {
   state: DashboardState = { type: "stopped" };
   private run: Run | undefined;
-  private readonly onReset: vscode.Disposable;
 
   constructor(
     private readonly services: Services,
     private readonly onState: (state: DashboardState) => void,
-  ) {
-    this.onReset = services.core.onReset(() => this.guard());
-  }
+  ) {}
 
   start(): void {
     if (this.run) return;
-    const { executable } = this.services.agent;
-    if (executable === undefined) {
-      this.stop({ type: "failed", cause: "Hermes has not been found. Run “Hermes: Find or Install Hermes”." });
-      return;
-    }
-    const launch = { program: executable, args: ARGUMENTS, cwd: homedir(), env: {} };
-    const { child, exited, lastLines } = new AgentProcess(launch, () => undefined);
-    const run: Run = { process: child, addresses: [] };
+    const run: Run = { addresses: [] };
     this.run = run;
     this.enter({ type: "starting" });
-
-    const fail = (cause: unknown): void => {
-      if (this.run === run) this.stop({ type: "failed", cause: messageOf(cause) });
-    };
-    // Hermes prints why it can't start to standard output.
-    const printed: string[] = [];
-    readLines(child.stdout, (line) => {
-      const port = READY.exec(line)?.[1];
-      if (port) this.serve(run, Number(port)).catch(fail);
-      else if (!run.relay) printed.push(line);
-    });
-    void exited.then((how) => fail([`The dashboard ${how}.`, ...printed.slice(-KEPT_LINES), ...lastLines].join("\n")));
+    void this.launch(run)
+      .catch(messageOf)
+      .then((cause) => {
+        if (this.run === run) this.stop({ type: "failed", cause });
+      });
   }
 
   stop(state: DashboardState = { type: "stopped" }): void {
@@ -71,8 +54,8 @@ export class Dashboard implements vscode.Disposable {
     if (run) {
       run.relay?.close();
       // Only the dashboard itself: a gateway that the user started from it is meant to go on.
-      run.process.kill();
-      setTimeout(() => run.process.kill("SIGKILL"), GRACE_MS).unref();
+      run.process?.kill();
+      setTimeout(() => run.process?.kill("SIGKILL"), GRACE_MS).unref();
     }
     this.enter(state);
   }
@@ -87,18 +70,42 @@ export class Dashboard implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.onReset.dispose();
     this.stop();
   }
 
-  private async serve(run: Run, port: number): Promise<void> {
-    guarded.add(port);
-    this.guard();
-    run.process.once("exit", () => {
-      guarded.delete(port);
-      this.guard();
+  /** Resolves, once it is over, with the cause. */
+  private async launch(run: Run): Promise<string> {
+    if (!vscode.workspace.isTrusted) return "An untrusted workspace runs no Hermes.";
+    const install = await this.services.agent.find();
+    if (!install || this.run !== run) return "Hermes was not found. Run “Hermes: Find or Install Hermes”.";
+
+    const launch = { program: install.executable, args: ARGUMENTS, cwd: homedir(), env: {} };
+    const { child, exited, lastLines } = new AgentProcess(launch, () => undefined);
+    run.process = child;
+    // Hermes prints why it can't start to standard output.
+    const printed: string[] = [];
+    const listening = new Promise<number>((resolve) => {
+      readLines(child.stdout, (line) => {
+        const port = READY.exec(line)?.[1];
+        if (port) resolve(Number(port));
+        else if (printed.push(line) > KEPT_LINES) printed.shift();
+      });
     });
 
+    const port = await Promise.race([listening, exited]);
+    if (typeof port === "number") {
+      guarded.add(port);
+      this.guard();
+      void exited.then(() => {
+        guarded.delete(port);
+        this.guard();
+      });
+      await this.serve(run, port);
+    }
+    return [`The dashboard ${await exited}.`, ...printed, ...lastLines].join("\n");
+  }
+
+  private async serve(run: Run, port: number): Promise<void> {
     run.relay = new Relay(port);
     const direct = await run.relay.listen();
     const forwarded = new URL((await vscode.env.asExternalUri(vscode.Uri.parse(direct.href))).toString(true));
@@ -119,7 +126,7 @@ export class Dashboard implements vscode.Disposable {
   }
 
   private guard(): void {
-    this.services.core.send({ type: "dashboard", port: [...guarded].at(-1) ?? null });
+    this.services.core.send({ type: "dashboard", ports: [...guarded] });
   }
 
   private enter(state: DashboardState): void {

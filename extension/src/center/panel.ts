@@ -3,6 +3,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as vscode from "vscode";
+import { onChatInView } from "../chat";
 import type { ExportFormat, Filter } from "../generated/core";
 import { type Page, servePage } from "../page";
 import { forgetPhone, onPhoneChange, readCredentials, readOptions, writeOptions } from "../phone/settings";
@@ -38,6 +39,7 @@ export class CenterPanel implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.page,
       this.dashboard,
+      onChatInView((chat) => this.page.post({ type: "chatInView", chat })),
       onPhoneChange(services.context, () => void this.postPhone()),
       panel.onDidChangeViewState(() => {
         if (panel.visible) this.page.post({ type: "shown" });

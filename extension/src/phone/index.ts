@@ -5,6 +5,7 @@ import { messageOf } from "../agent/failures";
 import type { Destination } from "../center/protocol";
 import type { PhoneSettings } from "../generated/core";
 import type { Services } from "../services";
+import { plain } from "../settings/dialogs";
 import { onPhoneChange, readCredentials, readOptions, writeCredentials, writeOptions } from "./settings";
 import { askForSetup } from "./setup";
 
@@ -59,7 +60,7 @@ export function registerPhone({ context, core }: Services): void {
 }
 
 async function offerSetup(problem: string): Promise<void> {
-  if (await vscode.window.showWarningMessage(problem, "Set Up Phone Approvals")) {
+  if (await vscode.window.showWarningMessage(plain(problem), "Set Up Phone Approvals")) {
     await vscode.commands.executeCommand("hermes.setUpPhone");
   }
 }

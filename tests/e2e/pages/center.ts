@@ -1,25 +1,28 @@
 // The Control Center, as a user sees it.
 
 import { expect, type FrameLocator, type Locator, type Page } from "@playwright/test";
+import { type Editor, webview } from "../../support";
 
-export type SectionName = "Permissions" | "Suggestions" | "Task" | "Activity" | "Phone" | "Hermes";
+export const SECTIONS = ["Permissions", "Suggestions", "Task", "Activity", "Phone", "Hermes"] as const;
+export type SectionName = (typeof SECTIONS)[number];
 export type ModeName = "Manual" | "Task" | "Auto-approve" | "YOLO" | "Deny all";
 
 export class Center {
-  readonly frame: FrameLocator;
-
-  private constructor(readonly page: Page) {
-    this.frame = page
-      .frameLocator('iframe.webview.ready[src*="extensionId=hermes-gate"]:not([src*="purpose=webviewView"])')
-      .frameLocator("#active-frame");
-  }
+  private constructor(
+    readonly page: Page,
+    readonly frame: FrameLocator,
+  ) {}
 
   /** Runs `Hermes: Open Control Center`. */
   static async open(page: Page, section?: SectionName): Promise<Center> {
     const command = "Hermes: Open Control Center";
-    await page.keyboard.press("F1");
-    await page.locator(".quick-input-box input").fill(`>${command}`);
-    await page.locator(".quick-input-list .monaco-list-row", { hasText: command }).first().click();
+    const row = page.locator(".quick-input-list .monaco-list-row", { hasText: command });
+    // The palette closes when a view takes the focus.
+    await expect(async () => {
+      await page.keyboard.press("F1");
+      await page.locator(".quick-input-box input").fill(`>${command}`, { timeout: 5000 });
+      await row.first().click({ timeout: 5000 });
+    }).toPass();
     const center = await Center.find(page);
     if (section) await center.go(section);
     return center;
@@ -27,9 +30,7 @@ export class Center {
 
   /** Waits for a Control Center that something else has opened. */
   static async find(page: Page): Promise<Center> {
-    const center = new Center(page);
-    await expect(center.frame.getByRole("tablist")).toBeVisible({ timeout: 60_000 });
-    return center;
+    return new Center(page, await webview(page, ".center"));
   }
 
   async go(section: SectionName): Promise<void> {
@@ -81,4 +82,24 @@ export class Center {
   call(text?: string): Locator {
     return this.frame.getByRole("listbox", { name: "Calls" }).getByRole("option").filter({ hasText: text });
   }
+}
+
+/** Answers the questions of `Hermes: Set Up Phone Approvals` for a new topic on `server`, and gives the topic. */
+export async function setUpPhone(editor: Editor, server: string, token = ""): Promise<string> {
+  await editor.command("Hermes: Set Up Phone Approvals");
+  await answerInput(editor.page, "The ntfy server", server);
+  await answerInput(editor.page, "The access token", token);
+  return (await Center.find(editor.page)).frame.locator(".topic").innerText();
+}
+
+/** Types into the editor's input box once it shows `prompt`. */
+export async function answerInput(page: Page, prompt: string, text: string): Promise<void> {
+  await expect(page.locator(".quick-input-widget")).toContainText(prompt);
+  await page.locator(".quick-input-box input").fill(text);
+  await page.locator(".quick-input-box input").press("Enter");
+}
+
+/** Tells the editor that its window has lost or regained the focus, which a driven browser's never does. */
+export async function setWindowFocus(page: Page, focused: boolean): Promise<void> {
+  await page.evaluate(`document.hasFocus = () => ${focused}; document.dispatchEvent(new Event("visibilitychange"))`);
 }

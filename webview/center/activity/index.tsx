@@ -39,9 +39,21 @@ export function Activity(): VNode {
           <span class="muted" role="status">
             {reply && count(reply.total, "call")}
           </span>
-          <Button kind="link" icon="export" aria-label="Export JSON Lines" onClick={() => bridge.post({ type: "export", filter, format: "jsonl" })}>JSON Lines
+          <Button
+            kind="link"
+            icon="export"
+            aria-label="Export JSON Lines"
+            onClick={() => bridge.post({ type: "export", filter, format: "jsonl" })}
+          >
+            JSON Lines
           </Button>
-          <Button kind="link" icon="export" aria-label="Export CSV" onClick={() => bridge.post({ type: "export", filter, format: "csv" })}>CSV
+          <Button
+            kind="link"
+            icon="export"
+            aria-label="Export CSV"
+            onClick={() => bridge.post({ type: "export", filter, format: "csv" })}
+          >
+            CSV
           </Button>
         </span>
       }
