@@ -125,7 +125,7 @@ class Hooks:
                 self._origins[key] = origin
 
     def _before_call(self, others: list[Any], tool_name: str = "", args: Any = None, **ids: Any) -> Any:
-        """Runs after the other plugins' hooks, whose answers are `others`, so it judges the arguments that they left."""
+        """Runs after the other plugins' hooks, whose answers are `others`, and judges the arguments they left."""
         try:
             directives = [other for other in others if isinstance(other, dict)]
             for directive in directives:

@@ -1,10 +1,97 @@
 //! `hermes-gate doctor`.
 
-use std::process::ExitCode;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result, bail, ensure};
+use hermes_gate_policy::Config;
+use serde::Deserialize;
+
+use super::install::record::{Record, read_if_present};
+use super::install::{FILES, PLUGIN, lists, plugin_folder};
+use crate::profile::{Profile, ProfileArg};
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    #[command(flatten)]
+    profile: ProfileArg,
+    /// The Hermes program
+    #[arg(long, value_name = "PATH", default_value = "hermes")]
+    hermes: PathBuf,
+}
 
-pub(crate) fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`doctor` is not built yet")
+/// What the plugin's `hermes gate-status` prints, once it has sent the sentinel through Hermes.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Status {
+    problem: Option<String>,
+    hermes: String,
+    rival: bool,
+}
+
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let profile = args.profile.profile()?;
+    let config = profile.config();
+    println!("Profile {}", profile.hermes_home);
+    let mut healthy = true;
+    let mut report = |check: &str, finding: Result<String>| {
+        healthy &= finding.is_ok();
+        match finding {
+            Ok(text) => println!("ok    {check:<9}{text}"),
+            Err(error) => println!("FAIL  {check:<9}{error:#}"),
+        }
+    };
+
+    let plugin = check_plugin(Path::new(profile.hermes_home.as_str()));
+    let installed = plugin.is_ok();
+    report("plugin", plugin);
+    if installed {
+        report("hermes", check_hermes(&args.hermes, &profile));
+    }
+    report("config", check_config(&config));
+    Ok(if healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn check_plugin(home: &Path) -> Result<String> {
+    let folder = plugin_folder(home);
+    let record = Record::read(&folder)?.context("not installed. Run `hermes-gate install`")?;
+    for (name, source) in FILES {
+        let current = read_if_present(&folder.join(name))?.as_deref() == Some(source);
+        ensure!(current, "{name} is changed, or from another version. Run `hermes-gate install`");
+    }
+    let config = read_if_present(&home.join("config.yaml"))?.unwrap_or_default();
+    let listed = |list| lists::contains(&config, list, PLUGIN).context("Hermes's config.yaml can't be read");
+    ensure!(!listed("disabled")?, "turned off. Take `{PLUGIN}` off `plugins.disabled` in Hermes's config.yaml");
+    ensure!(listed("enabled")?, "not under `plugins.enabled`. Run `hermes-gate install`");
+    Ok(format!("installed and enabled, with {}", record.program.display()))
+}
+
+fn check_hermes(hermes: &Path, profile: &Profile) -> Result<String> {
+    let folder = &profile.hermes_home;
+    let is_named = folder.parent().is_some_and(|parent| parent.name() == "profiles");
+    let output = Command::new(hermes)
+        .args(["--profile", if is_named { folder.name() } else { "default" }, "gate-status"])
+        .env("HERMES_HOME", folder.as_str())
+        .output()
+        .with_context(|| format!("can't run {}. Install Hermes, or name it with --hermes", hermes.display()))?;
+    let printed = String::from_utf8_lossy(&output.stdout);
+    let Some(status) = printed.lines().find_map(|line| serde_json::from_str::<Status>(line).ok()) else {
+        let errors = String::from_utf8_lossy(&output.stderr);
+        let cause =
+            errors.lines().find(|line| line.contains("Hermes Gate")).unwrap_or("Hermes did not load the plugin");
+        bail!("{cause}. Unset HERMES_SAFE_MODE if it is set, and see `hermes plugins list`");
+    };
+    if let Some(problem) = status.problem {
+        bail!("{problem}");
+    }
+    let rival = if status.rival { ". Another plugin also decides tool calls" } else { "" };
+    Ok(format!("Hermes {} sent a sentinel call to the gate, and obeyed its block{rival}", status.hermes))
+}
+
+fn check_config(config: &Config) -> Result<String> {
+    if let Some(error) = &config.error {
+        bail!("{error}. Every call is blocked until it is mended");
+    }
+    ensure!(config.warnings.is_empty(), "{}", config.warnings.join("; "));
+    Ok(format!("valid, in {}", config.state_home))
 }
