@@ -9,6 +9,7 @@ const scripts: Record<string, () => Promise<unknown>> = {
   start: async () => (await import("./start")).start(args),
   test: async () => (await import("./test")).test(args),
   e2e: async () => (await import("./test")).e2e(args),
+  bench: async () => (await import("../../tests/bench")).bench(args),
   package: async () => (await import("./package")).packageExtension(),
   "package:cli": async () => (await import("./package")).packageCommand(),
   "build:wasm": async () => (await import("./wasm")).buildWasm(profile),

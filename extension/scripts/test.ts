@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { lint, typecheck } from "./checks";
 import { packageExtension, packageQuickly } from "./package";
 import { nodeScript, root, venvProgram } from "./paths";
-import { every, Failure, run } from "./run";
+import { chosen, every, run, timed } from "./run";
 import { cargo, chromium, needConda, needPip } from "./tools";
 
 const PARTS: Record<string, () => Promise<void>> = {
@@ -21,9 +21,7 @@ const PARTS: Record<string, () => Promise<void>> = {
 };
 
 export async function test(names: string[]): Promise<void> {
-  const unknown = names.find((name) => !(name in PARTS));
-  if (unknown) throw new Failure(`"${unknown}" is not one of ${Object.keys(PARTS).join(", ")}.`);
-  const parts = Object.entries(PARTS).filter(([name]) => names.length === 0 || names.includes(name));
+  const parts = chosen(PARTS, names);
   // A missing browser should stop the run before the builds, not after them.
   if (parts.some(([name]) => name === "e2e")) chromium();
 
@@ -59,8 +57,3 @@ async function needRealParts(): Promise<void> {
 const playwright = (args: string[]) =>
   run(process.execPath, [nodeScript("@playwright/test/cli.js"), "test", "--config=tests", ...args]);
 
-async function timed(name: string, part: () => Promise<void>): Promise<void> {
-  console.log(`\n== ${name}`);
-  const start = performance.now();
-  await part().finally(() => console.log(`== ${name} took ${Math.round((performance.now() - start) / 1000)} s`));
-}

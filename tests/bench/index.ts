@@ -1,0 +1,45 @@
+// `npm run bench -- [group...] [--cases FILE] [--no-build]`: prints a Markdown table. docs/benchmarks.md has the method.
+
+import { statSync } from "node:fs";
+import { cpus, loadavg } from "node:os";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { packageExtension } from "../../extension/scripts/package";
+import { root, vsix } from "../../extension/scripts/paths";
+import { chosen, every, timed } from "../../extension/scripts/run";
+import { cargo, needPip } from "../../extension/scripts/tools";
+import { corpus, type Case } from "./corpus";
+import { HEADER, line, type Row } from "./report";
+
+// Loaded late, since these import the wasm binding that the build makes.
+const GROUPS: Record<string, (cases: Case[]) => Promise<Row[]>> = {
+  decision: async (cases) => (await import("./core")).decision(cases),
+  rules: async (cases) => (await import("./core")).rules(cases),
+  memory: async () => (await import("./core")).memory(),
+  hook: async () => (await import("./hermes")).hook(),
+  start: async () => (await import("./hermes")).start(),
+  open: async () => (await import("./editor")).open(),
+  card: async () => (await import("./editor")).card(),
+  reload: async () => (await import("./editor")).reload(),
+  stream: async () => (await import("./editor")).stream(),
+  idle: async () => (await import("./editor")).idle(),
+  size: () => Promise.resolve([{ what: "The VSIX", unit: "MB", ours: statSync(vsix).size / 1e6, goal: 1.5 }]),
+};
+
+export async function bench(args: string[]): Promise<void> {
+  const options = { cases: { type: "string" }, "no-build": { type: "boolean" } } as const;
+  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+  const groups = chosen(GROUPS, positionals);
+  const cases = corpus(values.cases && resolve(process.env.INIT_CWD ?? root, values.cases));
+
+  await needPip("hermes");
+  if (!values["no-build"]) {
+    await packageExtension();
+    await cargo("build", "--release", "--locked", "-p", "hermes-gate");
+  }
+  const machine = `${cpus().length} × ${cpus()[0]?.model ?? "CPU"}, load ${loadavg()[0]?.toFixed(1) ?? "unknown"}`;
+  const rows: Row[] = [];
+  await every(
+    groups.map(([name, measure]) => () => timed(name, async () => void rows.push(...(await measure(cases))))),
+  ).finally(() => console.log([`\n${machine}; ${cases.length} cases\n`, HEADER, ...rows.map(line)].join("\n")));
+}

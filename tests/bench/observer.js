@@ -1,0 +1,21 @@
+// Runs in every frame before its own scripts. In a webview it notes when certain elements appear, and the longest task.
+/* global window, document, MutationObserver, PerformanceObserver */
+
+if (window !== window.top) {
+  const appeared = { textarea: [], ".card": [], ".reply hr": [] };
+  const bench = (window.bench = { appeared, longestTask: 0 });
+  const known = new WeakSet();
+
+  new MutationObserver(() => {
+    for (const [selector, times] of Object.entries(appeared)) {
+      for (const element of document.querySelectorAll(selector)) {
+        if (!known.has(element)) times.push(Date.now());
+        known.add(element);
+      }
+    }
+  }).observe(document, { childList: true, subtree: true });
+
+  new PerformanceObserver((tasks) => {
+    for (const { duration } of tasks.getEntries()) bench.longestTask = Math.max(bench.longestTask, duration);
+  }).observe({ type: "longtask" });
+}
