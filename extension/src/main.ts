@@ -17,7 +17,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const core = createCore(context, log);
   const setMode = registerSettings(context, core);
   const agent = new HermesAgent(context, core, log);
-  shutDown = () => Promise.all([agent.end(), core.dispose()]);
+  shutDown = () => Promise.all([core.dispose(), agent.end()]);
   registerAgentCommands(context, agent);
   context.subscriptions.push(
     vscode.commands.registerCommand("hermes.showLog", () => {

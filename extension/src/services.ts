@@ -23,15 +23,13 @@ export interface Core {
   /** `text` with its secrets masked. */
   redact(text: string): string;
   readonly onOutput: vscode.Event<Output>;
-  /** The core has crashed and a fresh one stands in its place, with no agent and no settings: send both again. */
+  /** The core has crashed, and a fresh one has refused what waited. It keeps the agent and the editor's settings. */
   readonly onReset: vscode.Event<string>;
 }
 
 /** The Hermes process, and the turns of every chat. */
 export interface Agent {
   readonly state: AgentState;
-  /** The `hermes` executable, once found. */
-  readonly executable: string | undefined;
   /** The installation that the settings in force name. Starts nothing. */
   find(): Promise<{ readonly executable: string } | undefined>;
   chatState(chat: string): ChatState;

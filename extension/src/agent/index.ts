@@ -19,7 +19,6 @@ export class HermesAgent implements Agent {
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onChange = this.changes.event;
   state: AgentState = { type: "idle" };
-  executable: string | undefined;
 
   private readonly conversations = new Map<string, Conversation>();
   private run: Run | undefined;
@@ -39,7 +38,6 @@ export class HermesAgent implements Agent {
     context.subscriptions.push(
       this.changes,
       vscode.workspace.onDidGrantWorkspaceTrust(restartIfUsed),
-      core.onReset((cause) => void this.run?.end(failures.cut(`The gate had to restart: ${cause}`))),
       core.onOutput((output) => {
         if (output.type !== "status" || output.status.agentPath === path) return;
         path = output.status.agentPath;
@@ -99,11 +97,8 @@ export class HermesAgent implements Agent {
     await this.run?.end();
   }
 
-  /** The installation that the settings in force name. */
-  async find(): Promise<Install | undefined> {
-    const install = await locate(this.core.status.agentPath ?? "", currentSearch());
-    this.executable = install?.executable;
-    return install;
+  find(): Promise<Install | undefined> {
+    return locate(this.core.status.agentPath ?? "", currentSearch());
   }
 
   private async start(): Promise<Connection | undefined> {

@@ -12,13 +12,7 @@ const PATH = "hermes.path";
 export function registerSettings(context: vscode.ExtensionContext, core: Core): Services["setMode"] {
   const dialogs = new Dialogs(context, core);
   const sendSettings = () => core.send({ type: "settings", mode: layers(MODE), agentPath: layers(PATH) });
-  const sendRoots = () => core.send({ type: "roots", roots: workspaceRoots() });
   const sendFocus = () => core.send({ type: "focus", focused: vscode.window.state.focused });
-  const sendAll = () => {
-    sendRoots();
-    sendSettings();
-    sendFocus();
-  };
 
   const setMode = async (mode: Mode) => {
     const inWorkspace = core.status.modeInWorkspace;
@@ -39,12 +33,13 @@ export function registerSettings(context: vscode.ExtensionContext, core: Core): 
       if (change.affectsConfiguration(MODE) || change.affectsConfiguration(PATH)) sendSettings();
     }),
     vscode.workspace.onDidGrantWorkspaceTrust(sendSettings),
-    vscode.workspace.onDidChangeWorkspaceFolders(sendRoots),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => core.send({ type: "roots", roots: workspaceRoots() })),
     vscode.window.onDidChangeWindowState(sendFocus),
-    core.onReset(sendAll),
+    core.onReset(sendFocus),
     vscode.commands.registerCommand("hermes.chooseMode", () => chooseMode(core.status.mode, setMode)),
   );
-  sendAll();
+  sendSettings();
+  sendFocus();
   showModeInStatusBar(context, core);
   return setMode;
 }
