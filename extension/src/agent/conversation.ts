@@ -173,7 +173,7 @@ export class Conversation {
     this.endTurn();
   }
 
-  /** Whether the core lets the message through. A chat gets its session only now, so an unused one leaves no trace. */
+  /** Whether the core lets the message through. */
   private admit(link: Link, { text, attachments }: Message): boolean {
     const { chat } = this;
     const { core } = this.owner;
@@ -200,7 +200,6 @@ export class Conversation {
       const { id, ...models } = loaded ?? (await connection.newSession());
       if (earlier !== null && !loaded) {
         this.notice("warning", "Hermes no longer has this chat's earlier messages, and goes on without them.");
-        core.send({ type: "attach", chat, session: id });
       }
       this.link = { connection, id };
       this.update(models);
@@ -225,7 +224,6 @@ export class Conversation {
   }
 
   private notice(level: Level, text: string): void {
-    const { core } = this.owner;
-    core.send({ type: "notice", chat: this.chat, level, text: core.redact(text) });
+    this.owner.core.send({ type: "notice", chat: this.chat, level, text });
   }
 }
