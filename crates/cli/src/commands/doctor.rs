@@ -2,14 +2,18 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use hermes_gate_ntfy::{HttpRequest, Phone};
 use hermes_gate_policy::Config;
 use serde::Deserialize;
 
 use super::install::record::{Record, read_if_present};
 use super::install::{FILES, PLUGIN, lists, plugin_folder};
 use crate::profile::{Profile, ProfileArg};
+
+const NTFY_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -49,6 +53,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         report("hermes", check_hermes(&args.hermes, &profile));
     }
     report("config", check_config(&config));
+    report("phone", check_phone(&profile));
     Ok(if healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -94,4 +99,25 @@ fn check_config(config: &Config) -> Result<String> {
     }
     ensure!(config.warnings.is_empty(), "{}", config.warnings.join("; "));
     Ok(format!("valid, in {}", config.state_home))
+}
+
+/// Asks the server whether replies may be read, which rings no phone.
+fn check_phone(profile: &Profile) -> Result<String> {
+    let (settings, enabled) = super::ntfy::settings(profile)?;
+    if !enabled {
+        return Ok("off; `hermes-gate ntfy setup` shows how to turn it on".into());
+    }
+    Phone::new(settings.clone()).map_err(|error| anyhow!("{error}. Run `hermes-gate ntfy setup`"))?;
+    let (server, topic) = (settings.server.trim().trim_end_matches('/'), settings.topic.trim());
+    let headers = settings.token.iter().map(|token| ("Authorization".into(), format!("Bearer {token}"))).collect();
+    let request = HttpRequest { method: "GET".into(), url: format!("{server}/{topic}-reply/auth"), headers, body: None };
+    match crate::http::fetch(&request, NTFY_TIMEOUT) {
+        Ok((200, _)) => Ok(format!("{server} answers; `hermes-gate ntfy test` rings the phone")),
+        Ok((code @ (401 | 403), _)) => bail!("{server} refuses ({code}). Check NTFY_APPROVAL_TOKEN and its access"),
+        Ok((code, _)) => bail!("{server} answers with status {code}. Check the `server` setting"),
+        Err(error) => {
+            let cause = error.to_string().replace(topic, "[redacted]");
+            bail!("{server} can't be reached ({cause}). Check the `server` setting")
+        }
+    }
 }
