@@ -72,6 +72,8 @@ export class World {
     for (const folder of [world.workspace, world.bin, join(world.root, "tmp")])
       fs.mkdirSync(folder, { recursive: true });
     if (setup.hermes !== false) fs.symlinkSync(hermes, join(world.bin, "hermes"));
+    // The editor and Hermes's terminal take PATH from a login shell, where /etc/profile may have reset it.
+    world.write("~/.profile", `export PATH='${world.env.PATH?.replaceAll("'", "'\\''") ?? ""}'\n`);
     world.configure(setup);
     for (const [path, text] of Object.entries(setup.files ?? {})) world.write(path, text);
 
