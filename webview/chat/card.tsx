@@ -30,10 +30,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
   const [exact, setExact] = useState(false);
   const [note, setNote] = useState<string>();
   const id = `card-${String(item)}`;
-  const lasting = [
-    { choice: "allowSession" as const, scope: card.grant },
-    { choice: "alwaysDeny" as const, scope: card.denial },
-  ].filter(({ choice }) => card.choices.includes(choice));
+  const scopes = scopesOf(card, exact).map((scope, index) => ({ ...scope, id: `${id}-scope-${String(index)}` }));
 
   function answer(choice: Choice): void {
     if (!settled || !card.choices.includes(choice)) return;
@@ -109,7 +106,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
             key={choice}
             kind={choice === "allowOnce" ? "primary" : "secondary"}
             aria-disabled={!settled}
-            aria-describedby={lasting.some((scope) => scope.choice === choice) ? `${id}-${choice}` : undefined}
+            aria-describedby={scopes.find(({ choices }) => choices.includes(choice))?.id}
             onClick={() => {
               answer(choice);
             }}
@@ -118,17 +115,15 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
           </Button>
         ))}
       </div>
-      {lasting.length > 0 && (
-        <div class="scopes">
-          {lasting.map(({ choice, scope }) => (
-            <p key={choice} id={`${id}-${choice}`}>
-              {CHOICES[choice]}: <Prose text={exact ? "this exact request" : scope.join("; ")} />
-            </p>
-          ))}
-        </div>
-      )}
+      <div class="scopes">
+        {scopes.map(({ id, choices, words }) => (
+          <p key={id} id={id}>
+            {choices.map((choice) => CHOICES[choice]).join(" or ")}: <Prose text={words} />
+          </p>
+        ))}
+      </div>
       <div class="options">
-        {lasting.length > 0 && (
+        {scopes.length > 0 && (
           <label>
             <input
               type="checkbox"
@@ -153,6 +148,17 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
       </div>
     </section>
   );
+}
+
+/** What the lasting answers on offer would cover. Two that cover the same share a line. */
+function scopesOf({ choices, grant, denial }: Question, exact: boolean): { choices: Choice[]; words: string }[] {
+  const lines = new Map<string, Choice[]>();
+  for (const choice of choices) {
+    if (choice !== "allowSession" && choice !== "alwaysDeny") continue;
+    const words = exact ? "this exact request" : (choice === "allowSession" ? grant : denial).join("; ");
+    lines.set(words, [...(lines.get(words) ?? []), choice]);
+  }
+  return Array.from(lines, ([words, choices]) => ({ choices, words }));
 }
 
 function NoteField(props: { note: string; onNote: (note: string) => void; onSubmit: () => void }): VNode {

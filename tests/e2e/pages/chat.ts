@@ -164,4 +164,6 @@ async function setShown(page: Page, shown: boolean): Promise<void> {
     if ((await icon(page).getAttribute("aria-expanded")) !== String(shown)) await icon(page).click();
     await expect(icon(page)).toHaveAttribute("aria-expanded", String(shown), { timeout: 3000 });
   }).toPass({ timeout: 60_000 });
+  // The icon's tooltip would cover the chat.
+  await page.mouse.move(0, 0);
 }
