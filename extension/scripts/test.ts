@@ -56,4 +56,3 @@ async function needRealParts(): Promise<void> {
 
 const playwright = (args: string[]) =>
   run(process.execPath, [nodeScript("@playwright/test/cli.js"), "test", "--config=tests", ...args]);
-

@@ -3,9 +3,11 @@
 import { join } from "node:path";
 import { gateCommand, venvProgram } from "../../extension/scripts/paths";
 import { needPip } from "../../extension/scripts/tools";
+import { machine } from "../../extension/src/core/machine";
+import { Checker, initSync } from "../../extension/wasm/core";
 import type { World } from "../support/world";
 import { commandsOf, harmless, tenfold, type Case } from "./corpus";
-import { NativeGate, WasmGate, type Gate } from "./gates";
+import { NativeGate, WasmGate, wasmModule, type Gate } from "./gates";
 import { repeat, type Row } from "./report";
 import { runIn, staged } from "./stage";
 
@@ -17,14 +19,15 @@ export async function decision(cases: Case[]): Promise<Row[]> {
   await needPip("agentsfence");
   return staged(async ({ world }) => {
     const rows: Row[] = [];
-    const gate = await WasmGate.start(world, "autoApprove");
-    for (const [what, calls] of [["One decision", cases], ["Ten commands in one call", tenfold(cases)]] as const) {
+    for (const [what, calls] of [
+      ["One decision", cases],
+      ["Ten commands in one call", tenfold(cases)],
+    ] as const) {
       const peer = await peerMicroseconds(world, calls);
       const common = { unit: "µs", baseline: ["AgentsFence", peer] } as const;
       rows.push({ ...common, what: `${what}, native`, ours: await nativeMicroseconds(world, calls), goal: peer / 10 });
-      rows.push({ ...common, what: `${what}, wasm`, ours: await wasmMicroseconds(gate, calls), goal: peer / 4 });
+      rows.push({ ...common, what: `${what}, wasm`, ours: await wasmMicroseconds(world, calls), goal: peer / 4 });
     }
-    await gate.close();
     return rows;
   });
 }
@@ -53,23 +56,43 @@ async function nativeMicroseconds(world: World, cases: readonly Case[]): Promise
   return (Math.min(...seconds) / lines) * 1e6;
 }
 
-/** Through the Control Center's dry run, which also builds the call's view. */
-async function wasmMicroseconds(gate: WasmGate, cases: readonly Case[]): Promise<number> {
-  const commands = commandsOf(cases);
-  // The first rounds run before V8 has optimised the module.
+/** The best round's time for each of `count` decisions. The first rounds run before V8 has optimised the module. */
+async function bestMicroseconds(count: number, round: () => void): Promise<number> {
   const rounds = await repeat(4 * ROUNDS, () => {
     const start = performance.now();
+    round();
+    return performance.now() - start;
+  });
+  return (Math.min(...rounds) / count) * 1000;
+}
+
+function wasmMicroseconds(world: World, cases: readonly Case[]): Promise<number> {
+  initSync({ module: wasmModule() });
+  const checker = new Checker(world.home, machine);
+  const lines = cases.map((one) => Buffer.from(asLines([{ cwd: world.workspace, ...one }])));
+  return bestMicroseconds(cases.length, () => {
+    for (const line of lines) checker.answer(line);
+  });
+}
+
+/** Through the Control Center's dry run, which knows the saved rules. */
+function dryRunMicroseconds(gate: WasmGate, cases: readonly Case[]): Promise<number> {
+  const commands = commandsOf(cases);
+  return bestMicroseconds(commands.length, () => {
     for (const command of commands) {
       const reply = gate.engine.ask({ type: "try", chat: null, command });
       if (reply.type === "error") throw new Error(reply.message);
     }
-    return performance.now() - start;
   });
-  return (Math.min(...rounds) / commands.length) * 1000;
 }
 
 export async function rules(cases: Case[]): Promise<Row[]> {
-  const kinds = (n: number) => [`make target${n}`, `edit docs/part${n}/`, `fetch host${n}.example`, `./scripts/job${n}.sh`];
+  const kinds = (n: number) => [
+    `make target${n}`,
+    `edit docs/part${n}/`,
+    `fetch host${n}.example`,
+    `./scripts/job${n}.sh`,
+  ];
   const measure = (count: number) =>
     staged(async ({ world }) => {
       const gate = await WasmGate.start(world, "autoApprove");
@@ -77,10 +100,18 @@ export async function rules(cases: Case[]): Promise<Row[]> {
         const rule = { text: kinds(n)[n % 4] ?? "", verdict: n % 3 ? "allow" : "block", reach: "workspace" } as const;
         gate.send({ type: "intent", intent: { type: "saveRule", ...rule, replaces: null } });
       }
-      return wasmMicroseconds(gate, cases).finally(() => gate.close());
+      return dryRunMicroseconds(gate, cases).finally(() => gate.close());
     });
   const [few, many] = [await measure(10), await measure(1000)];
-  return [{ what: "One decision with 1,000 rules, wasm", unit: "µs", ours: many, baseline: ["10 rules", few], goal: few * 1.25 }];
+  return [
+    {
+      what: "One decision with 1,000 rules, wasm",
+      unit: "µs",
+      ours: many,
+      baseline: ["10 rules", few],
+      goal: few * 1.25,
+    },
+  ];
 }
 
 export function memory(): Promise<Row[]> {

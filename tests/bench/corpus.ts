@@ -6,6 +6,7 @@ import { readFileSync } from "node:fs";
 export interface Case {
   readonly tool: string;
   readonly args: Record<string, unknown>;
+  readonly cwd?: string;
   readonly mode?: string;
 }
 
@@ -28,7 +29,8 @@ const SHAPES: ((name: string, n: number) => string)[] = [
   (name) => `for f in src/${name}/*.py; do echo "== $f"; head -5 "$f"; done`,
   (name) => `rm reproduce_${name}.py`,
   (name, n) => {
-    const check = (i: number) => `value = core.load({"${name}": ${i}})\nassert value.${name} == ${i}, f"got {value!r}"\n`;
+    const check = (i: number) =>
+      `value = core.load({"${name}": ${i}})\nassert value.${name} == ${i}, f"got {value!r}"\n`;
     const body = Array.from({ length: 4 + (n % 20) }, (_, i) => check(i)).join("");
     return `cat <<'EOF' > reproduce_${name}.py\nfrom src.${name} import core\n\n${body}print("ok")\nEOF`;
   },

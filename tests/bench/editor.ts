@@ -91,7 +91,7 @@ async function seed(world: World, messages: number): Promise<void> {
 async function checkAllAreBack(world: World, messages: number): Promise<void> {
   const gate = await WasmGate.start(world, "manual");
   let count = 0;
-  for (let before: number | null | undefined = null; before !== undefined; ) {
+  for (let before: number | null | undefined = null; before !== undefined;) {
     const reply = gate.engine.ask({ type: "timeline", chat: CHAT, before, limit: 200 });
     if (reply.type !== "timeline") throw new Error(JSON.stringify(reply));
     count += reply.items.filter(({ body }) => ["user", "agent", "call"].includes(body.type)).length;
@@ -135,7 +135,9 @@ export function stream(): Promise<Row[]> {
     const chat = await openChat(window);
     await say(window, chat, "Warm up.");
     await sleep(SETTLE_MS);
-    await chat.locator("html").evaluate(() => void Object.assign(Reflect.get(globalThis, "bench") as object, { longestTask: 0 }));
+    await chat
+      .locator("html")
+      .evaluate(() => void Object.assign(Reflect.get(globalThis, "bench") as object, { longestTask: 0 }));
     const after = sleep(SETTLE_MS).then(() => Date.now());
     await say(window, chat, "Explain it all.", { text, chunk: 100, after });
     const [begun, drawn] = [await after, await appearance(chat, ".reply hr")];

@@ -32,7 +32,12 @@ export abstract class Gate {
 
   /** Takes a command to its verdict and its end. It is not run. */
   async call(command: string): Promise<void> {
-    const verdict = await this.request({ type: "call", tool: "terminal", args: { command }, cwd: this.world.workspace });
+    const verdict = await this.request({
+      type: "call",
+      tool: "terminal",
+      args: { command },
+      cwd: this.world.workspace,
+    });
     if (!verdict.allow) throw new Error(`The gate refused \`${command}\`: ${verdict.message ?? ""}`);
     this.post({ type: "done", id: this.lastId, failed: false, result: '{"output": "ok", "exit_code": 0}' });
   }
@@ -91,12 +96,12 @@ export class NativeGate extends Gate {
   }
 }
 
-const module = () => readFileSync(join(extension, "wasm", "core_bg.wasm"));
+export const wasmModule = (): Buffer<ArrayBuffer> => readFileSync(join(extension, "wasm", "core_bg.wasm"));
 
 /** The extension's core, in this process. It keeps its chats where the world's editor looks for them. */
 export class WasmGate extends Gate {
   readonly engine: Engine = new Engine({
-    module: module(),
+    module: wasmModule(),
     machine,
     setup: () => ({
       host: "editor",
@@ -140,7 +145,7 @@ export class WasmGate extends Gate {
   }
 
   bytes(): number {
-    return initSync({ module: module() }).memory.buffer.byteLength;
+    return initSync({ module: wasmModule() }).memory.buffer.byteLength;
   }
 
   close(): Promise<void> {

@@ -16,7 +16,10 @@ const CALLS = Array.from({ length: 1000 }, (_, n) => harmless(n));
 
 async function withPeer<T>(body: (world: World) => Promise<T>): Promise<T> {
   await needPip("agentsfence");
-  const packages = output(venvProgram("agentsfence", "python"), ["-c", "import site; print(site.getsitepackages()[0])"]);
+  const packages = output(venvProgram("agentsfence", "python"), [
+    "-c",
+    "import site; print(site.getsitepackages()[0])",
+  ]);
   return staged(
     ({ world }) => {
       // Only the plugin itself: for its dependencies it uses Hermes's, as it does once installed there.
@@ -39,7 +42,8 @@ const withGate = <T>(body: (world: World) => Promise<T>) =>
   });
 
 export async function hook(): Promise<Row[]> {
-  const inTerminal = (world: World) => probe(world, CALLS, () => runIn(world, hermes, "chat", "-q", "Fix the failing test."));
+  const inTerminal = (world: World) =>
+    probe(world, CALLS, () => runIn(world, hermes, "chat", "-q", "Fix the failing test."));
   const peer = await withPeer(async (world) => {
     const timings = await inTerminal(world);
     const records = world.read("~/.hermes/agentsfence/audit.jsonl").split("\n").length;
@@ -81,6 +85,8 @@ export async function start(): Promise<Row[]> {
     return took;
   };
   const peer = await withPeer((world) => load(world, "agentsfence"));
-  const ours = await withGate(async (world) => (await load(world, "hermes-gate")) + median(await repeat(5, () => greet(world))));
+  const ours = await withGate(
+    async (world) => (await load(world, "hermes-gate")) + median(await repeat(5, () => greet(world))),
+  );
   return [{ what: "Added to Hermes's start", unit: "ms", ours, baseline: ["AgentsFence", peer], goal: peer / 4 }];
 }

@@ -40,6 +40,10 @@ export async function bench(args: string[]): Promise<void> {
   const machine = `${cpus().length} × ${cpus()[0]?.model ?? "CPU"}, load ${loadavg()[0]?.toFixed(1) ?? "unknown"}`;
   const rows: Row[] = [];
   await every(
-    groups.map(([name, measure]) => () => timed(name, async () => void rows.push(...(await measure(cases))))),
+    groups.map(
+      ([name, measure]) =>
+        () =>
+          timed(name, async () => void rows.push(...(await measure(cases)))),
+    ),
   ).finally(() => console.log([`\n${machine}; ${cases.length} cases\n`, HEADER, ...rows.map(line)].join("\n")));
 }

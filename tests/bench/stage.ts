@@ -43,7 +43,12 @@ export interface Timing {
 }
 
 /** Has the probe take `commands` through the hooks, during the turn that `turn` runs to its end. */
-export async function probe(world: World, commands: string[], turn: () => Promise<unknown>, pauseMs = 5): Promise<Timing[]> {
+export async function probe(
+  world: World,
+  commands: string[],
+  turn: () => Promise<unknown>,
+  pauseMs = 5,
+): Promise<Timing[]> {
   world.write("~/.hermes/job.json", JSON.stringify([commands, pauseMs]));
   await turn();
   const { calls, error } = JSON.parse(world.read("~/.hermes/timings.json")) as { calls?: Timing[]; error?: string };
