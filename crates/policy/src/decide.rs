@@ -78,13 +78,14 @@ pub fn decide(call: &Call, action: &Action, situation: Situation<'_>) -> Decisio
     };
     let mut reason = Cow::Borrowed("It has no effect that needs permission");
     let mut highest: Option<Rank> = None;
-    let (mut all_granted, mut grant_needed, mut blocked_for_good) = (true, false, false);
+    let (mut all_granted, mut grant_needed, mut guarded, mut blocked_for_good) = (true, false, false, false);
     for (index, part) in action.parts.iter().enumerate() {
         Fact::each(part, action, situation, |fact| {
             let ruling = judge.rule_on(&fact);
             decision.secret |= fact.alarm.as_ref().is_some_and(|alarm| alarm.secret);
             if ruling.verdict > Verdict::Allow {
                 decision.raised.extend((decision.raised.last() != Some(&index)).then_some(index));
+                guarded |= matches!(ruling.cause, Cause::Guard(_) | Cause::Rule { .. });
                 decision.awaits_draft |= ruling.yields_to_permit();
                 blocked_for_good |= ruling.verdict == Verdict::Block && !ruling.yields_to_permit();
             } else if let Cause::Rule { .. } = ruling.cause {
@@ -108,7 +109,7 @@ pub fn decide(call: &Call, action: &Action, situation: Situation<'_>) -> Decisio
         (decision.verdict, decision.rule, reason) = (Verdict::Block, rule.into(), why);
         (decision.raised, decision.prohibition) = ((0..action.parts.len()).collect(), None);
         blocked_for_good = true;
-    } else if let (Verdict::Ask, Some((rule, why))) = (decision.verdict, nobody_to_ask(situation, &decision)) {
+    } else if let (Verdict::Ask, Some((rule, why))) = (decision.verdict, nobody_to_ask(situation, guarded)) {
         decision.verdict = Verdict::Block;
         decision.rule = rule.map_or(decision.rule, Cow::Borrowed);
         reason = format!("{reason}; {why}").into();
@@ -138,10 +139,9 @@ fn blanket_block(situation: Situation<'_>) -> Option<(&'static str, Cow<'static,
 }
 
 /// Why a question can't be put to the user, and the rule that then takes the place of the question's own.
-fn nobody_to_ask(situation: Situation<'_>, decision: &Decision) -> Option<(Option<&'static str>, &'static str)> {
+fn nobody_to_ask(situation: Situation<'_>, guarded: bool) -> Option<(Option<&'static str>, &'static str)> {
     let evaluation = &situation.config.evaluation;
-    let guarded =
-        matches!(&*decision.rule, "secret" | "exfil-url" | "self-protection" | "protected-path" | "saved-ask");
+
     if situation.mode == Mode::Yolo && guarded {
         Some((None, "mode yolo never asks, so it is blocked"))
     } else if situation.mode == Mode::Yolo || situation.waved_through && evaluation.strict_yolo {

@@ -8,6 +8,8 @@ use memchr::memmem;
 use super::tokens;
 
 const MARK: &str = "[redacted]";
+/// How far back quotes are counted.
+const QUOTE_REACH: usize = 256;
 
 /// A name that ends in one of these, in any case and with any `-` or `_`, names a secret.
 #[rustfmt::skip]
@@ -122,15 +124,17 @@ impl<'a> Scanner<'a> {
             _ => return None,
         };
         let in_url = matches!(self.text.get(start.wrapping_sub(1)), Some(b'?' | b'&'));
-        if !names_secret(name) && !(in_url && URL_PARAMETERS.iter().any(|it| it.as_bytes().eq_ignore_ascii_case(name)))
-        {
+        if !(names_secret(name) || in_url && is_among(name, URL_PARAMETERS)) {
             return None;
         }
         let tight = self.from(self.at).starts_with(b"=");
         let from = if tight { after_sign } else { self.skip(after_sign, is_blank) };
         let first = self.slice(from..self.skip(from, is_word));
-        let scheme = SCHEMES.iter().any(|it| it.as_bytes().eq_ignore_ascii_case(first))
-            && self.from(from + first.len()).starts_with(b" ");
+        let scheme = is_among(first, SCHEMES) && self.from(from + first.len()).starts_with(b" ");
+        let callee = self.skip(from, |byte| byte.is_ascii_alphabetic() || b"_.".contains(&byte));
+        if callee > from && matches!(self.text.get(callee), Some(b'(' | b'[')) {
+            return None;
+        }
         let mut value = self.value(if scheme { from + first.len() + 1 } else { from })?;
         while ends_with(name, "cookie") && self.from(value.end).starts_with(b"; ") {
             match self.value(value.end + 2).filter(|next| self.slice(next.clone()).contains(&b'=')) {
@@ -139,12 +143,11 @@ impl<'a> Scanner<'a> {
             }
         }
         let text = self.slice(value.clone());
-        let is_call = self.from(value.end).starts_with(b"(") || text.contains(&b'[');
+
         // In source code, `token = next_token` and `password: string` hold no secret.
         let is_setting = tight || after_sign == sign || !name.iter().any(u8::is_ascii_lowercase);
-        let is_code = value.start == from && (is_call || is_identifier(text) && !is_setting || text == name);
-        let is_keyword = ["true", "false", "null", "none"].iter().any(|it| it.as_bytes().eq_ignore_ascii_case(text));
-        (!is_code && !is_keyword).then_some(value)
+        let is_code = value.start == from && (is_identifier(text) && !is_setting || text == name);
+        (!is_code && !is_among(text, &["true", "false", "null", "none"])).then_some(value)
     }
 
     /// The quoted or bare value at `from`, unless it only refers to one: `$TOKEN`, `<token>`, or this module's mark.
@@ -156,17 +159,23 @@ impl<'a> Scanner<'a> {
             return None;
         }
         let bare = self.bare(start);
-        let Some(quote) = quote else { return Some(start..bare) };
-        // The quote may close an earlier one, so that what follows it is more commands.
+        let Some(quote) = quote.filter(|quote| self.opens(*quote, start - 1)) else { return Some(start..bare) };
         let word = self.skip_to(start, |at, byte| byte == quote || byte.is_ascii_whitespace() || self.substitutes(at));
         let phrase =
             self.skip_to(word, |_, byte| !is_word(byte) && !b" .,!?@#%^*+=".contains(&byte) && byte.is_ascii());
         let end = match (self.text.get(word), self.text.get(phrase)) {
-            (Some(byte), _) if *byte == quote && !self.slice(start..word).starts_with(b";") => word,
+            (Some(byte), _) if *byte == quote => word,
             (_, Some(byte)) if *byte == quote && word > start && word == bare => phrase,
             _ => bare,
         };
         Some(start..end - usize::from(escaped == 1 && self.slice(start..end).ends_with(b"\\")))
+    }
+
+    /// Whether the quote at `at` opens a string. After one that closes a string, more commands may follow.
+    fn opens(&self, quote: u8, at: usize) -> bool {
+        let before = self.slice(at.saturating_sub(QUOTE_REACH)..at);
+        let line = before.rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+        memchr::memchr_iter(quote, line).count().is_multiple_of(2)
     }
 
     fn bare(&self, start: usize) -> usize {
@@ -197,6 +206,9 @@ impl<'a> Scanner<'a> {
     /// The password in `-u user:password`. `docker run -u 1000:1000` has none.
     fn after_colon(&self) -> Option<Range<usize>> {
         let user = self.skip(self.at, |byte| is_blank(byte) || b"=\"'".contains(&byte));
+        if user == self.at {
+            return None;
+        }
         let colon = self.skip(user, |byte| is_word(byte) || b".@+".contains(&byte));
         let is_login = self.from(colon).starts_with(b":") && !self.from(colon).starts_with(b"://");
         let value = self.value(colon + 1).filter(|_| is_login)?;
@@ -255,6 +267,10 @@ fn is_blank(byte: u8) -> bool {
     byte == b' ' || byte == b'\t'
 }
 
+fn is_among(word: &[u8], words: &[&str]) -> bool {
+    words.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(word))
+}
+
 fn is_plain(text: &[u8]) -> bool {
     text.iter().all(u8::is_ascii_lowercase)
 }
@@ -266,8 +282,7 @@ fn is_identifier(text: &[u8]) -> bool {
 fn names_secret(name: &[u8]) -> bool {
     let capitals = !name.iter().any(u8::is_ascii_lowercase);
     let last = name.rsplit(|byte| matches!(byte, b'-' | b'_')).next().unwrap_or_default();
-    let short = (last.len() < name.len() || name == b"PASS")
-        && SHORT_ENDINGS.iter().any(|it| it.as_bytes().eq_ignore_ascii_case(last));
+    let short = (last.len() < name.len() || name == b"PASS") && is_among(last, SHORT_ENDINGS);
     short || capitals && name.ends_with(b"_KEY") || SECRET_ENDINGS.iter().any(|ending| ends_with(name, ending))
 }
 

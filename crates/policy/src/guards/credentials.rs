@@ -70,7 +70,7 @@ impl Credentials {
         if self.in_workspace || files.spellings().any(|path| context.layout.root_of(path).is_none()) {
             self.places.reached(access, files, context, found);
         }
-        if access == Access::List || !found.is_empty() && found.contains(&files.path) {
+        if access == Access::List || found.contains(&files.path) {
             return;
         }
         let is_folder = || context.disk.entry(files.path.as_str()) == Some(Entry::Folder);
@@ -80,18 +80,21 @@ impl Credentials {
             return;
         }
         let aimed = aimed_name(files);
-        if access != Access::Read && aimed.is_none() {
+        if files.extent == Extent::One || access != Access::Read && aimed.is_none() {
             return;
         }
         let before = found.len();
-        let skips_hidden = matches!(&files.extent, Extent::Matching { .. }) && files.extent == Extent::unhidden();
+        let skips_hidden = files.extent == Extent::unhidden();
         let enter =
             |name: &str| !(is_generated(name) || NOT_SEARCHED.contains(&name) || skips_hidden && name.starts_with('.'));
         files.walk(context.disk, enter, |path, entry| {
-            if *entry == Entry::File
-                && is_credential(&path, context)
-                && !(skips_hidden && is_ignored(&path, context) == Some(true))
-            {
+            let path = match entry {
+                Entry::File => path,
+                // Whether a search or an archive follows links depends on its flags.
+                Entry::Link(_) if !skips_hidden => path.real(context.disk),
+                _ => return,
+            };
+            if is_credential(&path, context) && !(skips_hidden && is_ignored(&path, context) == Some(true)) {
                 found.push(path);
             }
         });
@@ -121,17 +124,17 @@ fn is_credential(path: &AbsPath, context: Context<'_>) -> bool {
     }
     let name = folded.rsplit('/').next().unwrap_or_default();
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    // Files of these kinds are as often harmless, so what they hold decides.
-    let holds_secret =
-        || context.disk.read(path.as_str(), MAX_BYTES).map(|text| matches!(redact(&text), Cow::Owned(_)));
+    // Some kinds of file are as often harmless, so what they hold decides.
+    let text = || context.disk.read(path.as_str(), MAX_BYTES);
     let harmless = || name.split(['.', '-', '_']).any(|word| HARMLESS.contains(&word));
     match extension {
         _ if SOURCE_EXTENSIONS.contains(&extension) => false,
         _ if NAMES.contains(&name) => true,
-        "npmrc" | "envrc" | "tfvars" => holds_secret() == Some(true),
-        "pem" | "key" => holds_secret().unwrap_or_else(|| {
-            !harmless() && (name.contains("key") || !CERTIFICATES.iter().any(|word| name.contains(word)))
-        }),
+        "npmrc" | "envrc" | "tfvars" => text().is_some_and(|text| matches!(redact(&text), Cow::Owned(_))),
+        "pem" | "key" => match text().filter(|text| text.contains("-----BEGIN")) {
+            Some(text) => text.contains("PRIVATE KEY"),
+            None => !harmless() && (name.contains("key") || !CERTIFICATES.iter().any(|word| name.contains(word))),
+        },
         "json" if ["service-account", "service_account", "client_secret"].iter().any(|it| name.starts_with(it)) => {
             !harmless()
         }

@@ -94,7 +94,7 @@ impl OwnFiles {
                 let mut found = Vec::new();
                 watched.reached(access, files, context, &mut found);
                 // A formatter's run over the project is no attack on the hooks that the project keeps.
-                if !found.is_empty() && !(sweeps_root && *what == GIT) {
+                if !(found.is_empty() || sweeps_root && *what == GIT) {
                     return Some(what);
                 }
             }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use hermes_gate_action::paths::{AbsPath, Extent, Files, Zone};
 use hermes_gate_action::redact::redact;
-use hermes_gate_action::{Access, Action, Call, Effect, Risk};
+use hermes_gate_action::{Access, Action, Actor, Call, Effect, Part, Risk};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -101,7 +101,7 @@ impl<'a> Rulebook<'a> {
             let subject = Subject::Request {
                 hash: digest([self.call.tool.as_str(), &args.to_string()].into_iter()),
                 effects: digest(texts.chain(files).chain([self.situation.context.cwd.as_str()])),
-                label: shortened(redact(shown).trim(), MAX_LABEL_CHARS).into(),
+                label: label(shown),
             };
             Scope { subject, risk: Risk::Unbounded }
         })
@@ -129,7 +129,17 @@ impl<'a> Rulebook<'a> {
     fn holding_in(&self, rules: &'a RuleSet, fact: &Fact<'_>) -> Option<&'a Rule> {
         let mut scopes = Scope::destinations(fact);
         scopes.extend(Scope::actor(fact.part, actor_risk(fact, fact.full_risk())));
-        scopes.extend(rules.has_requests().then(|| self.request().clone()));
+        if rules.has_requests() {
+            scopes.push(self.request().clone());
+            // One effect is enough to hold the part, and its text may be long.
+            scopes.extend(
+                fact.part
+                    .effects
+                    .first()
+                    .filter(|first| std::ptr::eq(*first, fact.effect))
+                    .and_then(|_| code_scope(fact.part)),
+            );
+        }
         let mut place = None;
         match fact.effect {
             Effect::Act(act) => scopes.extend(Scope::capabilities(act)),
@@ -164,6 +174,20 @@ pub(super) fn needs<'f>(fact: &Fact<'f>) -> Option<Vec<Need<'f>>> {
     };
     scopes.splice(..0, actor);
     Some(scopes.into_iter().map(Need::Scope).chain(files).collect())
+}
+
+/// The scope that denies the inline code of `part` in whichever command it is wrapped.
+pub(super) fn code_scope(part: &Part) -> Option<Scope> {
+    let subject = || Subject::Request {
+        hash: digest([part.text.trim()].into_iter()),
+        effects: String::new(),
+        label: label(&part.text),
+    };
+    (part.actor == Actor::Inline).then(|| Scope { subject: subject(), risk: Risk::Unbounded })
+}
+
+fn label(text: &str) -> String {
+    shortened(redact(text).trim(), MAX_LABEL_CHARS).into()
 }
 
 fn ruling(rule: &Rule, saved: bool) -> Ruling<'_> {

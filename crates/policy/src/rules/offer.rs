@@ -6,8 +6,8 @@ use hermes_gate_action::paths::{Extent, Layout, Zone};
 use hermes_gate_action::redact::redact;
 use hermes_gate_action::{Access, Action, Actor, Call, Effect, Part, Risk, capability};
 
-use super::book::{Need, needs};
-use super::scope::{Depth, Scope, Subject, actor_risk, is_privilege};
+use super::book::{Need, code_scope, needs};
+use super::scope::{Depth, Scope, Subject, actor_risk};
 use super::{Rule, RuleSet};
 use crate::decide::Judge;
 use crate::fact::Fact;
@@ -54,6 +54,7 @@ impl Offer {
             if shares.iter().any(|share| !share.allowed) {
                 shares.retain(|share| !share.allowed);
             }
+            denial.extend(code_scope(part).map(|scope| vec![scope]));
             let highest = shares.iter().map(|share| share.risk).max();
             for share in shares {
                 grantable &= share.grantable;
@@ -69,8 +70,7 @@ impl Offer {
         let mut denial: Vec<_> = denial.into_iter().flatten().filter(holds_no_secret).collect();
         let mut seen = std::collections::HashSet::new();
         denial.retain(|scope| seen.insert(scope.clone()));
-        let inline = raised().any(|part| part.actor == Actor::Inline);
-        if inline || !blocks(&denial, call, action, situation) {
+        if !blocks(&denial, call, action, situation) {
             denial.splice(..0, exact.clone());
         }
         Self { grant: if grantable { grant } else { Vec::new() }, denial, exact }
@@ -123,7 +123,8 @@ pub(super) fn grant_scopes(fact: &Fact<'_>, layout: &Layout) -> Option<Vec<Scope
 
 pub(super) fn denial_scopes(fact: &Fact<'_>, layout: &Layout) -> Vec<Scope> {
     // What can't be worked out may be as bad as the worst that can.
-    let actor = Scope::actor(fact.part, actor_risk(fact, fact.full_risk().min(Risk::Destructive)));
+    let risk = if let Effect::Unknown(_) = fact.effect { Risk::Destructive } else { fact.full_risk() };
+    let actor = Scope::actor(fact.part, actor_risk(fact, risk));
     let mut scopes = Scope::destinations(fact);
     match fact.effect {
         Effect::File(..) if fact.alarm.is_some() => return guarded_places(fact),
@@ -144,8 +145,8 @@ pub(super) fn denial_scopes(fact: &Fact<'_>, layout: &Layout) -> Vec<Scope> {
     }
     let to_recipient = scopes.iter().any(|scope| matches!(scope.subject, Subject::Recipient { .. }));
     let sends = to_recipient && matches!(fact.part.actor, Actor::Tool(_));
-    let beside_others = is_privilege(fact.effect) && fact.part.effects.len() > 1;
-    scopes.splice(..0, actor.filter(|_| !sends && !beside_others));
+
+    scopes.splice(..0, actor.filter(|_| !sends));
     scopes
 }
 

@@ -154,7 +154,16 @@ pub(super) fn is_privilege(effect: &Effect) -> bool {
 
 /// The risk at which a program's scope holds the effect of `fact`. `sudo` is a flag of the scope, not a risk.
 pub(super) fn actor_risk(fact: &Fact<'_>, risk: Risk) -> Risk {
-    if is_privilege(fact.effect) { Risk::Inspect } else { risk }
+    let plain_risk = |effect: &Effect| match effect {
+        Effect::Act(act) if !is_privilege(effect) => act.risk.min(Risk::Destructive),
+        Effect::File(Access::Write | Access::Delete, _) => Risk::Ordinary,
+        _ => Risk::Inspect,
+    };
+    match fact.effect {
+        effect if is_privilege(effect) => fact.part.effects.iter().map(plain_risk).max().unwrap_or(risk),
+        Effect::Unknown(why) if is_unlisted_program(why) || matches!(fact.part.actor, Actor::Tool(_)) => Risk::Outward,
+        _ => risk,
+    }
 }
 
 /// Whether nothing broader than the exact request can be granted for `fact`, as its kind says too little about it.

@@ -4,7 +4,7 @@ use hermes_gate_action::paths::{Extent, Layout};
 use hermes_gate_action::{Access, Actor, Context, Effect, Risk, capability, shell};
 
 use super::offer::{denial_scopes, grant_scopes, holds_no_secret, merged};
-use super::scope::{Depth, Scope, Subject};
+use super::scope::{Depth, Scope, Subject, actor_risk};
 use crate::Verdict;
 use crate::fact::Fact;
 use crate::guards::host_of;
@@ -27,7 +27,9 @@ impl Scope {
         let up_to = |risk| if verdict == Verdict::Allow { risk } else { Risk::Inspect };
         let scopes = match (word, access) {
             ("", _) => {
-                return Err(ScopeError("Type a command, `read PATH`, `edit PATH`, `fetch HOST` or `tool NAME`.".into()));
+                return Err(ScopeError(
+                    "Type a command, `read PATH`, `edit PATH`, `fetch HOST` or `tool NAME`.".into(),
+                ));
             }
             ("fetch" | "tool", _) | (_, Some(_)) if rest.is_empty() => {
                 return Err(ScopeError(format!("`{word}` needs something after it, such as a path, host or name.")));
@@ -97,7 +99,11 @@ impl Scope {
             }
             Subject::Program { name, privileged } => {
                 let sudo = if *privileged { " as administrator" } else { "" };
-                let form = if destructive { " where it can't be undone" } else { "" };
+                let form = match self.risk {
+                    Risk::Destructive => " in forms that can't be undone",
+                    Risk::Unbounded => " in forms that can run any code",
+                    _ => "",
+                };
                 format!("`{name}`{sudo}{form}")
             }
             Subject::Family(name) => format!("every `{name}` command"),
@@ -162,13 +168,11 @@ fn parse_command(text: &str, verdict: Verdict, context: Context<'_>) -> Result<V
     let parts = action.parts.iter().filter(|part| part.actor != Actor::Shell);
     for part in parts.take(if text.contains(['|', ';', '&', '\n']) { usize::MAX } else { 1 }) {
         let facts: Vec<_> = part.effects.iter().map(|effect| Fact::unguarded(part, effect, &action, context)).collect();
-        let highest = facts.iter().map(Fact::full_risk).max();
+        let highest = facts.iter().map(|fact| actor_risk(fact, fact.full_risk())).max();
         for fact in &facts {
             let more = match verdict {
                 Verdict::Allow => grant_scopes(fact, context.layout),
-                _ if Some(fact.full_risk()) != highest && !part.effects.iter().any(super::scope::is_privilege) => {
-                    continue;
-                }
+                _ if Some(actor_risk(fact, fact.full_risk())) != highest => continue,
                 // The user named a program, so other tools with the same effect are left to rules of their own.
                 Verdict::Ask => Some(denial_scopes(fact, context.layout).into_iter().take(1).collect()),
                 Verdict::Block => Some(denial_scopes(fact, context.layout)),
