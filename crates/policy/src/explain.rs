@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use hermes_gate_action::paths::{Extent, Files, Layout};
+use hermes_gate_action::paths::{AbsPath, Extent, Files, Layout};
 use hermes_gate_action::{Access, Act, Effect, Part, Target, capability};
 
 use crate::guards::host_of;
@@ -29,7 +29,18 @@ pub fn explain(part: &Part, layout: &Layout) -> String {
     if effects.is_empty() {
         return "Changes nothing outside the shell".into();
     }
-    capitalized(list(effects.iter().map(|effect| phrase(effect, layout))))
+    let alike = |left: &&Effect, right: &&Effect| {
+        plain_file(left).is_some_and(|(access, _)| plain_file(right).is_some_and(|(other, _)| access == other))
+    };
+    let phrases = effects.chunk_by(alike).map(|group| {
+        match group.iter().filter_map(|effect| plain_file(effect)).collect::<Vec<_>>().as_slice() {
+            files @ [(access, _), _, ..] => {
+                format!("{} {}", verb(*access), list(files.iter().map(|(_, path)| layout.display(path))))
+            }
+            _ => group.first().map(|effect| phrase(effect, layout)).unwrap_or_default(),
+        }
+    });
+    capitalized(list(phrases.collect::<Vec<_>>().iter()))
 }
 
 /// `effect` as a clause that starts with a verb in lower case.
@@ -71,15 +82,27 @@ pub(crate) fn list(items: impl ExactSizeIterator<Item = impl AsRef<str>>) -> Str
     if count > MAX_NAMED { format!("{text} and {} more", count - MAX_NAMED) } else { text }
 }
 
-fn file_phrase(access: Access, files: &Files, layout: &Layout) -> String {
-    let is_root = layout.roots.as_slice() == std::slice::from_ref(&files.path);
-    let place = if is_root { "the workspace".into() } else { layout.display(&files.path) };
-    let verb = match access {
+/// The access and path of an effect on one file that no link leads to.
+fn plain_file(effect: &Effect) -> Option<(Access, &AbsPath)> {
+    match effect {
+        Effect::File(access, Files { path, extent: Extent::One, via: None }) => Some((*access, path)),
+        _ => None,
+    }
+}
+
+fn verb(access: Access) -> &'static str {
+    match access {
         Access::List => "lists",
         Access::Read => "reads",
         Access::Write => "writes",
         Access::Delete => "deletes",
-    };
+    }
+}
+
+fn file_phrase(access: Access, files: &Files, layout: &Layout) -> String {
+    let is_root = layout.roots.as_slice() == std::slice::from_ref(&files.path);
+    let place = if is_root { "the workspace".into() } else { layout.display(&files.path) };
+    let verb = verb(access);
     let text = match &files.extent {
         _ if access == Access::List => format!("{verb} {place}"),
         Extent::One if access == Access::Write && is_root => format!("writes in {place}"),

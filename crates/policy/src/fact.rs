@@ -22,9 +22,15 @@ impl<'a> Fact<'a> {
         Self { part, effect, risk, abroad, alarm: None }
     }
 
-    /// Visits each effect of `part`, and the same again wherever a pattern leads through a link.
+    /// Visits each effect of `part`, and the same again wherever a pattern leads through a link. A part that can't be
+    /// worked out is taken to read and write the guarded files that it names.
     pub(crate) fn each(part: &Part, action: &Action, situation: Situation<'_>, mut visit: impl FnMut(Fact<'_>)) {
         let context = situation.context;
+        if part.effects.iter().any(|effect| matches!(effect, Effect::Unknown(_))) {
+            for (effect, alarm) in situation.guards.mentioned_in(&part.text, context) {
+                visit(Fact { alarm: Some(alarm), ..Fact::unguarded(part, &effect, action, context) });
+            }
+        }
         let mut visit = |effect: &Effect| {
             let alarm = situation.guards.inspect(effect, context);
             visit(Fact { alarm, ..Fact::unguarded(part, effect, action, context) });

@@ -100,7 +100,7 @@ impl AbsPath {
     /// The folder from which `text` starts, and the rest of `text`.
     pub(super) fn start<'t>(&self, text: &'t str) -> (Self, Cow<'t, str>) {
         if self.is_windows() {
-            let (top, rest) = self.windows_start(&text.replace('\\', "/"));
+            let (top, rest) = self.windows_start(text);
             return (top, rest.into());
         }
         let base = if text.starts_with('/') { "/" } else { &self.0 };
@@ -109,7 +109,8 @@ impl AbsPath {
         (Self(path), text.into())
     }
 
-    fn windows_start(&self, text: &str) -> (Self, String) {
+    fn windows_start(&self, written: &str) -> (Self, String) {
+        let text = &written.replace('\\', "/");
         let on_drive = |letter: char, rest: &str| (Self(format!("{}:/", letter.to_ascii_uppercase())), rest.into());
         if let Some(rest) = text.strip_prefix("//?/").or_else(|| text.strip_prefix("//./")) {
             return match rest.strip_prefix("UNC/") {
@@ -120,7 +121,7 @@ impl AbsPath {
         if let Some(share) = text.strip_prefix("//") {
             return Self::share(share);
         }
-        match (drive(text), git_bash_drive(text)) {
+        match (drive(text), git_bash_drive(text).filter(|_| written.starts_with('/'))) {
             // `C:notes.txt` is relative to the current folder of its drive.
             (Some((letter, rest)), _) if !rest.starts_with('/') && self.0.starts_with(letter.to_ascii_uppercase()) => {
                 (self.clone(), rest.into())

@@ -4,6 +4,9 @@ mod address;
 mod credentials;
 mod own;
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
 use hermes_gate_action::paths::{AbsPath, Entry, Extent, Files, glob_matches};
 use hermes_gate_action::{Access, Context, Effect, Target, capability};
 
@@ -15,6 +18,9 @@ use crate::{Config, ExfilUrl};
 
 /// Where Hermes's dashboard listens unless it is told otherwise.
 const DASHBOARD_PORT: u16 = 9119;
+/// How much of a part that can't be worked out is searched for guarded paths.
+const MAX_MENTION_BYTES: usize = 64 * 1024;
+const MAX_MENTIONS: usize = 256;
 
 /// The places that the guards watch, worked out once for each configuration.
 #[derive(Clone, Debug, Default)]
@@ -94,6 +100,27 @@ impl Guards {
         }
     }
 
+    /// Each access to a path in `text` that a guard would stop.
+    pub(crate) fn mentioned_in(&self, text: &str, context: Context<'_>) -> Vec<(Effect, Alarm)> {
+        let text = text.get(..text.floor_char_boundary(MAX_MENTION_BYTES)).unwrap_or_default();
+        let words = text.split(|letter: char| letter.is_whitespace() || "\"'`=;|&<>(),@".contains(letter));
+        let mut found = Vec::new();
+        for word in words.filter(|word| word.contains(['.', '/'])).take(MAX_MENTIONS) {
+            let files = context.resolve(&expand_home(word, context), Extent::One);
+            // In code, `process.env` is no file.
+            if !word.starts_with('.') && !word.contains('/') && context.disk.entry(files.path.as_str()).is_none() {
+                continue;
+            }
+            for access in [Access::Read, Access::Write] {
+                let alarm = self
+                    .inspect_files(access, &files, context)
+                    .filter(|it| access == Access::Read || it.kind != AlarmKind::Secret);
+                found.extend(alarm.map(|alarm| (Effect::File(access, files.clone()), alarm)));
+            }
+        }
+        found
+    }
+
     fn inspect_files(&self, access: Access, files: &Files, context: Context<'_>) -> Option<Alarm> {
         let mut places = Vec::new();
         if access != Access::List {
@@ -114,7 +141,7 @@ impl Guards {
         if places.is_empty() {
             places.push(files.path.clone());
         }
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         places.retain(|place| seen.insert(place.clone()));
         Some(Alarm { kind, places, secret })
     }
@@ -133,12 +160,7 @@ impl Watched {
     fn new(texts: impl IntoIterator<Item = impl AsRef<str>>, context: Context<'_>) -> Self {
         let mut watched = Self::default();
         for text in texts {
-            let text = text.as_ref().trim();
-            let text = ["$HOME", "${HOME}", "%USERPROFILE%"]
-                .iter()
-                .find_map(|home| text.strip_prefix(home))
-                .map_or_else(|| text.to_owned(), |rest| format!("~{rest}"));
-            let text = context.layout.expand_home(&text);
+            let text = expand_home(text.as_ref().trim(), context);
             let roots = &context.layout.roots;
             for cwd in roots.iter().chain(roots.is_empty().then_some(context.cwd)).filter(|_| !text.is_empty()) {
                 let files = Context { cwd, ..context }.resolve_glob(&text, true);
@@ -183,6 +205,13 @@ impl Watched {
         if !self.patterns.is_empty() {
             files.walk(context.disk, |_| true, |path, _| found.extend(inside(&path).then_some(path)));
         }
+    }
+}
+
+fn expand_home<'t>(text: &'t str, context: Context<'_>) -> Cow<'t, str> {
+    match ["$HOME", "${HOME}", "%USERPROFILE%"].iter().find_map(|home| text.strip_prefix(home)) {
+        Some(rest) => format!("{}{rest}", context.layout.home).into(),
+        None => context.layout.expand_home(text),
     }
 }
 
