@@ -76,7 +76,7 @@ pub fn decide(call: &Call, action: &Action, situation: Situation<'_>) -> Decisio
         awaits_draft: false,
         secret: false,
     };
-    let mut reason = Cow::Borrowed("It has no effect that needs permission");
+    let mut reason = Cow::Borrowed("Needs no permission");
     let mut highest: Option<Rank> = None;
     let (mut all_granted, mut grant_needed, mut guarded, mut blocked_for_good) = (true, false, false, false);
     for (index, part) in action.parts.iter().enumerate() {
@@ -130,7 +130,7 @@ fn blanket_block(situation: Situation<'_>) -> Option<(&'static str, Cow<'static,
         ));
     }
     match situation.mode {
-        Mode::DenyAll => Some(("mode-deny-all", "Mode denyAll blocks every call".into())),
+        Mode::DenyAll => Some(("mode-deny-all", "The mode is Deny all, which blocks every call".into())),
         Mode::Task if config.evaluation.missing_policy == MissingPolicy::Block && situation.task.is_missing() => {
             Some(("no-policy", "There is no task policy, and evaluation.missing_policy is block".into()))
         }
@@ -143,7 +143,7 @@ fn nobody_to_ask(situation: Situation<'_>, guarded: bool) -> Option<(Option<&'st
     let evaluation = &situation.config.evaluation;
 
     if situation.mode == Mode::Yolo && guarded {
-        Some((None, "mode yolo never asks, so it is blocked"))
+        Some((None, "YOLO mode never asks, so it is blocked"))
     } else if situation.mode == Mode::Yolo || situation.waved_through && evaluation.strict_yolo {
         Some((Some("strict-yolo"), "nobody would be asked, so evaluation.strict_yolo blocks it"))
     } else if situation.plugin_conflict && evaluation.plugin_conflicts == PluginConflicts::Strict {

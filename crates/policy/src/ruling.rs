@@ -106,14 +106,14 @@ impl Ruling<'_> {
         let quoted = |quote| shortened(quote, MAX_QUOTE_CHARS);
         let class = || class_name(class_of(fact.effect));
         let why: Cow<'_, str> = match self.cause {
-            Cause::Ordinary if fact.risk == Risk::Inspect => return "It only reads, which autoApprove allows".into(),
-            Cause::Ordinary => return "It is ordinary work, which autoApprove allows".into(),
-            Cause::Yolo => return "Mode yolo allows all that is not blocked or guarded".into(),
+            Cause::Ordinary if fact.risk == Risk::Inspect => return "Only reads (Auto-approve)".into(),
+            Cause::Ordinary => return "Ordinary work (Auto-approve)".into(),
+            Cause::Yolo => return "Nothing blocks it (YOLO)".into(),
             Cause::Rule { rule, saved } => {
                 let scope = rule.scope.describe(layout);
                 match (rule.verdict, saved) {
-                    (Verdict::Allow, false) => return format!("You allowed {scope} for this session").into(),
-                    (Verdict::Allow, true) => return format!("Your saved rule allows {scope}").into(),
+                    (Verdict::Allow, false) => return format!("Granted: {scope}").into(),
+                    (Verdict::Allow, true) => return format!("Saved rule: {scope}").into(),
                     (_, false) => format!("you denied {scope} for this session").into(),
                     (Verdict::Ask, true) => format!("your saved rule asks about {scope}").into(),
                     (Verdict::Block, true) => format!("your saved rule denies {scope}").into(),
@@ -122,7 +122,7 @@ impl Ruling<'_> {
             Cause::Prohibited { quote, .. } => format!("you said “{}”", quoted(quote)).into(),
             Cause::Configured => format!("you didn't ask for this, and your configuration blocks {}", class()).into(),
             Cause::Guard(kind) => guard_clause(kind, fact, layout),
-            Cause::Permitted(quote) => return format!("You asked for it: “{}”", quoted(quote)).into(),
+            Cause::Permitted(quote) => return format!("You asked: “{}”", quoted(quote)).into(),
             Cause::Unnamed(quote) => {
                 let missing = match class_of(fact.effect) {
                     Class::Financial => "this target and amount",
@@ -134,11 +134,12 @@ impl Ruling<'_> {
             Cause::UnnamedRecipient => "you didn't name this recipient".into(),
             Cause::Suspended(quote) => format!("your request “{}” has lapsed or is on hold", quoted(quote)).into(),
             Cause::Uncovered => match self.verdict {
-                Verdict::Allow => format!("mode task allows {} without a request", class()).into(),
+                Verdict::Allow if fact.risk == Risk::Inspect => return "Only reads (Task)".into(),
+                Verdict::Allow => return format!("Your configuration allows {} (Task)", class()).into(),
                 Verdict::Ask => "you didn't ask for this".into(),
-                Verdict::Block => format!("you didn't ask for this, and mode task blocks {}", class()).into(),
+                Verdict::Block => format!("you didn't ask for this, and Task mode blocks {}", class()).into(),
             },
-            Cause::Manual => "in mode manual, only what you have granted runs unasked".into(),
+            Cause::Manual => "in Manual mode, only what you grant runs unasked".into(),
             Cause::NotOrdinary => match (fact.effect, fact.risk) {
                 (Effect::Unknown(why), _) => return format!("What it does can't be worked out: {why}").into(),
                 _ if fact.abroad => "that is outside the workspace".into(),
