@@ -6,7 +6,7 @@ import contextvars
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import hermes
 from .link import GateError, Link, Message, next_id
@@ -26,13 +26,19 @@ class Session:
     prompt: hermes.Prompt | None = None
 
 
+class Place(NamedTuple):
+    """What Hermes tells every hook about a call. It is not unique: models reuse ids, and a script's calls have none."""
+
+    tool: str
+    task_id: str
+    tool_call_id: str
+
+
 @dataclass(eq=False)
 class Call:
     session: Session
-    tool: str
+    place: Place
     args: dict[str, Any]
-    # The model's id, which is empty for a call that a script makes.
-    model_id: str
     parent: Call | None
     id: int = field(default_factory=next_id)
     # The thread that runs it, once it runs.
@@ -43,7 +49,7 @@ class Call:
 
     def stopped(self) -> bool:
         """Whether nobody waits for this call any more. A sub-agent may outlive its parent; a script's call may not."""
-        if self.parent and self.parent.tool == "execute_code" and self.parent.stopped():
+        if self.parent and self.parent.place.tool == "execute_code" and self.parent.stopped():
             return True
         return self.ended or hermes.interrupted(self.thread)
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import hermes
-from .calls import Call, Session, refusal, running
+from .calls import Call, Place, Session, refusal, running
 from .link import PROTOCOL, GateError, Link, Message, next_id
 from .settings import PHONE_SECRETS
 
@@ -93,6 +93,8 @@ class Hooks:
     def forget(self, session: Session) -> None:
         for key in [key for key, known in self.sessions.copy().items() if known is session]:
             del self.sessions[key]
+        for key in [key for key, origin in self._origins.copy().items() if origin.session is session]:
+            del self._origins[key]
 
     def complete(self, messages: Any, seconds: float) -> str:
         """Asks the model of the latest turn, which Hermes keeps in that turn's context."""
@@ -101,7 +103,7 @@ class Hooks:
     def _before_turn(self, _others: list[Any], task_id: str = "", session_id: str = "", **turn: Any) -> Any:
         hermes.hide_from_commands(PHONE_SECRETS)
         hermes.reroute_questions(_flag_running_call)
-        if task_id in self._origins or session_id in self._origins or hermes.in_background_review():
+        if task_id in self._origins or turn.get("platform") == "subagent" or hermes.in_background_review():
             return None
         self._last_turn = contextvars.copy_context()
         session = self.sessions[task_id] = self.sessions[session_id] = self.open_session(task_id, session_id)
@@ -120,9 +122,11 @@ class Hooks:
             self.sessions[session_id] = session  # Compression gives a session a new id in mid-turn.
 
     def _subagent_started(self, _others: list[Any], **ids: Any) -> None:
-        if origin := running.get():
-            for key in filter(None, (ids.get("child_subagent_id"), ids.get("child_session_id"))):
+        for key in filter(None, (ids.get("child_subagent_id"), ids.get("child_session_id"))):
+            if origin := running.get():
                 self._origins[key] = origin
+            elif session := self.sessions.get(ids.get("parent_session_id") or ""):
+                self.sessions[key] = session
 
     def _before_call(self, others: list[Any], tool_name: str = "", args: Any = None, **ids: Any) -> Any:
         """Runs after the other plugins' hooks, whose answers are `others`, and judges the arguments they left."""
@@ -173,22 +177,22 @@ class Hooks:
         ran = [call for call in calls if call.thread is not None] or calls
         if ran:
             call = next((call for call in ran if call.args == args), ran[0])
-            self._open[report.get("task_id") or ""].remove(call)
+            self._open[call.place.task_id].remove(call)
             call.end(report.get("result") or "", failed=report.get("status") != "ok")
 
     def _open_calls(self, tool: str, ids: Message) -> list[Call]:
-        calls = self._open.get(ids.get("task_id") or "", [])
-        return [call for call in calls[:] if call.tool == tool and call.model_id == (ids.get("tool_call_id") or "")]
+        place = _place(tool, ids)
+        return [call for call in self._open.get(place.task_id, [])[:] if call.place == place]
 
     def _admit(self, tool: str, args: dict[str, Any], ids: Message) -> Call | str:
         """Asks the gate. Returns the allowed call, or why it is refused."""
-        task_id, session_id = ids.get("task_id") or "", ids.get("session_id") or ""
-        model_id = ids.get("tool_call_id") or ""
+        _, task_id, model_id = place = _place(tool, ids)
+        session_id = ids.get("session_id") or ""
         parent = (None if model_id else running.get()) or self._origins.get(task_id) or self._origins.get(session_id)
         session = parent.session if parent else self.sessions.get(task_id) or self.sessions.get(session_id)
         if session is None:
             return refusal("it comes from no session that the gate knows")
-        call = Call(session, tool, _snapshot(args), model_id, parent)
+        call = Call(session, place, _snapshot(args), parent)
         if call.stopped():
             return refusal("the turn was stopped")
         refused = call.ask(
@@ -210,7 +214,7 @@ class Hooks:
 
     def _before_transport(self, request_id: str = "", **_: Any) -> None:
         """Hermes calls a transport on a thread of its own, so the call in question is noted here."""
-        if request_id and (call := running.get()):
+        if request_id and (call := _questioned_call()):
             self._transported[request_id] = (call, threading.Event())
 
     def _after_transport(self, request_id: str = "", **_: Any) -> None:
@@ -223,16 +227,25 @@ class Hooks:
         return request.respond("once" if call.flag(request.command, request.description, over.is_set) else "deny")
 
 
-def _flag_running_call(command: str, description: str) -> bool | None:
+def _questioned_call() -> Call | None:
+    """The call that a question of Hermes's is about. An MCP server's question is a new one, and is left to Hermes."""
     call = running.get()
+    return None if call is None or call.place.tool.startswith("mcp_") else call
+
+
+def _flag_running_call(command: str, description: str) -> bool | None:
+    call = _questioned_call()
     return call.flag(command, description) if call else None
 
 
 def _running_call(tool: str, args: dict[str, Any], ids: Message) -> Call | None:
     """The running call, if this is that same call passing a second of Hermes's checkpoints."""
     call = running.get()
-    same = call and (call.tool, call.model_id, call.args) == (tool, ids.get("tool_call_id") or "", args)
-    return call if same else None
+    return call if call and call.place == _place(tool, ids) and call.args == args else None
+
+
+def _place(tool: str, ids: Message) -> Place:
+    return Place(tool, ids.get("task_id") or "", ids.get("tool_call_id") or "")
 
 
 def _snapshot(value: Any, depth: int = 0) -> Any:
