@@ -78,6 +78,18 @@ export class Center {
     return this.group("Try a command").getByRole("status");
   }
 
+  /** Starts Hermes's dashboard, and gives its frame once the dashboard has drawn itself. */
+  async startDashboard(): Promise<Locator> {
+    await this.go("Hermes");
+    await this.button("Start").click();
+    const frame = this.frame.getByTitle("Hermes dashboard");
+    const failure = this.frame.getByRole("alert");
+    await expect(frame.or(failure)).toBeVisible({ timeout: 90_000 });
+    expect(await failure.allInnerTexts()).toEqual([]);
+    await expect(frame.contentFrame().locator('a[href$="/sessions"]').first()).toBeAttached();
+    return frame;
+  }
+
   /** The rows of the activity list that are drawn. */
   call(text?: string): Locator {
     return this.frame.getByRole("listbox", { name: "Calls" }).getByRole("option").filter({ hasText: text });
