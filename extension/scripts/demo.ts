@@ -7,15 +7,17 @@ import { World } from "../../tests/support/world";
 const MODEL = "scripted-demo";
 
 const FILES = {
-  "README.md": `# Hermes Gate demo
+  README: `Hermes Gate demo
 
-**This is a demo with a scripted model.** No model is configured, so the replies are fixed. Hermes and the gate are real.
+This is a demo with a scripted model, so the replies are fixed.
+Hermes and the gate are real.
 
 1. Click the Hermes icon in the activity bar.
 2. Send any message, such as "Fix the failing test".
 3. Answer the cards: a read, an edit, a command, and a force push to refuse.
 
-This workspace is thrown away when you stop \`npm start\`. To use a real model, set one up in Hermes and start again.
+This workspace is thrown away when you stop npm start.
+To use a real model, set one up in Hermes and start again.
 `,
   "package.json": `{ "name": "shop", "type": "module", "scripts": { "test": "node --test" } }\n`,
   "cart.js": `/** The price of a cart, in cents. */

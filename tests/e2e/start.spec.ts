@@ -35,6 +35,7 @@ test("with no model, npm start serves a demo behind a password, and leaves nothi
     const pushed = () => execFileSync("git", ["ls-remote", "origin"], { cwd: workspace, encoding: "utf8" });
     const before = pushed();
 
+    await expect(page.locator(".view-lines")).toContainText("This is a demo with a scripted model");
     const chat = await Chat.open(page);
     await chat.send("Fix the failing test");
     await expect(chat.reply("I am a scripted model")).toBeVisible({ timeout: 90_000 });
