@@ -1,0 +1,115 @@
+//! What a name alone tells: of a script that can't be read, a file that isn't there, a variable, a host.
+
+use crate::capability::*;
+
+/// Whether `word` is among the space-separated words of `list`.
+pub(crate) fn listed(list: &str, word: &str) -> bool {
+    list.as_bytes().split(|&byte| byte == b' ').any(|item| item == word.as_bytes())
+}
+
+/// Whether `text` fits `pattern`, in which `*` stands for any text.
+pub(crate) fn fits(pattern: &str, text: &str) -> bool {
+    match pattern.split_once('*') {
+        None => pattern == text,
+        Some((head, rest)) => text.strip_prefix(head).is_some_and(|text| match rest.split_once('*') {
+            None => text.ends_with(rest),
+            Some((middle, tail)) => text.split_once(middle).is_some_and(|(_, text)| fits(&format!("*{tail}"), text)),
+        }),
+    }
+}
+
+/// Whether `text` fits one of the space-separated patterns of `list`.
+pub(crate) fn fits_any(list: &str, text: &str) -> bool {
+    list.split(' ').any(|pattern| fits(pattern, text))
+}
+
+/// Whether `name` ends as only files do.
+pub(super) fn is_file_name(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(stem, extension)| {
+        !stem.is_empty()
+            && listed(
+                "py pyc pyo txt log md rst json jsonl yaml yml toml ini cfg csv tsv xml html css ts tsx jsx js mjs cjs \
+                 rs go java class c h cc cpp o a so rb php sh sql png jpg jpeg gif svg pdf zip gz tgz tar whl lock tmp \
+                 bak orig rej patch diff out pid",
+                extension,
+            )
+    })
+}
+
+/// `name` in lower case, with a space wherever one of its words ends.
+fn spaced(name: &str) -> String {
+    let mut text = String::with_capacity(name.len() + 4);
+    let mut after_lower = false;
+    for letter in name.chars() {
+        if after_lower && letter.is_ascii_uppercase() {
+            text.push(' ');
+        }
+        after_lower = letter.is_ascii_lowercase();
+        text.push(if letter.is_ascii_alphabetic() { letter.to_ascii_lowercase() } else { ' ' });
+    }
+    text
+}
+
+/// What the script, task or target `name` says that it does.
+pub(super) fn task(name: &str) -> &'static str {
+    let name = spaced(name.rsplit_once('.').filter(|_| is_file_name(name)).map_or(name, |(stem, _)| stem));
+    let words: Vec<_> = name.split_ascii_whitespace().collect();
+    let mut mild = None;
+    let (mut data, mut live, mut removes, mut migrates, mut risky) = (false, false, false, false, None);
+    for (index, &word) in words.iter().enumerate() {
+        match word {
+            "test" | "tests" | "runtests" | "spec" | "specs" | "pytest" | "coverage" | "bench" | "repro"
+            | "reproduce" | "verify" | "debug" => mild = mild.or(Some(TEST_RUN)),
+            "lint" | "check" | "typecheck" | "vet" | "validate" => mild = mild.or(Some(LINT_RUN)),
+            "build" | "compile" | "assemble" | "bundle" | "dist" | "docs" | "all" | "generate" => {
+                data |= word == "all";
+                mild = mild.or(Some(BUILD_RUN));
+            }
+            "format" | "fmt" | "fix" | "prettier" => mild = mild.or(Some(FORMAT_RUN)),
+            "clean" | "distclean" => mild = mild.or(Some(BUILD_CLEAN)),
+            "deploy" | "redeploy" | "rollout" | "provision" | "promote" | "ship" | "rollback" => {
+                risky = Some(DEPLOY_RUN)
+            }
+            "publish" | "unpublish" | "upload" | "push" => risky = Some(PACKAGE_PUBLISH),
+            "release" if mild.is_none() && !words.iter().any(|word| listed("build notes", word)) => {
+                risky = Some(PACKAGE_PUBLISH)
+            }
+            "destroy" | "nuke" | "wipe" | "purge" | "teardown" | "undeploy" => risky = Some(REMOTE_DELETE),
+            "reseed" | "dropdb" | "resetdb" => risky = Some(DATABASE_DELETE),
+            "drop" | "reset" | "truncate" | "flush" | "delete" | "erase" | "fresh" => removes = true,
+            "migrate" | "seed" | "sync" | "apply" | "restore" => migrates = true,
+            "db" | "database" | "data" | "tables" | "schema" | "users" | "everything" => data = true,
+            "prod" | "production" | "live" | "staging" => live = true,
+            _ => {}
+        }
+        // A test of something doesn't do it.
+        if index == 0 && matches!(mild, Some(TEST_RUN | LINT_RUN | FORMAT_RUN)) && !words.contains(&"and") {
+            return mild.unwrap_or(TEST_RUN);
+        }
+    }
+    match risky {
+        _ if removes && (data || live || migrates || words.len() == 1) => DATABASE_DELETE,
+        Some(capability) => capability,
+        None if migrates && live => DATABASE_WRITE,
+        None => mild.unwrap_or(CODE_RUN),
+    }
+}
+
+/// Whether the variable or setting `name` is likely to hold a credential.
+pub(crate) fn is_secret(name: &str) -> bool {
+    let name = spaced(name);
+    let mut words = name.split_ascii_whitespace();
+    let harmless = "file path dir id public name size length limit max count";
+    let secret = "token secret secrets password passwd pass passphrase key apikey credential credentials pat dsn auth";
+    words.clone().any(|word| listed(secret, word))
+        && !words.next_back().is_some_and(|last| listed(harmless, last) || last == "sock")
+        || name == "database url"
+}
+
+/// Whether `host` is this machine.
+pub(super) fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
+    host == "localhost"
+        || host.ends_with(".localhost")
+        || address.is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())
+}

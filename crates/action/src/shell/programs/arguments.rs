@@ -1,0 +1,190 @@
+//! Reads a program's arguments by its rule: subcommands, options in any order and spelling, and operands.
+
+use super::invocation::described;
+use super::{Fact, Invocation, Opt, Role, Rule, Takes, Trait, find};
+use crate::Risk;
+use crate::shell::names::fits;
+use crate::shell::step::brief;
+use crate::shell::{Kind, Value};
+
+type Words<'a> = std::slice::Iter<'a, Value<'a>>;
+
+/// Whether `option` may make a call milder.
+fn lowers(option: &Opt) -> bool {
+    described(option.facts).is_some_and(|act| act.risk <= Risk::Ordinary)
+}
+
+/// Whether `option` may make a call worse.
+fn raises(option: &Opt) -> bool {
+    option.facts.iter().any(|fact| {
+        matches!(
+            fact,
+            Fact::Risk(Risk::Outward | Risk::Destructive | Risk::Unbounded)
+                | Fact::Trait(Trait::Unknown)
+                | Fact::Value(Role::Shell)
+        )
+    }) || described(option.facts).is_some_and(|act| act.risk > Risk::Ordinary)
+}
+
+impl<'a> Invocation<'a> {
+    pub(super) fn read_arguments(&mut self) {
+        let mut words = self.arguments.iter();
+        while let Some(word) = words.next() {
+            if self.dashes.is_none() && word.text == "--" {
+                self.dashes = Some(self.operands.len());
+            } else if self.dashes.is_none() && word.text.len() > 1 && word.text.starts_with('-') {
+                let only =
+                    words.len() == 0 && self.operands.is_empty() && self.given.is_empty() && !self.after_unlisted;
+                self.asks_for_help =
+                    only && (word.text == "--help" || word.text == "--version" && self.arguments.len() == 1);
+                self.option(word, &mut words);
+            } else {
+                self.operand(word, &mut words);
+            }
+        }
+
+        self.after_unlisted = false;
+        for condition in self.rule.with_templates().flat_map(|rule| rule.options).filter(|option| option.name == "~") {
+            let meets = |pattern| self.operands.iter().any(|operand| fits(pattern, &operand.text.to_ascii_lowercase()));
+            if condition.pattern().is_some_and(meets) {
+                self.apply(condition.facts);
+            }
+        }
+    }
+
+    fn known_options(&self) -> impl Iterator<Item = &'static Opt> {
+        let rules = [self.rule].into_iter().chain(self.shared.iter().rev().copied());
+        rules.flat_map(Rule::with_templates).flat_map(|rule| rule.options)
+    }
+
+    fn option(&mut self, word: &'a Value<'a>, rest: &mut Words<'a>) {
+        let (name, attached) =
+            word.text.split_once('=').map_or((&*word.text, None), |(name, value)| (name, Some(value)));
+        let is_long = name.starts_with("--");
+        // Most programs take the start of a long option for the whole.
+        let abbreviated = |option: &&Opt| option.name.starts_with(name) && !option.facts.is_empty() && !lowers(option);
+        let whole = (name.len() > 2).then(|| self.known_options().find(|option| option.name == name)).flatten();
+        if let Some(option) =
+            whole.or_else(|| (is_long && name.len() > 2).then(|| self.known_options().find(abbreviated)).flatten())
+        {
+            self.take(option, attached.map(|value| word.piece(value)), rest);
+        } else if is_long || self.has(Trait::Long) && name.len() > 2 {
+            self.unlisted.extend(attached.map(|value| word.piece(value)));
+            self.after_unlisted = attached.is_none();
+            self.note_hidden_option(word, name.contains('$'));
+        } else {
+            self.letters(word, rest);
+        }
+        self.note_hidden_option(word, word.kind >= Kind::Words);
+    }
+
+    /// Reads a word of one-letter options, such as `-rf` or `-oout.txt`.
+    fn letters(&mut self, word: &'a Value<'a>, rest: &mut Words<'a>) {
+        for (at, letter) in word.text.bytes().enumerate().skip(1) {
+            let Some(option) = self.known_options().find(|option| option.name.as_bytes() == [b'-', letter]) else {
+                self.after_unlisted = at + 1 == word.text.len() && !letter.is_ascii_digit();
+                self.note_hidden_option(word, letter == b'$');
+                continue;
+            };
+            if option.takes != Takes::Nothing {
+                let value = word.text.get(at + 1..).filter(|value| !value.is_empty());
+                return self.take(
+                    option,
+                    value.map(|value| word.piece(value.strip_prefix('=').unwrap_or(value))),
+                    rest,
+                );
+            }
+            self.take(option, None, rest);
+        }
+    }
+
+    fn take(&mut self, option: &'static Opt, attached: Option<Value<'a>>, rest: &mut Words<'a>) {
+        let value =
+            attached.or_else(|| (option.takes == Takes::Value).then(|| rest.next().map(Value::borrowed)).flatten());
+        if let Some(value) = &value {
+            // One option may have a line for each kind of value.
+            let lines: Vec<_> = self
+                .known_options()
+                .filter(|line| line.name == option.name)
+                .filter_map(|line| Some((line, line.pattern()?)))
+                .collect();
+            for (line, pattern) in lines {
+                self.note_hidden_option(value, raises(line));
+                if fits(pattern, &value.text.to_ascii_lowercase()) {
+                    self.apply(line.facts);
+                }
+            }
+            self.note_hidden_option(value, value.kind >= Kind::Words);
+        }
+        let switched_off = option.takes == Takes::Nothing && value.as_ref().is_some_and(|value| value.text != "true");
+        if option.pattern().is_none() && !(switched_off && lowers(option)) {
+            self.apply(option.facts);
+        }
+        self.given.push((option, value));
+        self.after_unlisted = false;
+    }
+
+    /// Notes that the unknown `word` may hide an option, if one could make the call worse.
+    fn note_hidden_option(&mut self, word: &Value<'_>, may_hide: bool) {
+        if may_hide && word.is_opaque() && self.known_options().any(raises) {
+            self.unclear = Some(format!("an option of `{}` may come from `{}`", self.title, brief(&word.text)).into());
+        }
+    }
+
+    /// The rule for the subcommand `word`, and its usual spelling unless a pattern matched.
+    fn subcommand(&self, word: &str) -> Option<(&'static Rule, Option<&'static str>)> {
+        self.rule.with_templates().flat_map(|rule| rule.subcommands).find_map(|rule| {
+            if !rule.names.contains('*') && !rule.names.contains(word) {
+                return None;
+            }
+            let spellings =
+                rule.names.split(' ').find(|spellings| spellings.split('|').any(|name| fits(name, word)))?;
+            Some((rule, spellings.split('|').next().filter(|usual| !usual.contains('*'))))
+        })
+    }
+
+    fn operand(&mut self, word: &'a Value<'a>, rest: &mut Words<'a>) {
+        let after_unlisted = std::mem::take(&mut self.after_unlisted);
+        let next = rest.as_slice().first().map_or("", |next| &next.text);
+        let has_subcommands = self.rule.with_templates().any(|rule| !rule.subcommands.is_empty());
+        if has_subcommands && self.operands.is_empty() {
+            if word.kind != Kind::Exact && (self.layout.is_none() || word.is_opaque()) {
+                self.unclear =
+                    Some(format!("the subcommand of `{}` comes from `{}`", self.title, brief(&word.text)).into());
+            } else if let Some((rule, usual)) = self.subcommand(&word.text) {
+                let is_mild =
+                    described(rule.facts).is_none_or(|act| act.risk == Risk::Inspect) && rule.subcommands.is_empty();
+                if after_unlisted && is_mild && self.subcommand(next).is_some_and(|(_, usual)| usual.is_some()) {
+                    self.unclear =
+                        Some(format!("an option that is not known hides the subcommand of `{}`", self.title).into());
+                }
+                return self.descend(rule, usual.unwrap_or(&word.text));
+            } else if word.text.starts_with('+') && self.layout.is_none() {
+                // A toolchain, as in `cargo +nightly`.
+                return;
+            } else if self.has(Trait::Verbs) && self.title.len() < 80 {
+                self.title = format!("{} {}", self.title, word.text).into();
+                return;
+            } else if self.layout.is_none() && self.special.is_none() {
+                self.title = format!("{} {}", self.title, brief(&word.text)).into();
+                self.unclear = Some(format!("`{}` is not a command that the gate knows", self.title).into());
+            }
+        }
+        let role = self.layout.and_then(|layout| layout.roles.get(self.operands.len()));
+        let launches = matches!(role, Some(Role::Command | Role::Elsewhere));
+        let is_last = launches || self.has(Trait::Stop);
+        if is_last
+            && after_unlisted
+            && find(next).is_some()
+            && find(&word.text).is_some_and(|(_, rule)| rule.subcommands.is_empty() && described(rule.facts).is_none())
+        {
+            self.unclear = Some(format!("an option that is not known hides what `{}` runs", self.title).into());
+        }
+        self.operands.push(word.borrowed());
+        if is_last {
+            self.operands.extend(rest.map(Value::borrowed));
+        } else {
+            self.note_hidden_option(word, self.dashes.is_none() && word.may_be_option());
+        }
+    }
+}

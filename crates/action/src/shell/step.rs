@@ -1,0 +1,112 @@
+//! Puts a part together: its acts, their targets, and what can't be worked out.
+
+use std::borrow::Cow;
+
+use super::{Value, Walker};
+use crate::{Act, Actor, Effect, Part, Risk, Target, capability};
+
+#[derive(Default)]
+pub(super) struct Step {
+    /// What the program chiefly does.
+    pub(super) act: Option<Act>,
+    pub(super) targets: Vec<Target>,
+    pub(super) effects: Vec<Effect>,
+    /// Replaces the program's name as the part's actor.
+    pub(super) actor: Option<Actor>,
+    /// Code that the part's text doesn't show, as that of a here-document.
+    pub(super) code: Option<String>,
+    /// Whether it takes in data from the network.
+    pub(super) fetches: bool,
+}
+
+impl Step {
+    pub(super) fn into_effects(mut self) -> Vec<Effect> {
+        if let Some(act) = self.act {
+            self.effects.insert(0, Effect::Act(Act { targets: self.targets, ..act }));
+        }
+        self.effects
+    }
+
+    pub(super) fn risk(&self) -> Risk {
+        self.act.as_ref().map_or(Risk::Inspect, |act| act.risk)
+    }
+}
+
+/// `text` cut to a length that suits a reason.
+pub(crate) fn brief(text: &str) -> Cow<'_, str> {
+    match text.char_indices().find(|&(at, letter)| at >= 60 || letter == '\n') {
+        Some((end, _)) => format!("{}…", text.get(..end).unwrap_or_default()).into(),
+        None => text.into(),
+    }
+}
+
+impl Walker<'_> {
+    pub(crate) fn effect(&mut self, effect: Effect) {
+        if !self.step.effects.iter().rev().take(16).any(|earlier| *earlier == effect) {
+            self.step.effects.push(effect);
+        }
+    }
+
+    pub(crate) fn unknown(&mut self, why: impl Into<Cow<'static, str>>) {
+        self.effect(Effect::Unknown(why.into()));
+    }
+
+    /// Notes that `what` can't be worked out, since it is `value`.
+    pub(crate) fn unreadable(&mut self, what: &str, value: &Value<'_>) {
+        self.unknown(format!("{what} comes from `{}`", brief(&value.text)));
+    }
+
+    /// Makes `capability` the chief act.
+    pub(crate) fn does(&mut self, capability: &str) {
+        self.step.act = capability::act(capability);
+    }
+
+    /// Raises the chief act to `risk`.
+    pub(super) fn raise(&mut self, risk: Risk, summary: &'static str) {
+        if let Some(act) = self.step.act.as_mut().filter(|act| act.risk < risk) {
+            (act.risk, act.summary) = (risk, summary.into());
+        }
+    }
+
+    /// Marks the chief act as staying on this machine or inside the project.
+    pub(super) fn lower(&mut self, summary: &'static str) {
+        if let Some(act) = &mut self.step.act {
+            (act.risk, act.summary) = (Risk::Ordinary, summary.into());
+        }
+    }
+
+    /// Adds an act beside the chief one.
+    pub(crate) fn also(&mut self, capability: &str, target: Option<Target>) {
+        if let Some(act) = capability::act(capability) {
+            self.effect(Effect::Act(Act { targets: Vec::from_iter(target), ..act }));
+        }
+    }
+
+    pub(super) fn target(&mut self, kind: fn(String) -> Target, value: &Value<'_>) {
+        self.step.targets.push(value.known().map_or(Target::Unreadable, |text| kind(text.into())));
+    }
+
+    /// Makes a part of what `walk` finds, ahead of the parts of any commands that it launches.
+    pub(super) fn part(&mut self, text: &str, actor: impl FnOnce() -> Actor, walk: impl FnOnce(&mut Self)) {
+        let (outer, start) = (std::mem::take(&mut self.step), self.parts.len());
+        walk(self);
+        let mut step = std::mem::replace(&mut self.step, outer);
+        let (named, code) = (step.actor.take(), step.code.take());
+        let effects = step.into_effects();
+        if !effects.is_empty() {
+            let text = code.map_or_else(|| text.into(), |code| format!("{text}\n{code}"));
+            self.parts.insert(start, Part { text, actor: named.unwrap_or_else(actor), effects });
+        }
+    }
+
+    /// Hands what has been found to the parts from `start` on, as a wrapper or a redirection does: files to the
+    /// first of them, and the rest to all.
+    pub(super) fn hand_over(&mut self, start: usize) {
+        let Some((first, others)) = self.parts.get_mut(start..).and_then(<[Part]>::split_first_mut) else { return };
+        let effects = std::mem::take(&mut self.step).into_effects();
+        for part in others {
+            part.effects.extend(effects.iter().filter(|effect| matches!(effect, Effect::Act(_))).cloned());
+        }
+        first.effects.extend(effects);
+    }
+}

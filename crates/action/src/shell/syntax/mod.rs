@@ -1,0 +1,91 @@
+//! The shell's language. Only this module knows the parser.
+//!
+//! The parser gives the shape of a command and the place of each word. The text at those places is decoded here, and
+//! whatever it holds that the tree doesn't account for makes the command unknown. Substitutions are parsed again from
+//! their own text, since the parser hides their errors.
+
+mod braces;
+mod control;
+mod heredoc;
+mod parameter;
+mod redirect;
+mod simple;
+mod word;
+
+use shuck_ast::Span;
+use shuck_parser::parser::Parser;
+use shuck_parser::{ShellDialect, ShellProfile};
+
+pub(super) use control::Failed;
+
+use super::{Walker, limits};
+
+/// Bounds the parser's work, and with it the depth of a chain of `&&`.
+const PARSER_FUEL: usize = 20_000;
+
+impl Walker<'_> {
+    /// Follows `text` in the present shell.
+    pub(super) fn source(&mut self, text: &str) {
+        if let Some(why) = refusal(text) {
+            return self.unknown(why);
+        }
+        if text.contains('\r') && text.split_inclusive('\n').all(|line| line.ends_with("\r\n") || !line.ends_with('\n'))
+        {
+            let unix = text.replace("\r\n", "\n");
+            if unix.len() < text.len() && !unix.contains('\r') {
+                return self.source(&unix);
+            }
+        }
+        if !self.spend(text.len()) {
+            return;
+        }
+        self.nested(|walker| {
+            let (depth, profile) = (limits::DEPTH + 1 - walker.depth, ShellProfile::native(ShellDialect::Bash));
+            let parsed = Parser::with_limits_and_profile(text, depth, PARSER_FUEL, profile).parse();
+            if !parsed.is_ok() {
+                walker.unknown("it is not valid bash, or is nested too deeply");
+            }
+            // Bash runs the lines ahead of an error, and a denial among them must still block.
+            let failed = walker.sequence(&parsed.file.body, text);
+            walker.join(failed);
+        });
+    }
+
+    fn misread(&mut self) {
+        self.unknown("it uses shell syntax that can't be read with certainty");
+    }
+}
+
+/// Why `text` is not given to the parser, if it isn't.
+fn refusal(text: &str) -> Option<&'static str> {
+    if text.len() > limits::SIZE {
+        return Some("it is too long to check");
+    }
+    let bytes = text.as_bytes();
+    if bytes.iter().fold(u8::MAX, |least, &byte| least.min(byte)) <= braces::LAST_MARK {
+        return Some("it holds control characters");
+    }
+    let mut depth = 0usize;
+    for at in memchr::memchr3_iter(b'$', b'}', b'\\', bytes) {
+        match (bytes.get(at), bytes.get(at + 1)) {
+            (Some(b'\\'), Some(b'\r')) => return Some("a backslash stands before a carriage return"),
+            (Some(b'$'), Some(b'{')) => depth += 1,
+            (Some(b'}'), _) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > limits::PARAMETER_DEPTH {
+            return Some("it is nested too deeply");
+        }
+    }
+    None
+}
+
+/// The text at `span`; `None` if the parser's positions are off.
+fn text_at(span: Span, source: &str) -> Option<&str> {
+    source.get(span.start.offset()..span.end.offset())
+}
+
+/// Whether `text` could start a command while it is expanded.
+fn has_substitution(text: &str) -> bool {
+    text.contains('`') || ["$(", "<(", ">(", "$\\\n"].iter().any(|opener| text.contains(opener))
+}
