@@ -19,5 +19,4 @@ if (!Object.keys(packages[""].devDependencies).every(isCurrent)) {
 }
 
 (await import("tsx/esm/api")).register();
-(await import("tsx/cjs/api")).register();
 await import("./main.ts");

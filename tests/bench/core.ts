@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { gateCommand, venvProgram } from "../../extension/scripts/paths";
 import { needPip } from "../../extension/scripts/tools";
 import { machine } from "../../extension/src/core/machine";
+import { Checker } from "../../extension/wasm/core";
 import type { World } from "../support/world";
 import { commandsOf, harmless, tenfold, type Case } from "./corpus";
-import { binding, NativeGate, WasmGate, type Gate } from "./gates";
+import { NativeGate, WasmGate, type Gate } from "./gates";
 import { repeat, type Row } from "./report";
 import { runIn, staged } from "./stage";
 
@@ -66,7 +67,7 @@ async function bestMicroseconds(count: number, round: () => void): Promise<numbe
 }
 
 function wasmMicroseconds(world: World, cases: readonly Case[]): Promise<number> {
-  const checker = new binding.Checker(world.home, machine);
+  const checker = new Checker(world.home, machine);
   const lines = cases.map((one) => Buffer.from(asLines([{ cwd: world.workspace, ...one }])));
   return bestMicroseconds(cases.length, () => {
     for (const line of lines) checker.answer(line);

@@ -2,20 +2,17 @@
 
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { extension, gateCommand } from "../../extension/scripts/paths";
 import { Engine } from "../../extension/src/core/engine";
 import { machine } from "../../extension/src/core/machine";
 import type { Input, Mode, Output } from "../../extension/src/generated/core";
-import type * as Binding from "../../extension/wasm/core";
+import { initSync } from "../../extension/wasm/core";
 import type { World } from "../support/world";
 
-/** Loaded as the extension's own modules load it, so that both hold the same instance. */
-export const binding = createRequire(import.meta.url)("../../extension/wasm/core") as typeof Binding;
 const module = readFileSync(join(extension, "wasm", "core_bg.wasm"));
-const { memory } = binding.initSync({ module });
+const { memory } = initSync({ module });
 
 export const CHAT = "bench";
 const NONCE = "bench-nonce";
@@ -101,7 +98,6 @@ export class NativeGate extends Gate {
     this.child.stdin.write(`${line}\n`);
   }
 }
-
 
 /** The extension's core, in this process. It keeps its chats where the world's editor looks for them. */
 export class WasmGate extends Gate {

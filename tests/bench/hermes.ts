@@ -36,10 +36,13 @@ async function withPeer<T>(body: (world: World) => Promise<T>): Promise<T> {
 }
 
 const withGate = <T>(body: (world: World) => Promise<T>) =>
-  staged(async ({ world }) => {
-    await runIn(world, gateCommand("release"), "install");
-    return body(world);
-  });
+  staged(
+    async ({ world }) => {
+      await runIn(world, gateCommand("release"), "install");
+      return body(world);
+    },
+    ["hermes-gate"],
+  );
 
 export async function hook(): Promise<Row[]> {
   const inTerminal = (world: World) =>
