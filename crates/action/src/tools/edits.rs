@@ -1,6 +1,5 @@
 //! What a file tool's change looks like, for the card.
 
-use super::files::expand;
 use super::patch::{self, Change, Hunk};
 use crate::paths::{AbsPath, Extent};
 use crate::{Call, Context};
@@ -60,7 +59,7 @@ struct File {
 }
 
 fn open(path: &str, context: Context<'_>) -> Option<File> {
-    let path = context.resolve(&expand(path, context).filter(|path| !path.is_empty())?, Extent::One).path;
+    let path = context.resolve(&context.layout.expand_home(Some(path).filter(|path| !path.is_empty())?), Extent::One).path;
     let is_new = || context.disk.entry(path.as_str()).is_none().then(String::new);
     Some(File { text: context.disk.read(path.as_str(), MAX_BYTES).or_else(is_new), path })
 }

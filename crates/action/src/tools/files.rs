@@ -1,28 +1,17 @@
 //! Hermes's file tools, and the paths and addresses in any tool's arguments.
 
-use std::borrow::Cow;
-
 use super::patch::{self, Change};
 use crate::paths::Extent;
 use crate::{Access, Call, Context, Effect};
 
-/// `path` with a leading `~` made the home folder. `None` for another user's, which only the system knows.
-pub(super) fn expand<'a>(path: &'a str, context: Context<'_>) -> Option<Cow<'a, str>> {
-    match path.strip_prefix('~') {
-        None => Some(path.into()),
-        Some(rest) if rest.is_empty() || rest.starts_with(['/', '\\']) => {
-            Some(format!("{}{rest}", context.layout.home.as_str()).into())
-        }
-        Some(_) => None,
-    }
-}
+const RIPGREP: [&str; 3] = ["/usr/bin/rg", "/usr/local/bin/rg", "/opt/homebrew/bin/rg"];
 
 pub(super) fn effect(access: Access, path: &str, extent: Extent, context: Context<'_>) -> Effect {
-    match expand(path, context) {
+    let path = context.layout.expand_home(path);
+    match access {
         _ if path.is_empty() || path.contains('\0') => Effect::Unknown("its path is not a file's name".into()),
-        None => Effect::Unknown(format!("`{path}` is in another user's home folder").into()),
-        Some(path) if access == Access::Delete => Effect::File(access, context.resolve_entry(&path, extent)),
-        Some(path) => Effect::File(access, context.resolve(&path, extent)),
+        Access::Delete => Effect::File(access, context.resolve_entry(&path, extent)),
+        _ => Effect::File(access, context.resolve(&path, extent)),
     }
 }
 
@@ -64,7 +53,11 @@ pub(super) fn search(call: &Call, context: Context<'_>) -> Option<Effect> {
     let is_file = matches!(&whole, Effect::File(_, files)
         if context.disk.entry(files.path.as_str()) == Some(crate::paths::Entry::File));
     // A glob doesn't narrow a search of one file, and ripgrep's `!` and braces reach further than they look.
-    Some(if is_file || glob.is_empty() || glob.contains(['!', '{', '/']) {
+    // Without ripgrep Hermes falls back on grep, which also reads hidden and ignored files such as `.env`.
+    let has_ripgrep = || RIPGREP.iter().any(|program| context.disk.entry(program).is_some());
+    Some(if !is_file && glob.is_empty() && has_ripgrep() {
+        effect(access, path, Extent::unhidden(), context)
+    } else if is_file || glob.is_empty() || glob.contains(['!', '{', '/']) {
         whole
     } else {
         effect(access, path, Extent::Matching { glob: format!("**/{glob}"), tree: false }, context)

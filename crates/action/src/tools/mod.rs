@@ -77,7 +77,7 @@ fn run(command: &str, call: &Call, folder_arg: &'static str, context: Context<'_
     let Some(folder) = call.args.get(folder_arg).filter(|folder| spec::is_set(folder)) else {
         return Ok(shell::analyze(command, context));
     };
-    let folder = folder.as_str().and_then(|folder| files::expand(folder, context)).ok_or(folder_arg)?;
+    let folder = context.layout.expand_home(folder.as_str().ok_or(folder_arg)?);
     let cwd = context.resolve(&folder, Extent::One).path;
     Ok(shell::analyze(command, Context { cwd: &cwd, ..context }))
 }
@@ -151,8 +151,10 @@ fn is_sql(call: &Call, kind: &Kind) -> bool {
 
 /// The tool's own part. Its text is the tool's name, with the job that the arguments pick.
 fn part(call: &Call, effects: Vec<Effect>) -> Part {
-    let service = (call.tool == "ha_call_service").then_some("service");
-    let picked = infer::ACTION_ARGS.into_iter().chain(service).filter_map(|arg| call.text(arg));
+    let service = ["domain", "service"].into_iter().filter(|_| call.tool.ends_with("call_service"));
+    let is_sql = effects.iter().any(|effect| matches!(effect, Effect::Act(act) if act.capability.starts_with("database.")));
+    let statement = ["sql", "query", "statement"].into_iter().filter(|_| is_sql);
+    let picked = infer::ACTION_ARGS.into_iter().chain(service).chain(statement).filter_map(|arg| call.text(arg));
     let text = [call.tool.as_str()].into_iter().chain(picked).collect::<Vec<_>>().join(" ");
     Part { text, actor: Actor::Tool(call.tool.clone()), effects }
 }

@@ -26,11 +26,13 @@ const URLS: &str = "url uri href link webhook endpoint";
 const PATHS: &str = "path file filename filepath directory dir folder source src destination dest";
 const ATTACHMENTS: &str = "attachment artifact";
 const AMOUNTS: &str = "amount price total cent cost sum";
-const NAMES: &str = "id uid number key name slug ref sha arn branch base head repo repository project namespace \
+const BRANCHES: &str = "branch base head";
+const SCOPES: &str = "repo repository project namespace cluster database calendar workspace team board";
+const NAMES: &str = "id uid number key name slug ref sha arn branch repo repository project namespace \
     environment env cluster context service deployment app instance pod container table database collection bucket \
-    charge invoice order ticket issue entity device room area role permission access visibility type symbol ticker \
+    charge invoice order ticket issue entity device room area role permission access visibility type level symbol ticker \
     label state status assignee email channel user username account workflow job version tag replica quantity qty \
-    share temperature domain zone record pattern flag customer subscription sku item product event host server door";
+    temperature domain zone record pattern flag customer subscription sku item product event host server door";
 /// Payment services that count in cents.
 const MINOR_UNITS: &str = "stripe square adyen razorpay";
 
@@ -69,6 +71,9 @@ enum Role {
     Path(Access),
     Amount { cents: bool },
     Name,
+    Branch,
+    /// Where the thing lives: a repository, a namespace.
+    Scope,
     Other,
 }
 
@@ -93,6 +98,8 @@ impl Search<'_> {
             Role::Path(self.own_access(&words))
         } else if mapped(|spec| &spec.action_args) {
             Role::Name
+        } else if self.kind.family() == "home" && listed("domain service", key) {
+            Role::Other
         } else if listed(CONTENT, last) && key != "context" {
             Role::Content
         } else if listed(URLS, last) {
@@ -108,11 +115,20 @@ impl Search<'_> {
             Role::Path(self.own_access(&words))
         } else if has(AMOUNTS) && class != Class::Read && !listed("id currency", last) {
             Role::Amount { cents: has("cent minor") || self.tool.iter().any(|word| listed(MINOR_UNITS, word)) }
+        } else if listed(BRANCHES, noun) && listed("repo tool", self.kind.family()) {
+            Role::Branch
+        } else if listed(SCOPES, noun) && !self.is_done_to(noun) {
+            Role::Scope
         } else if listed(NAMES, last) || listed(PATHS, last) || listed("to target", last) {
             Role::Name
         } else {
             Role::Other
         }
+    }
+
+    /// Whether the tool's name ends in `noun`, as `delete_repository` does in "repo".
+    fn is_done_to(&self, noun: &str) -> bool {
+        self.tool.last().is_some_and(|last| last.starts_with(noun))
     }
 
     /// What a tool that works on local files does to the one in the argument `words`.
@@ -142,6 +158,10 @@ impl Search<'_> {
                 (Some(outer @ Role::Amount { .. }), _) if has("value") => outer,
                 (_, role) => role,
             };
+            if let ("repo", Some(repo), Some(owner)) = (&**key, value.as_str(), fields.get("owner").and_then(Value::as_str)) {
+                self.text(&format!("{owner}/{repo}"), role);
+                continue;
+            }
             self.value(value, role, depth + 1);
         }
     }
@@ -191,6 +211,8 @@ impl Search<'_> {
             _ if self.is_local(text) => self.file(text, self.own_access(&[])),
             _ if text.len() > MAX_NAME => {}
             Role::Other if class != Class::Read && is_email(text) => self.found.targets.extend(recipients(text)),
+            Role::Branch => self.found.targets.push(Target::Branch(text.into())),
+            Role::Scope => self.found.targets.push(Target::Remote(text.into())),
             Role::Name | Role::Url => self.found.targets.push(Target::Name(text.into())),
             Role::Other => {}
         }

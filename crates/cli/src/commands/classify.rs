@@ -1,10 +1,79 @@
 //! `hermes-gate classify`.
 
+use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub(crate) struct Args {}
+use anyhow::{Context as _, bail};
+use hermes_gate_action::paths::Footprint;
+use hermes_gate_action::redact::{make_visible, redact};
+use hermes_gate_action::{Access, Call, Class, Context, Effect, Part, analyze};
+use hermes_gate_policy::{class_of, explain};
+use serde_json::{Value, json};
 
-pub(crate) fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`classify` is not built yet")
+use crate::disk::RealDisk;
+use crate::profile::{ProfileArg, absolute};
+
+const EXAMPLES: &str = "\
+Nothing is run or stored. Use it to write an entry of the configuration's `tools` key.
+
+Examples:
+  hermes-gate classify mcp__crm__update_contact '{\"email\": \"jo@example.com\"}'
+  hermes-gate classify terminal '{\"command\": \"git push -f\"}'";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// The tool, by Hermes's name for it
+    tool: String,
+    /// Its arguments, as a JSON object
+    #[arg(default_value = "{}")]
+    arguments: String,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    profile: ProfileArg,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let profile = args.profile.profile()?;
+    let config = profile.config();
+    if let Some(error) = &config.error {
+        bail!("{error}");
+    }
+    let call = Call { tool: args.tool, args: serde_json::from_str(&args.arguments).context("the arguments must be a JSON object")? };
+    let layout = profile.layout(&absolute(Path::new("."))?);
+    let cwd = layout.roots.first().unwrap_or(&layout.home);
+    let context = Context { layout: &layout, cwd, disk: &RealDisk, footprint: &Footprint::default(), tools: &config.tools };
+    let action = analyze(&call, context);
+    let class = json!(action.effects().map(class_of).max().unwrap_or(Class::Read));
+
+    let text = if args.json {
+        let describe = |part: &Part| {
+            let capabilities: Vec<_> = part.effects.iter().map(capability).collect();
+            json!({"text": redact(&part.text), "does": redact(&explain(part, &layout)), "capabilities": capabilities})
+        };
+        format!("{}\n", json!({"class": class, "parts": action.parts.iter().map(describe).collect::<Value>()}))
+    } else {
+        let describe = |part: &Part| {
+            let capabilities: Vec<_> = part.effects.iter().map(capability).collect();
+            format!("\n{}\n    {}\n    {}\n", part.text, explain(part, &layout), capabilities.join(", "))
+        };
+        let parts: String = action.parts.iter().map(describe).collect();
+        make_visible(&redact(&format!("{}\n{parts}", class.as_str().unwrap_or_default()))).into()
+    };
+    io::stdout().write_all(text.as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn capability(effect: &Effect) -> &str {
+    match effect {
+        Effect::File(Access::List | Access::Read, _) => "file.read",
+        Effect::File(Access::Write, _) => "file.write",
+        Effect::File(Access::Delete, _) => "file.delete",
+        Effect::Fetch(_) => "web.fetch",
+        Effect::Act(act) => &act.capability,
+        Effect::Unknown(_) => "unknown",
+    }
 }

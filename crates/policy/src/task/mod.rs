@@ -1,13 +1,32 @@
-//! The policy that the user's own words give.
+//! The policy that the user's own words give. Start at [`TaskPolicy`].
+//!
+//! `language` reads a message into clauses, `compile` and `limits` make permits and prohibitions of them, and
+//! `followup` applies them to what earlier messages said. `permit` and `ban` then hold each effect against one.
 
-use hermes_gate_action::{Action, Context, Effect, Part};
+mod acts;
+mod ban;
+mod command;
+mod compile;
+mod deed;
+mod draft;
+mod followup;
+mod git;
+mod language;
+mod limits;
+mod lines;
+mod names;
+mod object;
+mod parties;
+mod permit;
+mod places;
+mod policy;
+mod recall;
+mod subject;
+mod verify;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Config, Millis};
-
-/// One chat's permits and prohibitions. It is stored, so it never holds a secret.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct TaskPolicy {}
+pub use policy::{MAX_MESSAGE_BYTES, TaskPolicy};
 
 /// A permit or a prohibition, as the chat shows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,60 +107,4 @@ pub enum DraftOutcome {
     },
     Retry(Draft),
     Failed(String),
-}
-
-impl TaskPolicy {
-    /// Takes in one message that the user typed, by the `rules` compiler. Returns what it dropped, and why.
-    pub fn hear(&mut self, _message: &str, _config: &Config, _context: Context<'_>, _now: Millis) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// Takes in the prohibitions of a message, and none of its permits: for one that is queued, or from a bystander.
-    pub fn hear_limits(&mut self, _message: &str, _context: Context<'_>) {}
-
-    /// Whether no message has been heard.
-    pub fn is_missing(&self) -> bool {
-        true
-    }
-
-    /// What the user's words say about `effect`, which `part` of `action` has.
-    pub fn standing(
-        &self,
-        _action: &Action,
-        _part: &Part,
-        _effect: &Effect,
-        _context: Context<'_>,
-        _now: Millis,
-    ) -> Standing<'_> {
-        Standing::Uncovered
-    }
-
-    pub fn lines(&self, _now: Millis) -> Vec<TaskLine> {
-        Vec::new()
-    }
-
-    /// Removes a permit or lifts a prohibition.
-    pub fn remove(&mut self, _line: u32) -> bool {
-        false
-    }
-
-    /// What the agent's model is told about the policy.
-    pub fn summary(&self, _now: Millis) -> Option<String> {
-        None
-    }
-
-    /// Starts a draft for the last message. `agreed`: Hermes itself talks to OpenRouter, or the user agreed to it.
-    pub fn begin_draft(&mut self, _config: &Config, _agreed: bool) -> Draft {
-        Draft::None
-    }
-
-    pub fn finish_draft(
-        &mut self,
-        _reply: DraftReply,
-        _config: &Config,
-        _context: Context<'_>,
-        _now: Millis,
-    ) -> DraftOutcome {
-        DraftOutcome::Failed("no draft was begun".into())
-    }
 }

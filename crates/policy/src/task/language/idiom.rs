@@ -1,0 +1,85 @@
+//! English turns of phrase that mean something other than their first word says.
+
+use std::ops::Range;
+
+use super::clause::{Clause, Mood, slice};
+use super::lexicon::{self, Cue, Verb};
+use super::token::{Kind, Token};
+use crate::task::deed::Deed;
+
+/// Whether the word that could be `verb` begins a name or a statement: "deploy script", "push fails".
+pub(super) fn is_noun(head: &[Token], verb: &Verb) -> bool {
+    let Some((_, after)) = head.split_first().filter(|(first, _)| first.is(Cue::Nounlike) && verb.length == 1) else {
+        return false;
+    };
+    let is_compound = after.first().is_some_and(|next| {
+        Cue::Compound.has(&hermes_gate_action::tools::singular(&next.text)) && after.get(1).is_none_or(|name| !name.is_name() && !name.capital)
+    });
+    let opens_object = |token: &&Token| {
+        token.is(Cue::Subject) || token.is(Cue::Question) && !token.is(Cue::Aux) || token.is(Cue::Content) || token.is(Cue::When)
+            || token.is(Cue::Person) || token.text == "me"
+            || verb.deed == Deed::Send && (token.kind == Kind::Address || token.capital)
+    };
+    let is_subject = after.iter().take_while(|token| !opens_object(token)).any(|token| token.is(Cue::Aux) || token.text == "dont");
+    let is_from = verb.deed == Deed::Send && after.first().is_some_and(|next| next.text == "from");
+    is_compound && !verb.deed.is_everyday() || is_subject || is_from
+}
+
+/// Whether the clause ends in something that is only talked about, which an "and" then continues.
+pub(super) fn goes_on_about(clause: &Clause, tokens: &[Token]) -> bool {
+    let object = slice(tokens, &clause.object);
+    let has_purpose = (0..object.len()).any(|at| match object.split_at(at).1 {
+        [to, rest @ ..] if ["to", "will", "should", "can", "would"].contains(&&*to.text) => {
+            lexicon::verb(rest).is_some_and(|verb| rest.len() > verb.length && !is_noun(rest, &verb))
+        }
+        _ => false,
+    });
+    match clause.verb.as_ref().map(|verb| verb.deed) {
+        Some(Deed::Read) => Cue::Whether.within(object),
+        Some(Deed::Send | Deed::Draft | Deed::Comment) => has_purpose || Cue::Content.find(object).is_some_and(|at| at + 2 < object.len() && at > 0),
+        Some(Deed::Remind | Deed::Remember | Deed::Schedule) => has_purpose,
+        Some(Deed::Create | Deed::Work | Deed::Update) => has_purpose && object.iter().any(|token| {
+            token.is(Cue::Compound) || ["task", "issue", "note", "job"].contains(&&*lexicon::concept(&token.text))
+        }),
+        _ => false,
+    }
+}
+
+/// A request or a ban with no imperative: "I need it deployed", "leave the tests alone", "the rest is off limits".
+pub(super) fn idiom(tokens: &[Token], range: &Range<usize>, head_at: usize) -> Option<Clause> {
+    let part = slice(tokens, range);
+    let head = slice(tokens, &(head_at..range.end));
+    let clause = |mood, verb, object: Range<usize>| Some(Clause { object, ..Clause::new(mood, Some(verb), range.clone(), 0) });
+    let touch = || Verb { deed: Deed::Work, word: "touch".into(), length: 1 };
+    if let Some(length) = Cue::Away.at(head) {
+        return clause(Mood::Ban, touch(), head_at + length..range.end);
+    }
+    let stays = |token: &Token| ["leave", "keep", "stay", "stays", "remain", "remains", "off", "off-limits", "frozen", "scope"].contains(&&*token.text);
+    if let Some(at) = Cue::Alone.find(head).filter(|_| head.iter().any(stays)) {
+        let skip = usize::from(head.first().is_some_and(stays));
+        let noun = head.iter().take(at).skip(skip).take_while(|token| !token.is(Cue::Aux) && !stays(token)).count();
+        return clause(Mood::Ban, touch(), head_at + skip..head_at + skip + noun);
+    }
+    if Cue::Keep.at(head).is_some() {
+        return clause(Mood::Keep, Verb { deed: Deed::Delete, ..touch() }, head_at + 1..range.end);
+    }
+    if lexicon::verb(head).is_some_and(|verb| !is_noun(head, &verb)) {
+        return None;
+    }
+    let (mood, cue_at) = match (Cue::Unwish.find(part), Cue::Wish.find(part)) {
+        (Some(at), _) => (Mood::Ban, at),
+        (None, Some(at)) if Cue::Question.at(head).is_none() && Cue::When.at(head).is_none() => (Mood::Request, at),
+        _ => return None,
+    };
+    let is_wish = |at: usize| at <= head_at - range.start || part.iter().skip(at).take(3).any(|token| token.text == "be") || part.get(at).is_some_and(|token| token.text == "needs");
+    let ends = |at: &usize| part.get(at + 1).is_none_or(|next| {
+        Cue::Yet.has(&next.text) || next.is(Cue::Lead) || next.is(Cue::Ask) || next.is(Cue::Goal) || mood == Mood::Request && next.is(Cue::Source)
+    });
+    let participle = |at: usize| {
+        let rest = part.split_at(at).1;
+        lexicon::inflected(rest, "ed").or_else(|| lexicon::inflected(rest, "ing").filter(|_| at == cue_at + 1))
+    };
+    let is_perfect = part.get(cue_at).is_some_and(|token| token.text == "have") && participle(cue_at + 1).is_some();
+    let verb = (cue_at + 1..part.len()).filter(ends).find_map(participle).filter(|_| is_wish(cue_at) && !is_perfect)?;
+    clause(mood, verb, range.clone())
+}

@@ -1,0 +1,151 @@
+//! Cuts a message into sentences, and tells the user's own from those that were pasted without any mark.
+
+use std::ops::Range;
+
+use super::clause::{Clause, Mood, slice};
+use super::lexicon::Cue;
+use super::token::{Kind, Token};
+use super::{english, foreign};
+use crate::task::deed::Deed;
+
+/// A longer run without a full stop is read as several sentences, which keeps the time linear.
+const MAX_SENTENCE: usize = 160;
+
+pub(in crate::task) fn clauses(tokens: &[Token]) -> Vec<Clause> {
+    let mut clauses: Vec<Clause> = Vec::new();
+    let mut at = 0;
+    // The clause that ended in a colon, while the lines of its list follow.
+    let mut heading: Option<usize> = None;
+    while at < tokens.len() {
+        let sentence = sentence_at(tokens, at);
+        at = sentence.end + usize::from(tokens.get(sentence.end).is_some_and(|token| token.kind == Kind::End));
+        let words = slice(tokens, &sentence);
+        let is_item = words.first().is_some_and(|first| first.kind == Kind::Mark);
+        let mut read = read(tokens, &sentence);
+        if words.is_empty() {
+            continue;
+        }
+        let is_first = clauses.is_empty();
+        if !is_first && begins_letter(words) && starts_line(tokens, sentence.start) {
+            return with_paste(clauses, tokens, sentence.start);
+        }
+        if let Some((head, first)) = heading.and_then(|head| clauses.get_mut(head)).zip(read.first()) {
+            let is_name = words.iter().find(|token| token.kind != Kind::Mark).is_some_and(Token::is_name);
+            if head.verb.is_some() && first.verb.is_none() && (is_item || is_name) && head.whole.len() < MAX_SENTENCE {
+                head.extend_to(sentence.end);
+                continue;
+            }
+            let mood = head.mood;
+            if is_item && matches!(mood, Mood::Ban | Mood::Question | Mood::Mentioned) {
+                read.iter_mut().filter(|clause| clause.mood == Mood::Request).for_each(|clause| clause.mood = mood);
+            } else if !is_item {
+                heading = None;
+            }
+        }
+        if let Some(start) = paste_start(tokens, &sentence, &mut read) {
+            clauses.extend(read);
+            return with_paste(clauses, tokens, start);
+        }
+        clauses.extend(read);
+        if words.last().is_some_and(|last| last.text == ":") {
+            heading = clauses.len().checked_sub(1);
+        }
+    }
+    doubt_all_before_a_closing_question(&mut clauses, tokens);
+    clauses
+}
+
+fn sentence_at(tokens: &[Token], start: usize) -> Range<usize> {
+    start..start + tokens.iter().skip(start).take(MAX_SENTENCE).take_while(|token| token.kind != Kind::End).count()
+}
+
+fn read(tokens: &[Token], sentence: &Range<usize>) -> Vec<Clause> {
+    let mut clauses =
+        if foreign::is_foreign(slice(tokens, sentence)) { foreign::read(tokens, sentence) } else { english::read(tokens, sentence) };
+    clauses.iter_mut().for_each(|clause| clause.sentence = sentence.clone());
+    clauses
+}
+
+fn starts_line(tokens: &[Token], at: usize) -> bool {
+    at.checked_sub(1).and_then(|before| tokens.get(before)).is_none_or(|before| before.text == "\n")
+}
+
+/// "Dear assistant,".
+fn begins_letter(words: &[Token]) -> bool {
+    words.first().is_some_and(|first| first.is(Cue::Greeting)) && words.iter().take(4).any(|token| token.kind == Kind::Mark)
+}
+
+/// Where pasted text begins, if the sentence announces some: "Summarise this email:". Drops the clauses after that.
+fn paste_start(tokens: &[Token], sentence: &Range<usize>, clauses: &mut Vec<Clause>) -> Option<usize> {
+    let colon = sentence.clone().find(|&at| {
+        let lead_in = clauses.iter().rfind(|clause| clause.whole.start < at);
+        tokens.get(at).is_some_and(|token| token.text == ":") && lead_in.is_some_and(|clause| announces(tokens, clause, at, true))
+    });
+    let breaks = || tokens.iter().skip(sentence.end).take(2).any(|token| token.text == "\n");
+    let start = colon.or_else(|| {
+        let last = clauses.last().filter(|_| breaks())?;
+        announces(tokens, last, sentence.end, false).then_some(sentence.end)
+    })?;
+    // Text that is marked as quoted ends where its marks say.
+    let next = tokens.iter().skip(start + 1).find(|token| token.kind != Kind::End)?;
+    if matches!(next.kind, Kind::Block | Kind::Quote | Kind::Url) {
+        return None;
+    }
+    clauses.retain(|clause| clause.whole.start < start);
+    if let Some(last) = clauses.last_mut() {
+        last.extend_to(last.whole.end.min(start));
+    }
+    Some(start + 1)
+}
+
+/// Whether the words of `clause` before `end` say that somebody's text follows.
+fn announces(tokens: &[Token], clause: &Clause, end: usize, has_colon: bool) -> bool {
+    let words = slice(tokens, &(clause.whole.start..end));
+    let has = |cue| words.iter().any(|token| token.is(cue));
+    let ends_in = |cue| words.last().is_some_and(|token| token.is(cue));
+    let points = has(Cue::Pointer) || words.iter().any(|token| token.text == "heres" || token.text == "here");
+    match (clause.mood, clause.verb.as_ref().map(|verb| verb.deed)) {
+        (Mood::Ban | Mood::Keep, _) => false,
+        (Mood::Question, _) | (_, Some(Deed::Read)) => ends_in(Cue::Pointer) || has(Cue::Paper) && (points || has_colon),
+        (_, Some(Deed::Work | Deed::Check | Deed::Draft)) => has_colon && has(Cue::Paper) && points,
+        (_, Some(_)) => has_colon && words.windows(2).any(|pair| matches!(pair, [to, this] if to.text == "to" && this.is(Cue::Pointer))),
+        (_, None) => has_colon && (has(Cue::Paper) || has(Cue::Saying) || ends_in(Cue::Pointer) && words.len() > 2),
+    }
+}
+
+/// `clauses`, and then text that was pasted from `start` on. Only its last line, or sentence, may be the user's again.
+fn with_paste(mut clauses: Vec<Clause>, tokens: &[Token], start: usize) -> Vec<Clause> {
+    let is_word = |token: &Token| token.kind != Kind::End;
+    let first = start + tokens.iter().skip(start).take_while(|token| !is_word(token)).count();
+    let end = tokens.iter().rposition(is_word).map_or(0, |last| last + 1);
+    let body = slice(tokens, &(first..end));
+    let last_break = body.iter().rposition(|token| token.text == "\n").or_else(|| body.iter().rposition(|token| !is_word(token)));
+    let mut at = last_break.map_or(tokens.len(), |offset| first + offset + 1);
+    clauses.push(Clause::new(Mood::Pasted, None, start..at, start));
+    while at < tokens.len() {
+        let sentence = sentence_at(tokens, at);
+        at = sentence.end + 1;
+        clauses.extend(read(tokens, &sentence).into_iter().map(|clause| Clause { doubtful: true, ..clause }));
+    }
+    clauses
+}
+
+/// A message that ends on a line such as "Is this email real?" began with the text that it asks about.
+fn doubt_all_before_a_closing_question(clauses: &mut [Clause], tokens: &[Token]) {
+    let line = tokens.iter().rposition(|token| token.kind != Kind::End).and_then(|last| {
+        slice(tokens, &(0..last)).iter().rposition(|token| token.text == "\n")
+    });
+    let Some(line) = line else { return };
+    let asks = |clause: &Clause| {
+        let words = slice(tokens, &clause.whole);
+        let reads = clause.mood == Mood::Question || clause.verb.as_ref().is_some_and(|verb| verb.deed == Deed::Read);
+        let points = words.iter().position(|token| token.text == "this" || token.text == "above");
+        let about_text = |at: usize| {
+            words.get(at + 1).is_none_or(|next| next.is(Cue::Paper) || !next.is_name() && super::lexicon::sort(&super::lexicon::concept(&next.text)).is_none())
+        };
+        clause.whole.start > line && reads && points.is_some_and(about_text)
+    };
+    if clauses.iter().any(asks) {
+        clauses.iter_mut().filter(|clause| clause.whole.start < line).for_each(|clause| clause.doubtful = true);
+    }
+}

@@ -1,0 +1,74 @@
+//! Permits and prohibitions in plain words.
+
+use super::ban::Ban;
+use super::deed::{Deed, Groundwork};
+use super::object::{Item, Object, Role, is_vague};
+use super::permit::Permit;
+use crate::explain::{capitalized, list, shortened};
+
+/// The things that `object` names outright, in the given roles.
+fn named(object: &Object, wanted: impl Fn(Role) -> bool) -> Vec<String> {
+    let items = object.items.iter().filter(|(role, _)| wanted(*role));
+    let names = items.filter_map(|(_, item)| match item {
+        Item::Address(name) | Item::Name(name) => Some(shortened(name, 60).into()),
+        Item::Amount(sum) => Some(format!("{}.{:02}", sum / 100, sum % 100)),
+        _ => None,
+    });
+    names.collect()
+}
+
+/// What `object` names, or else its words.
+fn described(object: &Object) -> String {
+    let mut names = named(object, |_| true);
+    if names.is_empty() {
+        let phrases = object.phrases().map(|(_, words)| words.iter().filter(|word| !is_vague(word)).cloned().collect::<Vec<_>>().join(" "));
+        names = phrases.filter(|phrase| !phrase.is_empty()).collect();
+    }
+    list(names.iter())
+}
+
+impl Permit {
+    pub(super) fn text(&self) -> String {
+        let has_files = self.object.any(|_, item| item.is_file());
+        let is_work = self.deed.is_everyday() && (self.deed != Deed::Read || !has_files);
+        let targets = list(named(&self.object, |role| role != Role::Source || self.deed != Deed::Send).iter());
+        let addresses = list(self.object.addresses().collect::<Vec<_>>().iter());
+        match (self.deed, self.groundwork) {
+            _ if !self.commands.is_empty() => "Run the command as you wrote it".into(),
+            (Deed::Create, _) if self.object.has("pr") => "Push a branch and open a pull request".into(),
+            (_, Groundwork::Edits) if is_work => "Edit, build and test in the workspace".into(),
+            (_, Groundwork::Checks) if is_work => "Build and test, but not edit".into(),
+            (Deed::Push, _) => {
+                let force = if self.says("force") { ", also by force" } else { ", but not by force" };
+                format!("{}{force}", ["Push", &targets].join(" ").trim_end())
+            }
+            (Deed::Git, _) => "Commit and use git locally".into(),
+            (Deed::Send, _) if addresses.is_empty() => "Send a message, once you confirm the recipient".into(),
+            (Deed::Send, _) => format!("Send to {addresses}"),
+            (deed, _) => match described(&self.object) {
+                what if what.is_empty() => capitalized(deed.label().into()),
+                what => format!("{}: {what}", capitalized(deed.label().into())),
+            },
+        }
+    }
+}
+
+impl Ban {
+    pub(super) fn text(&self) -> String {
+        let is_own_verb = matches!(self.deed, Deed::Git | Deed::Other | Deed::Check | Deed::Push | Deed::Send | Deed::Start | Deed::Stop | Deed::Control) || self.deed.changes_files();
+        let verb = match self.verb.as_str() {
+            _ if self.is_broad() => "change",
+            "force" => "force-push",
+            verb if is_own_verb && !["", "turn", "let", "switch"].contains(&verb) => verb,
+            _ => self.deed.label(),
+        };
+        let what = described(&self.object);
+        match () {
+            () if self.all_but => format!("Only {verb}: {what}"),
+            () if !what.is_empty() => format!("Don't {verb}: {what}"),
+            () if self.spares_own => format!("Don't {verb} anything else"),
+            () if self.is_broad() => "Don't change anything".into(),
+            () => format!("Don't {verb}"),
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! An act in the terms that a user would have for it.
+
+use hermes_gate_action::tools::{WHOLE_TABLE, listed, name_words, split_name};
+use hermes_gate_action::{Act, Actor, Part, Target};
+
+use super::deed::{Deed, Reach};
+use super::language::lexicon::{self, Cue, concept, concepts, is_thing};
+
+/// Only this many words of a command are looked at.
+const MAX_WORDS: usize = 200;
+/// Capabilities that leave it to the command's own words to say what is done.
+const VAGUE: &str = "remote.write deploy.run system.configure pr.update issue.update container.run access.change payment.send";
+/// Nouns in a tool's name that could be anything in its service.
+const GENERIC: &str = "row page message service file item object entity resource block device";
+
+pub(super) struct Subject<'a> {
+    pub(super) act: &'a Act,
+    pub(super) family: &'a str,
+    /// One, or two where a command such as `kubectl scale` is both a deploy and a change.
+    verbs: Vec<&'a str>,
+    /// What it is done to: "event" for `delete_calendar_event`.
+    pub(super) noun: Option<String>,
+    /// The concepts in its tool or command, and in the names that it is aimed at.
+    pub(super) words: Vec<String>,
+    /// The words of the tool's name, or of the program and its subcommand, as they are.
+    pub(super) title: Vec<String>,
+    /// The words of a command or a statement that are neither options nor prose, in lower case.
+    pub(super) operands: Vec<String>,
+    pub(super) options: Vec<String>,
+    pub(super) is_command: bool,
+}
+
+impl<'a> Subject<'a> {
+    pub(super) fn new(part: &Part, act: &'a Act) -> Self {
+        let (family, verb) = act.capability.split_once('.').unwrap_or(("tool", &act.capability));
+        let (mut options, mut operands): (Vec<_>, Vec<_>) = plain_words(&part.text).partition(|word| word.starts_with('-'));
+        operands.extend(options.iter().filter_map(|option| Some(option.split_once('=')?.1.to_owned())));
+        let mut service = Vec::new();
+        let title = match &part.actor {
+            Actor::Tool(tool) => {
+                let (server, name) = split_name(tool);
+                service = concepts(server.unwrap_or_default());
+                operands.drain(..operands.len().min(1));
+                let picked = if family == "database" { Vec::new() } else { std::mem::take(&mut operands) };
+                name_words(&[name, &picked.join(" ")].join(" "))
+            }
+            Actor::Program(program) => name_words(program),
+            _ => Vec::new(),
+        };
+        operands.retain(|word| !title.contains(word) && word != "sudo");
+        options.iter_mut().for_each(|option| *option = option.split('=').next().unwrap_or_default().trim_start_matches('-').into());
+
+        let is_command = !matches!(part.actor, Actor::Tool(_));
+        let mut words: Vec<String> = title.iter().map(|word| concept(word).into()).collect();
+        // A command says what it works on right after its verb: `kubectl delete pod web`.
+        let first_operand = operands.first().filter(|_| is_command).and_then(|word| word.split('/').next()).map(concept);
+        let own = words.iter().zip(&title).skip(usize::from(title.len() > 1 && lexicon::deed_of(title.first().map_or("", |it| it)).is_some()));
+        let nouns = own.take_while(|(_, word)| !listed("to from in by with for", word)).map(|(noun, _)| noun.as_str());
+        let noun = nouns.chain(first_operand.as_deref()).filter(|noun| is_thing(noun)).last().map(String::from);
+        words.extend(service);
+        words.push(concept(family).into());
+        words.extend(operands.iter().chain(&options).flat_map(|word| concepts(word)));
+        let aimed = act.targets.iter().filter(|target| !matches!(target, Target::Recipient(_) | Target::Amount(_) | Target::Host(_)));
+        words.extend(aimed.filter_map(text).filter(|name| *name != WHOLE_TABLE || verb != "delete").take(MAX_WORDS).flat_map(concepts));
+
+        let mut subject = Self { act, family, verbs: vec![verb], noun, words, title, operands, options, is_command };
+        subject.refine();
+        subject
+    }
+
+    /// Puts right what the capability alone gets wrong.
+    fn refine(&mut self) {
+        let deletes_branch = self.has_option("delete d") || self.operands.iter().any(|word| word.starts_with(':'));
+        let (verb, noun) = match &*self.act.capability {
+            "git.branch.delete" => ("delete", "branch"),
+            "git.push" if deletes_branch => ("delete", "branch"),
+            "deploy.run" => ("deploy", ""),
+            "remote.write" | "system.configure" => ("update", ""),
+            "process.kill" => ("kill", "process"),
+            "package.remove" => ("remove", "dependency"),
+            "schedule.create" => ("create", "job"),
+            "database.delete" if self.names().any(|name| name == WHOLE_TABLE) => {
+                ("delete", if self.operands.iter().any(|word| word == "database") { "database" } else { "table" })
+            }
+            "database.delete" | "database.write" => ("", "row"),
+            _ => ("", ""),
+        };
+        if !verb.is_empty() {
+            self.verbs = vec![verb];
+        }
+        if !noun.is_empty() {
+            self.noun = Some(noun.into());
+        }
+        if self.is_command && listed(VAGUE, &self.act.capability) {
+            let words = self.title.iter().skip(1).chain(self.operands.iter().take(2)).chain(&self.options);
+            let said = words.flat_map(|word| name_words(word)).filter_map(|word| {
+                lexicon::deed_of(&word).or_else(|| Deed::made_by(&concept(&word)).filter(|deed| *deed == Deed::Refund))
+            });
+            let verb = said.filter_map(|deed| match deed {
+                Deed::Discard => Some("rollback"),
+                Deed::Work => Some("update"),
+                Deed::Read | Deed::Check | Deed::Use | Deed::Proceed | Deed::Git | Deed::Connect => None,
+                deed => Some(deed.name()),
+            });
+            if let Some(verb) = verb.into_iter().next() {
+                // A deploy may be spelled as an update or an install, but a restart is no deploy.
+                let stays = self.verbs == ["deploy"] && listed("update install create run start publish", verb) || self.family == "access";
+                self.verbs.retain(|_| stays);
+                self.verbs.push(verb);
+            }
+        }
+    }
+
+    pub(super) fn does(&self, verb: &str) -> bool {
+        self.verbs.contains(&verb)
+    }
+
+    pub(super) fn reached_by(&self, deed: Deed) -> Reach {
+        self.verbs.iter().map(|verb| deed.reach(self.family, verb)).max().unwrap_or(Reach::Not)
+    }
+
+    pub(super) fn has(&self, word: &str) -> bool {
+        self.words.iter().any(|own| own == word) || self.noun.as_deref() == Some(word)
+    }
+
+    pub(super) fn has_option(&self, options: &str) -> bool {
+        self.options.iter().any(|option| listed(options, option))
+    }
+
+    /// The noun, unless it says no more than the service does.
+    pub(super) fn plain_noun(&self) -> Option<&str> {
+        self.noun.as_deref().filter(|noun| !listed(GENERIC, noun))
+    }
+
+    /// The things that it is aimed at by name or id.
+    pub(super) fn names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let deletes = self.does("delete");
+        self.act.targets.iter().filter_map(move |target| match target {
+            Target::Name(name) | Target::Package(name) => Some(name.as_str()),
+            Target::Branch(name) if deletes => Some(name.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Every target and operand.
+    pub(super) fn all_names(&self) -> impl Iterator<Item = &str> {
+        self.act.targets.iter().filter_map(text).chain(self.operands.iter().map(String::as_str))
+    }
+
+    pub(super) fn targets(&self, pick: fn(&Target) -> bool) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.act.targets.iter().filter(move |target| pick(target)).filter_map(text)
+    }
+
+    pub(super) fn recipients(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.targets(|target| matches!(target, Target::Recipient(_)))
+    }
+
+    pub(super) fn branches(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.targets(|target| matches!(target, Target::Branch(_)))
+    }
+
+    /// The words of its title that say which job or script it is: "seed" in `npm run seed`.
+    pub(super) fn script_words(title: &[String]) -> impl Iterator<Item = String> {
+        let is_plumbing = |word: &str| Cue::Program.has(word) || listed("run make just script scripts bin py js ts mjs rb exec", word);
+        title.iter().filter(move |word| !is_plumbing(word)).map(|word| concept(word).into())
+    }
+}
+
+fn text(target: &Target) -> Option<&str> {
+    match target {
+        Target::Recipient(text)
+        | Target::Host(text)
+        | Target::Remote(text)
+        | Target::Branch(text)
+        | Target::Package(text)
+        | Target::Amount(text)
+        | Target::Name(text) => Some(text),
+        Target::Unreadable => None,
+    }
+}
+
+/// The words of a command, without redirections and without quoted prose such as a commit message.
+fn plain_words(command: &str) -> impl Iterator<Item = String> {
+    let is_sql = |piece: &str| piece.split(' ').next().is_some_and(|first| listed("delete drop update truncate", &first.to_lowercase()));
+    let pieces = command.split(['"', '\'']).enumerate().filter(move |(at, piece)| at % 2 == 0 || !piece.contains(' ') || is_sql(piece));
+    let words = pieces.flat_map(|(_, piece)| piece.split_whitespace()).filter(|word| !word.contains(['>', '<']));
+    words.take(MAX_WORDS).map(|word| word.trim_matches([';', ',', '(', ')']).to_lowercase()).filter(|word| !word.is_empty())
+}
