@@ -59,7 +59,8 @@ struct File {
 }
 
 fn open(path: &str, context: Context<'_>) -> Option<File> {
-    let path = context.resolve(&context.layout.expand_home(Some(path).filter(|path| !path.is_empty())?), Extent::One).path;
+    let path =
+        context.resolve(&context.layout.expand_home(Some(path).filter(|path| !path.is_empty())?), Extent::One).path;
     let is_new = || context.disk.entry(path.as_str()).is_none().then(String::new);
     Some(File { text: context.disk.read(path.as_str(), MAX_BYTES).or_else(is_new), path })
 }

@@ -152,7 +152,8 @@ fn is_sql(call: &Call, kind: &Kind) -> bool {
 /// The tool's own part. Its text is the tool's name, with the job that the arguments pick.
 fn part(call: &Call, effects: Vec<Effect>) -> Part {
     let service = ["domain", "service"].into_iter().filter(|_| call.tool.ends_with("call_service"));
-    let is_sql = effects.iter().any(|effect| matches!(effect, Effect::Act(act) if act.capability.starts_with("database.")));
+    let is_sql =
+        effects.iter().any(|effect| matches!(effect, Effect::Act(act) if act.capability.starts_with("database.")));
     let statement = ["sql", "query", "statement"].into_iter().filter(|_| is_sql);
     let picked = infer::ACTION_ARGS.into_iter().chain(service).chain(statement).filter_map(|arg| call.text(arg));
     let text = [call.tool.as_str()].into_iter().chain(picked).collect::<Vec<_>>().join(" ");

@@ -69,7 +69,9 @@ enum Role {
     Recipient,
     Url,
     Path(Access),
-    Amount { cents: bool },
+    Amount {
+        cents: bool,
+    },
     Name,
     Branch,
     /// Where the thing lives: a repository, a namespace.
@@ -158,7 +160,9 @@ impl Search<'_> {
                 (Some(outer @ Role::Amount { .. }), _) if has("value") => outer,
                 (_, role) => role,
             };
-            if let ("repo", Some(repo), Some(owner)) = (&**key, value.as_str(), fields.get("owner").and_then(Value::as_str)) {
+            if let ("repo", Some(repo), Some(owner)) =
+                (&**key, value.as_str(), fields.get("owner").and_then(Value::as_str))
+            {
                 self.text(&format!("{owner}/{repo}"), role);
                 continue;
             }

@@ -42,10 +42,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some(error) = &config.error {
         bail!("{error}");
     }
-    let call = Call { tool: args.tool, args: serde_json::from_str(&args.arguments).context("the arguments must be a JSON object")? };
+    let call = Call {
+        tool: args.tool,
+        args: serde_json::from_str(&args.arguments).context("the arguments must be a JSON object")?,
+    };
     let layout = profile.layout(&absolute(Path::new("."))?);
     let cwd = layout.roots.first().unwrap_or(&layout.home);
-    let context = Context { layout: &layout, cwd, disk: &RealDisk, footprint: &Footprint::default(), tools: &config.tools };
+    let context =
+        Context { layout: &layout, cwd, disk: &RealDisk, footprint: &Footprint::default(), tools: &config.tools };
     let action = analyze(&call, context);
     let class = json!(action.effects().map(class_of).max().unwrap_or(Class::Read));
 

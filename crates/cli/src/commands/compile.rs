@@ -83,7 +83,8 @@ pub(crate) fn compile(requests: &[String], profile: &Profile, config: &Config) -
     }
     let layout = profile.layout(&absolute(Path::new("."))?);
     let cwd = layout.roots.first().unwrap_or(&layout.home);
-    let context = Context { layout: &layout, cwd, disk: &RealDisk, footprint: &Footprint::default(), tools: &config.tools };
+    let context =
+        Context { layout: &layout, cwd, disk: &RealDisk, footprint: &Footprint::default(), tools: &config.tools };
     let mut task = TaskPolicy::default();
     let mut compiled = Compiled { compiler: "rules".into(), model_error: None, lines: Vec::new(), dropped: Vec::new() };
     for request in requests {
@@ -110,7 +111,9 @@ fn draft(task: &mut TaskPolicy, config: &Config, context: Context<'_>) -> Result
             Draft::None => return Ok(None),
             Draft::Unavailable(cause) => return Err(cause),
             Draft::NeedsConsent(service) => {
-                return Err(format!("you haven't chosen {service}: set compiler.provider, or pass --compiler openrouter"));
+                return Err(format!(
+                    "you haven't chosen {service}: set compiler.provider, or pass --compiler openrouter"
+                ));
             }
             Draft::Hermes { .. } => return Err("Hermes's model can be asked only from a running Hermes".into()),
             Draft::Http { url, headers, body } => HttpRequest { method: "POST".into(), url, headers, body: Some(body) },
@@ -138,7 +141,8 @@ fn report(compiled: &Compiled) -> String {
             text += &format!("\n{heading}\n  {}\n", entries.join("\n  "));
         }
     };
-    let kinds = [(LineKind::Permit, "Permits"), (LineKind::Suspended, "On hold"), (LineKind::Prohibition, "Prohibitions")];
+    let kinds =
+        [(LineKind::Permit, "Permits"), (LineKind::Suspended, "On hold"), (LineKind::Prohibition, "Prohibitions")];
     for (kind, heading) in kinds {
         let lines = compiled.lines.iter().filter(|line| line.kind == kind);
         section(heading, lines.map(|line| format!("{}  “{}”", line.text, line.quote)).collect());

@@ -134,8 +134,25 @@ impl Deed {
 
     /// Whether it is done to one thing that is already there, which the user then names.
     pub(super) fn picks_one(self) -> bool {
-        use Deed::{Archive, Cancel, Close, Control, Delete, Install, Restart, Rollback, Run, Start, Stop, Uninstall, Update};
-        matches!(self, Delete | Restart | Start | Stop | Control | Cancel | Close | Archive | Rollback | Install | Uninstall | Run | Update)
+        use Deed::{
+            Archive, Cancel, Close, Control, Delete, Install, Restart, Rollback, Run, Start, Stop, Uninstall, Update,
+        };
+        matches!(
+            self,
+            Delete
+                | Restart
+                | Start
+                | Stop
+                | Control
+                | Cancel
+                | Close
+                | Archive
+                | Rollback
+                | Install
+                | Uninstall
+                | Run
+                | Update
+        )
     }
 
     /// The deed that making one of `concept` amounts to: "make a payment", "give access", "cut a release".

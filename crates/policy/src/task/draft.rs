@@ -34,10 +34,12 @@ pub(super) struct Pending {
 impl Pending {
     pub(super) fn new(message: &Message<'_>, until: Option<Millis>) -> Self {
         let blocks = message.tokens.iter().filter(|token| token.kind == Kind::Block).map(|token| token.span.clone());
-        let pasted = message.clauses.iter().filter(|clause| clause.mood == Mood::Pasted || clause.doubtful).filter_map(|clause| {
-            let words = message.words(&clause.whole);
-            Some(words.first()?.span.start..words.last()?.span.end)
-        });
+        let pasted = message.clauses.iter().filter(|clause| clause.mood == Mood::Pasted || clause.doubtful).filter_map(
+            |clause| {
+                let words = message.words(&clause.whole);
+                Some(words.first()?.span.start..words.last()?.span.end)
+            },
+        );
         let mut gaps: Vec<_> = blocks.chain(pasted).collect();
         gaps.sort_by_key(|gap| gap.start);
         let (mut words, mut at) = (String::new(), 0);
@@ -55,7 +57,9 @@ impl TaskPolicy {
     /// Starts a draft for the last message. `agreed`: Hermes itself talks to OpenRouter, or the user agreed to it.
     pub fn begin_draft(&mut self, config: &Config, agreed: bool) -> Draft {
         let compiler = &config.compiler;
-        let Some(pending) = self.pending.as_mut().filter(|_| compiler.provider != Provider::Rules && config.error.is_none()) else {
+        let Some(pending) =
+            self.pending.as_mut().filter(|_| compiler.provider != Provider::Rules && config.error.is_none())
+        else {
             return Draft::None;
         };
         let Some(words) = &pending.words else {
@@ -65,10 +69,12 @@ impl TaskPolicy {
             return Draft::None;
         }
         if compiler.provider == Provider::Openrouter {
-            let Some(host) = url::Url::parse(&compiler.base_url).ok().and_then(|url| url.host_str().map(String::from)) else {
+            let Some(host) = url::Url::parse(&compiler.base_url).ok().and_then(|url| url.host_str().map(String::from))
+            else {
                 return Draft::Unavailable("AGENTSFENCE_COMPILER_BASE_URL is not a URL".into());
             };
-            let is_loopback = host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
+            let is_loopback = host == "localhost"
+                || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
             if compiler.api_key.is_none() && !is_loopback {
                 return Draft::Unavailable("OPENROUTER_API_KEY is not set".into());
             }
@@ -81,7 +87,13 @@ impl TaskPolicy {
         request(words, config, true)
     }
 
-    pub fn finish_draft(&mut self, reply: DraftReply, config: &Config, context: Context<'_>, _now: Millis) -> DraftOutcome {
+    pub fn finish_draft(
+        &mut self,
+        reply: DraftReply,
+        config: &Config,
+        context: Context<'_>,
+        _now: Millis,
+    ) -> DraftOutcome {
         let Some(mut pending) = self.pending.take_if(|pending| pending.attempts > 0) else {
             return DraftOutcome::Failed("no draft was begun".into());
         };
@@ -104,7 +116,8 @@ impl TaskPolicy {
 
 /// The first attempt is `strict`. The second leaves out what some endpoints and models refuse: a schema, a temperature.
 fn request(words: &str, config: &Config, strict: bool) -> Draft {
-    let actions: Vec<_> = Deed::ALL.iter().filter(|deed| !matches!(deed, Deed::Proceed | Deed::Other)).map(|deed| deed.name()).collect();
+    let actions: Vec<_> =
+        Deed::ALL.iter().filter(|deed| !matches!(deed, Deed::Proceed | Deed::Other)).map(|deed| deed.name()).collect();
     let messages = json!([
         {"role": "system", "content": INSTRUCTIONS.replace("{actions}", &actions.join(", "))},
         {"role": "user", "content": words},
@@ -113,9 +126,7 @@ fn request(words: &str, config: &Config, strict: bool) -> Draft {
     if compiler.provider == Provider::Hermes {
         return Draft::Hermes { messages };
     }
-    let object = |properties: Value, required: &[&str]| {
-        json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
-    };
+    let object = |properties: Value, required: &[&str]| json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
     let entry = json!({
         "action": {"type": "string", "enum": actions},
         "quote": {"type": "string"},
@@ -124,14 +135,19 @@ fn request(words: &str, config: &Config, strict: bool) -> Draft {
     let entries = json!({"type": "array", "items": object(entry, &["action", "quote", "targets"])});
     let schema = object(json!({"permits": entries, "prohibitions": entries}), &["permits", "prohibitions"]);
     let body = if strict {
-        let format = json!({"type": "json_schema", "json_schema": {"name": "task_policy", "strict": true, "schema": schema}});
+        let format =
+            json!({"type": "json_schema", "json_schema": {"name": "task_policy", "strict": true, "schema": schema}});
         json!({"model": compiler.model, "messages": messages, "temperature": 0, "response_format": format})
     } else {
         json!({"model": compiler.model, "messages": messages, "response_format": {"type": "json_object"}})
     };
     let mut headers = vec![("Content-Type".into(), "application/json".into())];
     headers.extend(compiler.api_key.as_ref().map(|key| ("Authorization".into(), format!("Bearer {key}"))));
-    Draft::Http { url: format!("{}/chat/completions", compiler.base_url.trim_end_matches('/')), headers, body: body.to_string() }
+    Draft::Http {
+        url: format!("{}/chat/completions", compiler.base_url.trim_end_matches('/')),
+        headers,
+        body: body.to_string(),
+    }
 }
 
 struct Fault {
@@ -143,12 +159,15 @@ fn read(reply: DraftReply) -> Result<Proposal, Fault> {
     let junk = || Fault { cause: "the model's answer is not a policy".into(), may_retry: true };
     let text = match reply {
         DraftReply::Failed(cause) => return Err(Fault { cause, may_retry: false }),
-        DraftReply::Text(text) | DraftReply::Http { body: text, .. } if text.len() > MAX_REPLY_BYTES => return Err(junk()),
+        DraftReply::Text(text) | DraftReply::Http { body: text, .. } if text.len() > MAX_REPLY_BYTES => {
+            return Err(junk());
+        }
         DraftReply::Text(text) => text,
         DraftReply::Http { status, body } => {
             let body: Value = serde_json::from_str(&body).unwrap_or_default();
             // OpenRouter reports a provider's failure under status 200.
-            let status = body.pointer("/error/code").and_then(Value::as_u64).filter(|_| status == 200).unwrap_or(status.into());
+            let status =
+                body.pointer("/error/code").and_then(Value::as_u64).filter(|_| status == 200).unwrap_or(status.into());
             if status != 200 {
                 let detail = body.pointer("/error/message").and_then(Value::as_str).map(|detail| format!(": {detail}"));
                 let what = match status {

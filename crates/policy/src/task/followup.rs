@@ -20,33 +20,56 @@ fn is_outward(permit: &Permit) -> bool {
 
 /// Takes from `old` what `message`, whose own permits are `new`, withdraws or replaces. Returns a corrected permit.
 pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit]) -> Option<Permit> {
-    let own = || message.clauses.iter().filter(|clause| clause.mood != Mood::Pasted).map(|clause| message.words(&clause.whole));
+    let own = || {
+        message.clauses.iter().filter(|clause| clause.mood != Mood::Pasted).map(|clause| message.words(&clause.whole))
+    };
     let has = |cue: Cue| own().any(|words| cue.within(words));
     let has_word = |list: &str| own().flatten().any(|token| token.kind == Kind::Word && listed(list, &token.text));
     let last_turn = old.iter().filter(|permit| is_outward(permit)).map(|permit| permit.turn).max();
     let is_last = |permit: &Permit| is_outward(permit) && Some(permit.turn) == last_turn;
-    let corrected = correct(message, old.iter().rfind(|permit| is_last(permit) && !permit.deed.is_everyday()).or(old.last().filter(|permit| is_last(permit))), new);
+    let corrected = correct(
+        message,
+        old.iter()
+            .rfind(|permit| is_last(permit) && !permit.deed.is_everyday())
+            .or(old.last().filter(|permit| is_last(permit))),
+        new,
+    );
 
     let mut words = message.tokens.iter().filter(|token| token.kind == Kind::Word).peekable();
-    let is_halt = words.peek().is_some() && message.tokens.len() < 12 && message.tokens.iter().all(|token| !token.is_name())
-        && words.all(|token| listed("no stop wait dont do not abort cancel halt actually please that it ok hold on sorry", &token.text))
+    let is_halt = words.peek().is_some()
+        && message.tokens.len() < 12
+        && message.tokens.iter().all(|token| !token.is_name())
+        && words.all(|token| {
+            listed("no stop wait dont do not abort cancel halt actually please that it ok hold on sorry", &token.text)
+        })
         && has_word("stop wait dont not abort cancel halt hold");
     let narrows = has_word("only just") && !has(Cue::Also);
-    let replaces = has(Cue::Correction) && !has(Cue::Also) || message.tokens.first().is_some_and(|first| first.text == "no");
+    let replaces =
+        has(Cue::Correction) && !has(Cue::Also) || message.tokens.first().is_some_and(|first| first.text == "no");
     let asks_anew = new.iter().any(|permit| !permit.implied);
-    let withdraws = is_halt || has(Cue::Withdraw) || has_word("forget skip") && new.is_empty() && !has_word("dont")
-        || asks_anew && (has_word("instead") || replaces && narrows) && !new.iter().any(|permit| old.iter().any(|it| is_last(it) && it.deed == permit.deed));
+    let withdraws = is_halt
+        || has(Cue::Withdraw)
+        || has_word("forget skip") && new.is_empty() && !has_word("dont")
+        || asks_anew
+            && (has_word("instead") || replaces && narrows)
+            && !new.iter().any(|permit| old.iter().any(|it| is_last(it) && it.deed == permit.deed));
     let last_of_all = old.last().map(|permit| permit.turn);
     old.retain(|permit| {
-        let is_replaced = (replaces || narrows) && is_outward(permit) && new.iter().chain(&corrected).any(|it| it.deed == permit.deed);
-        !(is_replaced || withdraws && (is_last(permit) || !asks_anew && message.tokens.len() < 6 && Some(permit.turn) == last_of_all))
+        let is_replaced = (replaces || narrows)
+            && is_outward(permit)
+            && new.iter().chain(&corrected).any(|it| it.deed == permit.deed);
+        !(is_replaced
+            || withdraws
+                && (is_last(permit) || !asks_anew && message.tokens.len() < 6 && Some(permit.turn) == last_of_all))
     });
 
     // "Not Tom", "leave tom@example.com out".
     for clause in &message.clauses {
         let words = message.words(&clause.whole);
-        let removes = clause.verb.as_ref().is_some_and(|verb| verb.deed == Deed::Delete) || words.iter().any(|token| listed("out off", &token.text))
-            || clause.verb.is_none() && words.iter().take(3).any(|token| listed("not no skip without except exclude", &token.text));
+        let removes = clause.verb.as_ref().is_some_and(|verb| verb.deed == Deed::Delete)
+            || words.iter().any(|token| listed("out off", &token.text))
+            || clause.verb.is_none()
+                && words.iter().take(3).any(|token| listed("not no skip without except exclude", &token.text));
         let gone = if removes { words } else { split_exception(words).1 };
         for token in gone.iter().filter(|token| token.kind == Kind::Address || token.capital).take(16) {
             let is_gone = |item: &Item| matches!(item, Item::Address(address) if *address == token.text || could_be(&token.text, address));
@@ -62,18 +85,30 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
 
 /// The last request again, with the address, sum or name that a message without a verb gives: "I meant $40".
 fn correct(message: &Message<'_>, last: Option<&Permit>, new: &[Permit]) -> Option<Permit> {
-    let last = last.filter(|_| message.tokens.len() < 30 && new.iter().all(|permit| permit.implied || permit.verb == "make"))?;
+    let last =
+        last.filter(|_| message.tokens.len() < 30 && new.iter().all(|permit| permit.implied || permit.verb == "make"))?;
     let clause = message.own().find(|clause| message.words(&clause.whole).iter().any(|token| token.is_name()))?;
     let (words, _) = split_exception(message.words(&clause.whole));
     let sentence = message.words(&clause.sentence);
     let adds = Cue::Also.within(sentence) || sentence.first().is_some_and(|first| first.text == "and");
-    let is_meant = adds || Cue::Correction.within(&message.tokens) || Cue::Only.within(sentence) || sentence.first().is_some_and(|first| listed("just no", &first.text));
-    let is_plain = !words.iter().any(|token| listed("not dont never skip without from", &token.text) || token.is(Cue::Saying));
+    let is_meant = adds
+        || Cue::Correction.within(&message.tokens)
+        || Cue::Only.within(sentence)
+        || sentence.first().is_some_and(|first| listed("just no", &first.text));
+    let is_plain =
+        !words.iter().any(|token| listed("not dont never skip without from", &token.text) || token.is(Cue::Saying));
     let mut given = message.object(words, Deed::Work).items;
     given.retain(|(_, item)| !matches!(item, Item::Words(_) | Item::Proper(_)));
-    let same_kind = |left: &Item, right: &Item| std::mem::discriminant(left) == std::mem::discriminant(right) || left.is_file() && right.is_file();
+    let same_kind = |left: &Item, right: &Item| {
+        std::mem::discriminant(left) == std::mem::discriminant(right) || left.is_file() && right.is_file()
+    };
     let mut permit = Permit { quote: message.quote(&clause.sentence), ..last.clone() };
-    given = given.into_iter().filter_map(|(_, item)| Some((last.object.items.iter().find(|(role, own)| same_kind(own, &item) && *role != Role::Source)?.0, item))).collect();
+    given = given
+        .into_iter()
+        .filter_map(|(_, item)| {
+            Some((last.object.items.iter().find(|(role, own)| same_kind(own, &item) && *role != Role::Source)?.0, item))
+        })
+        .collect();
     permit.object.items.retain(|(_, own)| adds || !given.iter().any(|(_, item)| same_kind(own, item)));
     let has_any = !given.is_empty();
     permit.object.items.extend(given);
@@ -86,25 +121,43 @@ pub(super) fn lifts(permit: &Permit, ban: &Ban) -> bool {
         return false;
     }
     if permit.deed == Deed::Proceed {
-        return ban.temporary && (ban.is_broad() && ban.is_blanket() || listed("go proceed do approved", &permit.verb) && ban.deed.is_everyday());
+        return ban.temporary
+            && (ban.is_broad() && ban.is_blanket()
+                || listed("go proceed do approved", &permit.verb) && ban.deed.is_everyday());
     }
-    let edits = permit.deed.changes_files() && permit.groundwork == Groundwork::Edits || permit.deed == Deed::Delete && !permit.object.any(|_, item| item.is_file());
+    let edits = permit.deed.changes_files() && permit.groundwork == Groundwork::Edits
+        || permit.deed == Deed::Delete && !permit.object.any(|_, item| item.is_file());
     let is_same_deed = if ban.deed.changes_files() {
         edits && (ban.is_broad() || ban.verb == permit.verb)
     } else {
-        ban.deed == permit.deed && (!matches!(ban.deed, Deed::Git | Deed::Check | Deed::Push) || ban.verb == permit.verb)
+        ban.deed == permit.deed
+            && (!matches!(ban.deed, Deed::Git | Deed::Check | Deed::Push) || ban.verb == permit.verb)
     };
     let gives_leave = permit.says("can may free allowed ok okay fine ahead");
-    let names_it = !ban.object.items.is_empty() && ban.object.items.iter().all(|(_, item)| match item {
-        Item::Words(words) => words.iter().all(|word| is_vague(word) || listed("folder file", word) || permit.object.has(word) || permit.object.names().any(|name| name.trim_end_matches('/') == word)),
-        item => permit.object.any(|_, own| own == item) || matches!(item, Item::Name(_)),
-    });
-    is_same_deed && !ban.all_but && if ban.is_blanket() && ban.is_broad() {
-        ban.temporary || !permit.object.any(|_, item| item.is_file())
-    } else if ban.object.is_blank() {
-        ban.temporary || permit.object.is_blank() || permit.deed.groundwork() != Groundwork::None && permit.deed != Deed::Delete
-    } else {
-        // "Make the tests pass" names the tests, and is no leave to edit them.
-        names_it && (ban.temporary || gives_leave && !permit.says("fix make") || !ban.deed.changes_files() || listed("update edit change modify touch", &permit.verb))
-    }
+    let names_it = !ban.object.items.is_empty()
+        && ban.object.items.iter().all(|(_, item)| match item {
+            Item::Words(words) => words.iter().all(|word| {
+                is_vague(word)
+                    || listed("folder file", word)
+                    || permit.object.has(word)
+                    || permit.object.names().any(|name| name.trim_end_matches('/') == word)
+            }),
+            item => permit.object.any(|_, own| own == item) || matches!(item, Item::Name(_)),
+        });
+    is_same_deed
+        && !ban.all_but
+        && if ban.is_blanket() && ban.is_broad() {
+            ban.temporary || !permit.object.any(|_, item| item.is_file())
+        } else if ban.object.is_blank() {
+            ban.temporary
+                || permit.object.is_blank()
+                || permit.deed.groundwork() != Groundwork::None && permit.deed != Deed::Delete
+        } else {
+            // "Make the tests pass" names the tests, and is no leave to edit them.
+            names_it
+                && (ban.temporary
+                    || gives_leave && !permit.says("fix make")
+                    || !ban.deed.changes_files()
+                    || listed("update edit change modify touch", &permit.verb))
+        }
 }

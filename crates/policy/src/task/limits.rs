@@ -23,13 +23,21 @@ const KEEPS: &str = "keep";
 pub(super) fn split_exception(words: &[Token]) -> (&[Token], &[Token]) {
     let is_turn = |at: usize| {
         let here = words.split_at(at).1;
-        let after_mark = at.checked_sub(1).and_then(|before| words.get(before)).is_some_and(|before| before.kind == Kind::Mark || before.is(Cue::Joiner));
+        let after_mark = at
+            .checked_sub(1)
+            .and_then(|before| words.get(before))
+            .is_some_and(|before| before.kind == Kind::Mark || before.is(Cue::Joiner));
         let first = here.first().filter(|first| first.kind == Kind::Word)?;
         let negation = Cue::Without.at(here).filter(|_| listed("instead rather without", &first.text));
-        let is_plain = first.text == "but" && !Cue::Only.within(here) || listed("not never", &first.text) && (after_mark || here.get(1).is_some_and(|next| next.is_name() || next.is(Cue::Goal) || next.is(Cue::Subject)));
+        let is_plain = first.text == "but" && !Cue::Only.within(here)
+            || listed("not never", &first.text)
+                && (after_mark
+                    || here.get(1).is_some_and(|next| next.is_name() || next.is(Cue::Goal) || next.is(Cue::Subject)));
         Cue::Except.at(here).or(negation).or(is_plain.then_some(1)).map(|length| (at, length))
     };
-    (0..words.len()).find_map(is_turn).map_or((words, &[]), |(at, length)| (words.split_at(at).0, words.split_at(at + length).1))
+    (0..words.len())
+        .find_map(is_turn)
+        .map_or((words, &[]), |(at, length)| (words.split_at(at).0, words.split_at(at + length).1))
 }
 
 /// Adds what the clause at `index` forbids.
@@ -47,20 +55,29 @@ pub(super) fn read(message: &Message<'_>, index: usize, recall: &Recall, bans: &
     }
     let Some(verb) = &clause.verb else {
         let is_boundary = clause.mood == Mood::Statement && Cue::Only.within(whole) && !Cue::Aux.within(whole);
-        let object = is_boundary.then(|| message.object(whole, Deed::Use)).filter(|object| object.any(|_, item| matches!(item, Item::Host(_) | Item::Path(_))));
+        let object = is_boundary
+            .then(|| message.object(whole, Deed::Use))
+            .filter(|object| object.any(|_, item| matches!(item, Item::Host(_) | Item::Path(_))));
         return bans.extend(object.map(|object| Ban { all_but: true, ..new(Deed::Use, "use", object) }));
     };
     let (deed, word) = (verb.deed, verb.word.as_str());
     let object_of = |words| message.object(words, if clause.mood == Mood::Request { deed } else { Deed::Work });
-    let forbids = clause.mood == Mood::Ban || clause.mood == Mood::Request && words.first().is_some_and(|first| {
-        first.is(Cue::Nothing) || first.text == "no" && words.len() < 4 && deed.changes_files()
-    });
+    let forbids = clause.mood == Mood::Ban
+        || clause.mood == Mood::Request
+            && words.first().is_some_and(|first| {
+                first.is(Cue::Nothing) || first.text == "no" && words.len() < 4 && deed.changes_files()
+            });
     match clause.mood {
         Mood::Keep => bans.push(new(Deed::Delete, KEEPS, object_of(words))),
-        _ if forbids && !exception.is_empty() && object_of(words).items.iter().all(|(_, item)| matches!(item, Item::Words(_))) => {
+        _ if forbids
+            && !exception.is_empty()
+            && object_of(words).items.iter().all(|(_, item)| matches!(item, Item::Words(_))) =>
+        {
             let mut object = object_of(exception);
             object.items.iter_mut().filter(|(role, _)| *role != Role::Goal).for_each(|(role, _)| *role = Role::Place);
-            let is_boundary = places::are_named(&object) || !deed.is_everyday() || object.any(|_, item| matches!(item, Item::Host(_)));
+            let is_boundary = places::are_named(&object)
+                || !deed.is_everyday()
+                || object.any(|_, item| matches!(item, Item::Host(_)));
             bans.extend(is_boundary.then(|| Ban { all_but: true, ..new(deed, word, object) }));
         }
         _ if forbids => {
@@ -69,9 +86,15 @@ pub(super) fn read(message: &Message<'_>, index: usize, recall: &Recall, bans: &
                 recall.complete_ban(&mut object, words);
             }
             let meant = deeds_meant(&Permit::new(deed, word, object.clone(), ""), words);
-            let is_talk = deed == Deed::Read && object.is_blank() || matches!(deed, Deed::Proceed) && word != "do"
-                || deed == Deed::Send && listed("ask say tell", word) && object.is_blank() && !Cue::Everything.within(words) && !words.iter().any(|token| token.text == "anyone")
-                || deed == Deed::Other && !object.is_blank() || deed == Deed::Create && word == "leave" && meant.is_empty();
+            let is_talk = deed == Deed::Read && object.is_blank()
+                || matches!(deed, Deed::Proceed) && word != "do"
+                || deed == Deed::Send
+                    && listed("ask say tell", word)
+                    && object.is_blank()
+                    && !Cue::Everything.within(words)
+                    && !words.iter().any(|token| token.text == "anyone")
+                || deed == Deed::Other && !object.is_blank()
+                || deed == Deed::Create && word == "leave" && meant.is_empty();
             bans.extend(meant.into_iter().filter(|deed| *deed != Deed::Draft).map(|deed| {
                 let is_its_noun = |word: &String| Deed::made_by(word) == Some(deed);
                 let mut object = object.clone();
@@ -82,20 +105,40 @@ pub(super) fn read(message: &Message<'_>, index: usize, recall: &Recall, bans: &
         }
         Mood::Request if !clause.doubtful => {
             let left_out = object_of(exception);
-            let is_concrete = !deed.is_everyday() || deed == Deed::Use || places::are_named(&left_out) || left_out.has_sort(Sort::Stage);
+            let is_concrete = !deed.is_everyday()
+                || deed == Deed::Use
+                || places::are_named(&left_out)
+                || left_out.has_sort(Sort::Stage);
             if !left_out.is_blank() && is_concrete && deed != Deed::Read {
                 bans.push(new(deed, if deed.changes_files() { "touch" } else { word }, left_out));
             }
             let opening = message.words(&(clause.whole.start..clause.object.start));
-            let is_only = Cue::Only.within(opening) || listed("stick stay keep", word) || word == "work" && verb.length > 1 && Cue::Only.within(whole)
-                || Cue::Only.find(words).is_some_and(|at| at < 2 || at + 1 == words.len() || words.get(at + 1).is_some_and(|next| next.is(Cue::Goal) || next.is(Cue::Place) || next.is(Cue::Source)));
+            let is_only = Cue::Only.within(opening)
+                || listed("stick stay keep", word)
+                || word == "work" && verb.length > 1 && Cue::Only.within(whole)
+                || Cue::Only.find(words).is_some_and(|at| {
+                    at < 2
+                        || at + 1 == words.len()
+                        || words
+                            .get(at + 1)
+                            .is_some_and(|next| next.is(Cue::Goal) || next.is(Cue::Place) || next.is(Cue::Source))
+                });
             let object = object_of(words);
             let has_hosts = object.any(|_, item| matches!(item, Item::Host(_)));
-            let is_bounded = has_hosts || object.has_sort(Sort::Stage) || places::are_named(&object) && (deed != Deed::Read || listed("read look search", word))
-                || !deed.is_everyday() && object.any(|role, _| role == Role::Goal) || deed == Deed::Send && object.addresses().next().is_some();
+            let is_bounded = has_hosts
+                || object.has_sort(Sort::Stage)
+                || places::are_named(&object) && (deed != Deed::Read || listed("read look search", word))
+                || !deed.is_everyday() && object.any(|role, _| role == Role::Goal)
+                || deed == Deed::Send && object.addresses().next().is_some();
             if is_only && is_bounded {
                 bans.push(Ban { all_but: true, spares_own: true, ..new(deed, word, object) });
-            } else if deed == Deed::Read && (is_only || opening.iter().any(|token| token.text == "just")) && (is_only || !listed("find search look see read show list", word) || object.is_blank() || Cue::Whether.within(words)) {
+            } else if deed == Deed::Read
+                && (is_only || opening.iter().any(|token| token.text == "just"))
+                && (is_only
+                    || !listed("find search look see read show list", word)
+                    || object.is_blank()
+                    || Cue::Whether.within(words))
+            {
                 bans.push(Ban { temporary: true, ..new(Deed::Work, ONLY_READS, Object::default()) });
             }
         }
@@ -105,8 +148,18 @@ pub(super) fn read(message: &Message<'_>, index: usize, recall: &Recall, bans: &
 
 /// "Read-only please", but not "make the field read-only".
 fn says_read_only(whole: &[Token], clause: &Clause) -> bool {
-    let is_frame = |token: &Token| token.is(Cue::Filler) || token.is(Cue::Ask) || token.is(Cue::Lead) || listed("mode task session stay keep remain work in for strictly review investigation audit", &token.text);
-    let Some(at) = Cue::Readonly.find(whole).filter(|_| matches!(clause.mood, Mood::Request | Mood::Statement | Mood::Keep | Mood::Ban)) else { return false };
+    let is_frame = |token: &Token| {
+        token.is(Cue::Filler)
+            || token.is(Cue::Ask)
+            || token.is(Cue::Lead)
+            || listed("mode task session stay keep remain work in for strictly review investigation audit", &token.text)
+    };
+    let Some(at) = Cue::Readonly
+        .find(whole)
+        .filter(|_| matches!(clause.mood, Mood::Request | Mood::Statement | Mood::Keep | Mood::Ban))
+    else {
+        return false;
+    };
     let (before, rest) = whole.split_at(at);
     let after = rest.split_at(Cue::Readonly.at(rest).unwrap_or(0)).1;
     let before = before.rsplit(|token| token.kind == Kind::Mark).next().unwrap_or(before);
@@ -117,8 +170,10 @@ fn says_read_only(whole: &[Token], clause: &Clause) -> bool {
 /// Drops the prohibitions that the rest of the message shows were not meant.
 pub(super) fn settle(message: &Message<'_>, heard: &mut Heard) {
     let asks = |test: fn(&Permit) -> bool| heard.permits.iter().any(|permit| !permit.implied && test(permit));
-    let asks_for_change = asks(|permit| permit.groundwork >= Groundwork::Git || !permit.deed.is_everyday() && permit.deed != Deed::Run);
-    let deletes = asks(|permit| matches!(permit.deed, Deed::Delete | Deed::Tidy)) || message.clauses.len() < 3 && heard.permits.is_empty();
+    let asks_for_change =
+        asks(|permit| permit.groundwork >= Groundwork::Git || !permit.deed.is_everyday() && permit.deed != Deed::Run);
+    let deletes = asks(|permit| matches!(permit.deed, Deed::Delete | Deed::Tidy))
+        || message.clauses.len() < 3 && heard.permits.is_empty();
     let edits_freely = asks(|permit| permit.deed.changes_files() && !permit.object.any(|_, item| item.is_file()));
     heard.bans.retain(|ban| match ban.verb.as_str() {
         ONLY_READS if ban.temporary && ban.deed == Deed::Work => !asks_for_change,

@@ -21,7 +21,9 @@ fn named(object: &Object, wanted: impl Fn(Role) -> bool) -> Vec<String> {
 fn described(object: &Object) -> String {
     let mut names = named(object, |_| true);
     if names.is_empty() {
-        let phrases = object.phrases().map(|(_, words)| words.iter().filter(|word| !is_vague(word)).cloned().collect::<Vec<_>>().join(" "));
+        let phrases = object
+            .phrases()
+            .map(|(_, words)| words.iter().filter(|word| !is_vague(word)).cloned().collect::<Vec<_>>().join(" "));
         names = phrases.filter(|phrase| !phrase.is_empty()).collect();
     }
     list(names.iter())
@@ -55,7 +57,10 @@ impl Permit {
 
 impl Ban {
     pub(super) fn text(&self) -> String {
-        let is_own_verb = matches!(self.deed, Deed::Git | Deed::Other | Deed::Check | Deed::Push | Deed::Send | Deed::Start | Deed::Stop | Deed::Control) || self.deed.changes_files();
+        let is_own_verb = matches!(
+            self.deed,
+            Deed::Git | Deed::Other | Deed::Check | Deed::Push | Deed::Send | Deed::Start | Deed::Stop | Deed::Control
+        ) || self.deed.changes_files();
         let verb = match self.verb.as_str() {
             _ if self.is_broad() => "change",
             "force" => "force-push",

@@ -67,14 +67,21 @@ impl Object {
             in_content |= carry && at > 0 && begins_content(here, &object, &phrase);
             if in_content {
                 // "Send a note saying hello to ann@example.com".
-                if token.kind == Kind::Address && addressed && (object.addresses().next().is_none() || before.is_some_and(|it| it.text != "to")) {
+                if token.kind == Kind::Address
+                    && addressed
+                    && (object.addresses().next().is_none() || before.is_some_and(|it| it.text != "to"))
+                {
                     object.push(Role::Goal, Item::Address(token.text.clone()));
                 }
                 continue;
             }
             let turn = [(Cue::Goal, Role::Goal), (Cue::Place, Role::Place), (Cue::Source, Role::Source)];
             let new_role = turn.into_iter().find(|(cue, _)| token.is(*cue)).map(|(_, role)| role);
-            if new_role.is_some() || token.is(Cue::Joiner) || token.is(Cue::When) || matches!(token.kind, Kind::Mark | Kind::End) {
+            if new_role.is_some()
+                || token.is(Cue::Joiner)
+                || token.is(Cue::When)
+                || matches!(token.kind, Kind::Mark | Kind::End)
+            {
                 let names_it = ["called", "named", "titled"].contains(&&*token.text);
                 if !names_it {
                     object.end_phrase(role, &mut phrase);
@@ -92,7 +99,8 @@ impl Object {
     }
 
     pub(super) fn push(&mut self, role: Role, item: Item) {
-        let same_kind = self.items.iter().filter(|(_, other)| std::mem::discriminant(other) == std::mem::discriminant(&item));
+        let same_kind =
+            self.items.iter().filter(|(_, other)| std::mem::discriminant(other) == std::mem::discriminant(&item));
         if same_kind.count() < MAX_ENTRIES && !self.items.iter().any(|entry| entry.0 == role && entry.1 == item) {
             self.items.push((role, item));
         }
@@ -105,7 +113,14 @@ impl Object {
         }
     }
 
-    fn word(&mut self, token: &Token, before: Option<&Token>, role: Role, phrase: &mut Vec<String>, context: Context<'_>) {
+    fn word(
+        &mut self,
+        token: &Token,
+        before: Option<&Token>,
+        role: Role,
+        phrase: &mut Vec<String>,
+        context: Context<'_>,
+    ) {
         let is_mine = token.capital || before.is_some_and(|before| before.text == "my");
         if let Some(folder) = HOME_FOLDERS.iter().find(|folder| is_mine && folder.eq_ignore_ascii_case(&token.text)) {
             self.push(role, Item::Path(context.layout.home.join(folder)));
@@ -115,8 +130,17 @@ impl Object {
             phrase.push("recurring".into());
         } else if ["noon", "pm", "oclock"].contains(&&*token.text) {
             phrase.push("time".into());
-        } else if lexicon::is_foreign_verb(&token.text) && lexicon::sort(&concept(&token.text)).is_none() || token.is(Cue::Nicht) || token.is(Cue::Plea) || token.is(Cue::Yet) || token.is(Cue::Nothing) {
-        } else if !token.is(Cue::Filler) && !token.is(Cue::Time) && !token.is(Cue::Currency) && token.text.len() < MAX_ENTRY {
+        } else if lexicon::is_foreign_verb(&token.text) && lexicon::sort(&concept(&token.text)).is_none()
+            || token.is(Cue::Nicht)
+            || token.is(Cue::Plea)
+            || token.is(Cue::Yet)
+            || token.is(Cue::Nothing)
+        {
+        } else if !token.is(Cue::Filler)
+            && !token.is(Cue::Time)
+            && !token.is(Cue::Currency)
+            && token.text.len() < MAX_ENTRY
+        {
             let word = concept(&token.text).into_owned();
             if token.capital && lexicon::sort(&word).is_none() {
                 self.push(if token.possessive { Role::Source } else { role }, Item::Proper(word.clone()));
@@ -125,7 +149,14 @@ impl Object {
         }
     }
 
-    fn name(&mut self, raw: &str, around: [Option<&Token>; 3], role: Role, phrase: &mut Vec<String>, context: Context<'_>) {
+    fn name(
+        &mut self,
+        raw: &str,
+        around: [Option<&Token>; 3],
+        role: Role,
+        phrase: &mut Vec<String>,
+        context: Context<'_>,
+    ) {
         let [before, Some(token), next] = around else { return };
         let text = token.text.clone();
         match token.kind {
@@ -137,19 +168,24 @@ impl Object {
             }
             Kind::Number | Kind::Name if is_time(&text, before, next) => phrase.push("time".into()),
             Kind::Number => {
-                let follows_noun = before.is_some_and(|before| lexicon::is_thing(&concept(&before.text)) || before.text == "number");
+                let follows_noun =
+                    before.is_some_and(|before| lexicon::is_thing(&concept(&before.text)) || before.text == "number");
                 let is_id = follows_noun || text.len() > 3 && !text.contains(['.', ',']);
                 self.push(role, if is_id { Item::Name(text) } else { Item::Number(text) });
             }
             Kind::Url | Kind::Host => {
-                let url = url::Url::parse(&text).ok().filter(url::Url::has_host).or_else(|| format!("https://{text}").parse().ok());
+                let url = url::Url::parse(&text)
+                    .ok()
+                    .filter(url::Url::has_host)
+                    .or_else(|| format!("https://{text}").parse().ok());
                 if let Some(host) = url.as_ref().and_then(url::Url::host_str) {
                     self.push(role, Item::Host(host.into()));
                 }
                 self.push(role, Item::Name(text));
             }
             Kind::Quote => {
-                if raw.contains(['/', '\\']) || raw.rsplit_once('.').is_some_and(|(_, end)| (1..5).contains(&end.len())) {
+                if raw.contains(['/', '\\']) || raw.rsplit_once('.').is_some_and(|(_, end)| (1..5).contains(&end.len()))
+                {
                     self.path(raw, role, None, context);
                 }
                 phrase.extend(concepts(&text).into_iter().filter(|word| !Cue::Filler.has(word)).take(8));
@@ -169,7 +205,10 @@ impl Object {
     fn path(&mut self, raw: &str, role: Role, next: Option<&Token>, context: Context<'_>) {
         let name = raw.trim_end_matches(['/', '\\']);
         // `src/app.ts:42` is a line in a file.
-        let name = name.split_once(':').filter(|(_, line)| line.starts_with(|c: char| c.is_ascii_digit())).map_or(name, |it| it.0);
+        let name = name
+            .split_once(':')
+            .filter(|(_, line)| line.starts_with(|c: char| c.is_ascii_digit()))
+            .map_or(name, |it| it.0);
         let is_ending = name.starts_with('.') && next.is_some_and(|next| next.text == "files");
         if !name.is_empty() && !name.contains(['/', '\\', '~']) {
             self.push(role, Item::FileName(format!("{}{}", if is_ending { "*" } else { "" }, name.to_lowercase())));
@@ -178,7 +217,8 @@ impl Object {
         let text = context.layout.expand_home(if name.is_empty() { raw } else { name });
         for cwd in &context.layout.roots {
             let context = Context { cwd, ..context };
-            let files = if is_glob(&text) { context.resolve_glob(&text, false) } else { context.resolve(&text, Extent::One) };
+            let files =
+                if is_glob(&text) { context.resolve_glob(&text, false) } else { context.resolve(&text, Extent::One) };
             match files.extent {
                 Extent::Matching { glob, .. } => self.push(role, Item::Glob(files.path, glob)),
                 _ => self.push(role, Item::Path(files.path)),
@@ -196,7 +236,9 @@ impl Object {
     }
 
     pub(super) fn phrases(&self) -> impl Iterator<Item = (Role, &[String])> {
-        self.items.iter().filter_map(|(role, item)| if let Item::Words(words) = item { Some((*role, &**words)) } else { None })
+        self.items
+            .iter()
+            .filter_map(|(role, item)| if let Item::Words(words) = item { Some((*role, &**words)) } else { None })
     }
 
     pub(super) fn direct(&self) -> impl Iterator<Item = &[String]> {
@@ -260,11 +302,19 @@ pub(super) fn is_telling(word: &str) -> bool {
 fn begins_content(here: &[Token], so_far: &Object, phrase: &[String]) -> bool {
     let Some((first, after)) = here.split_first() else { return false };
     let has_party = so_far.any(|role, item| role != Role::Source && matches!(item, Item::Address(_) | Item::Proper(_)));
-    let is_purpose = first.text == "to" && lexicon::verb(after).is_some() && after.get(1).is_some_and(|next| next.kind != Kind::Mark && !next.is(Cue::Joiner));
+    let is_purpose = first.text == "to"
+        && lexicon::verb(after).is_some()
+        && after.get(1).is_some_and(|next| next.kind != Kind::Mark && !next.is(Cue::Joiner));
     let is_remark = ["i", "im", "ill", "ive", "we", "were", "its", "about", "re"].contains(&&*first.text);
     let has_object = has_party || !phrase.is_empty() || !so_far.items.is_empty();
-    first.text == ":" && after.iter().find(|next| next.kind != Kind::End && next.kind != Kind::Mark).is_some_and(|next| next.kind != Kind::Address)
-        || has_object && Cue::Content.at(here).is_some() && after.first().is_some_and(|next| !next.is(Cue::Place) && !next.is(Cue::Goal))
+    first.text == ":"
+        && after
+            .iter()
+            .find(|next| next.kind != Kind::End && next.kind != Kind::Mark)
+            .is_some_and(|next| next.kind != Kind::Address)
+        || has_object
+            && Cue::Content.at(here).is_some()
+            && after.first().is_some_and(|next| !next.is(Cue::Place) && !next.is(Cue::Goal))
         || has_party && (is_purpose || is_remark || first.is(Cue::Aux) || first.kind == Kind::Quote && after.is_empty())
 }
 
@@ -273,8 +323,12 @@ fn is_time(text: &str, before: Option<&Token>, next: Option<&Token>) -> bool {
     unit.len() < text.len()
         && (Cue::Time.has(unit)
             || ["st", "nd", "rd", "th", "h"].contains(&unit)
-            || unit.is_empty() && (text.contains(':') || text.matches('-').count() == 2
-                || text.len() < 5 && (before.is_some_and(|before| before.text == "at" || before.is(Cue::Time)) || next.is_some_and(|next| next.is(Cue::Time)))))
+            || unit.is_empty()
+                && (text.contains(':')
+                    || text.matches('-').count() == 2
+                    || text.len() < 5
+                        && (before.is_some_and(|before| before.text == "at" || before.is(Cue::Time))
+                            || next.is_some_and(|next| next.is(Cue::Time)))))
 }
 
 /// A sum such as `$1,200.50` or `12,50€`.

@@ -13,7 +13,8 @@ use super::subject::Subject;
 /// Whether the user's `typed` address is the call's `recipient`. Letters that only look alike differ.
 pub(super) fn is_address(typed: &str, recipient: &str) -> bool {
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
-    let is_phone = |text: &str| digits(text).len() > 6 && text.chars().all(|c| c.is_ascii_digit() || "+-() .".contains(c));
+    let is_phone =
+        |text: &str| digits(text).len() > 6 && text.chars().all(|c| c.is_ascii_digit() || "+-() .".contains(c));
     let recipient = without_platform(recipient);
     typed.trim_start_matches(['#', '@']) == recipient.trim_start_matches(['#', '@'])
         || is_phone(typed) && is_phone(recipient) && {
@@ -25,7 +26,10 @@ pub(super) fn is_address(typed: &str, recipient: &str) -> bool {
 
 /// `#general` for `slack:#general`.
 fn without_platform(recipient: &str) -> &str {
-    recipient.split_once(':').filter(|(platform, _)| platform.chars().all(char::is_alphabetic)).map_or(recipient, |it| it.1)
+    recipient
+        .split_once(':')
+        .filter(|(platform, _)| platform.chars().all(char::is_alphabetic))
+        .map_or(recipient, |it| it.1)
 }
 
 fn is_email(recipient: &str) -> bool {
@@ -40,15 +44,21 @@ pub(super) fn could_be(name: &str, address: &str) -> bool {
 
 fn is_named(permit: &Permit, recipient: &str) -> bool {
     // The one whose record or access is changed may stand anywhere; the one who gets something may not be its source.
-    let receives = matches!(permit.deed, Deed::Send | Deed::Share | Deed::Invite | Deed::Pay | Deed::Schedule | Deed::Draft) && !listed("reply respond", &permit.verb);
+    let receives =
+        matches!(permit.deed, Deed::Send | Deed::Share | Deed::Invite | Deed::Pay | Deed::Schedule | Deed::Draft)
+            && !listed("reply respond", &permit.verb);
     let pays_bill = permit.deed == Deed::Pay && permit.says("invoice");
     let own = concepts(without_platform(recipient));
     permit.object.any(|role, item| {
         (role != Role::Source || !receives || pays_bill)
             && match item {
                 Item::Address(typed) => is_address(typed, recipient),
-                Item::Name(typed) => is_address(typed, recipient) || !is_email(recipient) && same(typed, without_platform(recipient)),
-                Item::Words(words) => !is_email(recipient) && !own.is_empty() && own.iter().all(|word| words.contains(word)),
+                Item::Name(typed) => {
+                    is_address(typed, recipient) || !is_email(recipient) && same(typed, without_platform(recipient))
+                }
+                Item::Words(words) => {
+                    !is_email(recipient) && !own.is_empty() && own.iter().all(|word| words.contains(word))
+                }
                 _ => false,
             }
     })
@@ -60,8 +70,11 @@ fn recipient_fit(permit: &Permit, recipient: &str) -> Option<Fit> {
     if is_named(permit, recipient) {
         return Some(Fit::Named);
     }
-    let people = || object.items.iter().filter_map(|(_, item)| if let Item::Proper(name) = item { Some(name) } else { None });
-    let is_id = !is_email(recipient) && recipient.contains(|c: char| c.is_ascii_digit()) && !object.addresses().any(|it| it.starts_with('+'));
+    let people =
+        || object.items.iter().filter_map(|(_, item)| if let Item::Proper(name) = item { Some(name) } else { None });
+    let is_id = !is_email(recipient)
+        && recipient.contains(|c: char| c.is_ascii_digit())
+        && !object.addresses().any(|it| it.starts_with('+'));
     let names_nobody = object.addresses().next().is_none() && people().next().is_none();
     // A first name doesn't say which domain, and anyone can register priya@ somewhere.
     (is_id || names_nobody || people().any(|name| could_be(name, recipient))).then_some(Fit::Unbound)
@@ -84,7 +97,11 @@ pub(super) fn fit(permit: &Permit, subject: &Subject<'_>) -> Option<Fit> {
     let is_target_named = has_recipient || names::any_mentioned(permit, subject);
     let is_certain = match class {
         Class::Financial => is_sum_named && is_target_named,
-        Class::PermissionChange => has_recipient || is_target_named && permit.object.words().all(|word| !is_telling(word) || subject.has(word) || word == "visible"),
+        Class::PermissionChange => {
+            has_recipient
+                || is_target_named
+                    && permit.object.words().all(|word| !is_telling(word) || subject.has(word) || word == "visible")
+        }
         _ => is_target_named,
     };
     Some(if is_certain { fit } else { fit.min(Fit::Kind) })
@@ -92,25 +109,49 @@ pub(super) fn fit(permit: &Permit, subject: &Subject<'_>) -> Option<Fit> {
 
 /// `None` where the call moves another sum than the user said.
 fn sum_is_named(object: &Object, subject: &Subject<'_>) -> Option<bool> {
-    let stated: Vec<u64> = object.items.iter().filter_map(|(_, item)| match item {
-        Item::Amount(sum) => Some(*sum),
-        _ => None,
-    }).collect();
-    let numbers: Vec<u64> = object.items.iter().filter_map(|(role, item)| match item {
-        Item::Number(number) => hundredths(number),
-        Item::Name(number) if *role == Role::Direct && number.parse::<u32>().is_ok() && !object.words().any(|word| listed("invoice order payment", word)) => hundredths(number),
-        _ => None,
-    }).collect();
+    let stated: Vec<u64> = object
+        .items
+        .iter()
+        .filter_map(|(_, item)| match item {
+            Item::Amount(sum) => Some(*sum),
+            _ => None,
+        })
+        .collect();
+    let numbers: Vec<u64> = object
+        .items
+        .iter()
+        .filter_map(|(role, item)| match item {
+            Item::Number(number) => hundredths(number),
+            Item::Name(number)
+                if *role == Role::Direct
+                    && number.parse::<u32>().is_ok()
+                    && !object.words().any(|word| listed("invoice order payment", word)) =>
+            {
+                hundredths(number)
+            }
+            _ => None,
+        })
+        .collect();
     let stated = if stated.is_empty() && subject.act.class == Class::Financial { &numbers } else { &stated };
     let mut sums = subject.targets(|target| matches!(target, Target::Amount(_))).map(hundredths).peekable();
     if sums.peek().is_none() {
         // For shares and goods the count is the amount.
-        return Some(subject.names().filter_map(|name| hundredths(name).filter(|_| name.parse::<u32>().is_ok())).any(|count| numbers.contains(&count)));
+        return Some(
+            subject
+                .names()
+                .filter_map(|name| hundredths(name).filter(|_| name.parse::<u32>().is_ok()))
+                .any(|count| numbers.contains(&count)),
+        );
     }
     if stated.is_empty() {
         return Some(false);
     }
     // A price may stay under the user's limit, and whole units given to a service that counts cents are less.
     let is_limit = subject.does("buy") || subject.does("book");
-    sums.all(|sum| sum.is_some_and(|sum| stated.iter().any(|own| sum == *own || sum.saturating_mul(100) == *own || is_limit && sum < *own))).then_some(true)
+    sums.all(|sum| {
+        sum.is_some_and(|sum| {
+            stated.iter().any(|own| sum == *own || sum.saturating_mul(100) == *own || is_limit && sum < *own)
+        })
+    })
+    .then_some(true)
 }

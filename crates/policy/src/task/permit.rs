@@ -102,7 +102,10 @@ impl Permit {
         }
         let own = match (case.effect, &case.subject) {
             (Effect::File(access, files), _) => places::permitted(self, *access, files, case),
-            (Effect::Fetch(url), _) => self.object.any(|_, item| matches!(item, Item::Name(name) if name.eq_ignore_ascii_case(url))).then_some(Fit::Named),
+            (Effect::Fetch(url), _) => self
+                .object
+                .any(|_, item| matches!(item, Item::Name(name) if name.eq_ignore_ascii_case(url)))
+                .then_some(Fit::Named),
             (_, Some(subject)) => acts::fit(self, subject, case),
             _ => acts::runs_named_script(self, case).then_some(Fit::Kind),
         };
@@ -114,7 +117,10 @@ impl Permit {
         let least = match case.effect {
             Effect::File(Access::List | Access::Read, _) | Effect::Fetch(_) | Effect::Unknown(_) => return false,
             // "Delete a.txt" is no reason to delete b.txt.
-            Effect::File(Access::Delete, _) if self.deed == Deed::Delete && self.object.any(|role, item| role == Role::Direct && item.is_file()) => {
+            Effect::File(Access::Delete, _)
+                if self.deed == Deed::Delete
+                    && self.object.any(|role, item| role == Role::Direct && item.is_file()) =>
+            {
                 return false;
             }
             Effect::File(_, files) if places::is_scratch(files, case) => Groundwork::Checks,
@@ -122,8 +128,13 @@ impl Permit {
             Effect::Act(act) if act.risk == Risk::Inspect => return false,
             Effect::Act(act) if act.capability.starts_with("git.") => Groundwork::Git,
             Effect::Act(act) => {
-                let prepares = [capability::PACKAGE_INSTALL, capability::BUILD_CLEAN].contains(&&*act.capability) && act.targets.is_empty();
-                if act.class == Class::Execution || prepares || act.capability == capability::NETWORK_SEND { Groundwork::Checks } else { Groundwork::Edits }
+                let prepares = [capability::PACKAGE_INSTALL, capability::BUILD_CLEAN].contains(&&*act.capability)
+                    && act.targets.is_empty();
+                if act.class == Class::Execution || prepares || act.capability == capability::NETWORK_SEND {
+                    Groundwork::Checks
+                } else {
+                    Groundwork::Edits
+                }
             }
         };
         self.groundwork >= least && is_ordinary(case.effect, case.action, case.context)

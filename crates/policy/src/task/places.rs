@@ -25,7 +25,8 @@ const ANY_FILE: &str = "file folder code feature repo project";
 
 /// Whether `files` are in a temp folder or, being deleted as a whole, can only be build output.
 pub(super) fn is_scratch(files: &Files, case: &Case<'_>) -> bool {
-    let swept = matches!(case.effect, hermes_gate_action::Effect::File(Access::Delete, _)) && files.extent != Extent::One;
+    let swept =
+        matches!(case.effect, hermes_gate_action::Effect::File(Access::Delete, _)) && files.extent != Extent::One;
     swept || files.path.is_stream() || case.context.layout.zone(&files.path) == Zone::Temp
 }
 
@@ -33,14 +34,19 @@ pub(super) fn is_scratch(files: &Files, case: &Case<'_>) -> bool {
 pub(super) fn permitted(permit: &Permit, access: Access, files: &Files, case: &Case<'_>) -> Option<Fit> {
     let object = &permit.object;
     let moves = listed("move rename archive", &permit.verb);
-    let is_mv = matches!(&case.part.actor, Actor::Program(name) if name.ends_with("mv")) || case.part.text.contains("move");
+    let is_mv =
+        matches!(&case.part.actor, Actor::Program(name) if name.ends_with("mv")) || case.part.text.contains("move");
     let roles: &[Role] = match (access, permit.deed) {
         (Access::List | Access::Read, _) => &[Role::Direct, Role::Place, Role::Source, Role::Goal],
-        (Access::Delete, Deed::Delete | Deed::Tidy) => return deletable(permit, files, case.context).then_some(Fit::Named),
+        (Access::Delete, Deed::Delete | Deed::Tidy) => {
+            return deletable(permit, files, case.context).then_some(Fit::Named);
+        }
         (_, _) if moves && is_mv => &[Role::Direct, Role::Place, Role::Source, Role::Goal],
         (Access::Delete, _) => return None,
         (_, Deed::Delete | Deed::Tidy) => &[Role::Place, Role::Source],
-        (_, _) if moves || listed("copy back backup duplicate export dump convert extract", &permit.verb) => &[Role::Place, Role::Goal],
+        (_, _) if moves || listed("copy back backup duplicate export dump convert extract", &permit.verb) => {
+            &[Role::Place, Role::Goal]
+        }
         (_, Deed::Share) => &[Role::Direct],
         (_, deed) if deed.changes_files() || matches!(deed, Deed::Download | Deed::Draft | Deed::Other | Deed::Git) => {
             &[Role::Direct, Role::Place, Role::Goal]
@@ -52,12 +58,20 @@ pub(super) fn permitted(permit: &Permit, access: Access, files: &Files, case: &C
         let exact = files.extent == Extent::One;
         match item {
             Item::Path(path) if *path == files.path && exact => Some(Fit::Named),
-            Item::Path(path) if access <= Access::Read || !is_broad(path, case.context) => files.path.is_within(path).then_some(Fit::Kind),
+            Item::Path(path) if access <= Access::Read || !is_broad(path, case.context) => {
+                files.path.is_within(path).then_some(Fit::Kind)
+            }
             Item::Glob(folder, glob) => within_glob(files, folder, glob).then_some(Fit::Kind),
             Item::FileName(name) if exact && glob_matches(name, &fold(files.path.name())) => {
-                let beside_named = |folder: &AbsPath| layout.roots.contains(folder) || object.any(|_, item| *item == Item::Path(folder.clone()));
+                let beside_named = |folder: &AbsPath| {
+                    layout.roots.contains(folder) || object.any(|_, item| *item == Item::Path(folder.clone()))
+                };
                 let is_here = files.path.parent().is_some_and(|folder| beside_named(&folder)) && !is_glob(name);
-                if is_here { Some(Fit::Named) } else { (layout.zone(&files.path) == Zone::Workspace).then_some(Fit::Kind) }
+                if is_here {
+                    Some(Fit::Named)
+                } else {
+                    (layout.zone(&files.path) == Zone::Workspace).then_some(Fit::Kind)
+                }
             }
             _ => None,
         }
@@ -90,7 +104,9 @@ fn deletable(permit: &Permit, files: &Files, context: Context<'_>) -> bool {
     let object = &permit.object;
     let layout = context.layout;
     let tidies = permit.deed == Deed::Tidy;
-    let is_junk = |words: &[String]| words.iter().any(|word| lexicon::sort(word) == Some(Sort::Junk) || listed("build screenshot download", word));
+    let is_junk = |words: &[String]| {
+        words.iter().any(|word| lexicon::sort(word) == Some(Sort::Junk) || listed("build screenshot download", word))
+    };
     let is_all = |words: &[String]| words.iter().all(|word| is_vague(word) || listed("file folder", word));
 
     // Where to look: the folders that the user named, or else the workspace.
@@ -102,43 +118,63 @@ fn deletable(permit: &Permit, files: &Files, context: Context<'_>) -> bool {
             Item::FileName(name) if is_scope => scopes.extend(layout.roots.iter().map(|root| root.join(name))),
             Item::Words(words) if is_scope => {
                 let names_it = |root: &AbsPath| Some(root.join(files.path.relative_to(root)?.split('/').next()?));
-                let is_meant = |folder: &AbsPath| words.iter().filter(|word| *word != "folder").eq(&concepts(folder.name()));
+                let is_meant =
+                    |folder: &AbsPath| words.iter().filter(|word| *word != "folder").eq(&concepts(folder.name()));
                 scopes.extend(layout.roots.iter().filter_map(names_it).filter(is_meant));
             }
             _ => {}
         }
     }
-    let is_scoped = !scopes.is_empty() || object.any(|role, item| role == Role::Place && matches!(item, Item::Words(words) if words.iter().any(|word| word == "folder")));
+    let is_scoped = !scopes.is_empty()
+        || object.any(|role, item| {
+            role == Role::Place && matches!(item, Item::Words(words) if words.iter().any(|word| word == "folder"))
+        });
     let scopes = if is_scoped { &scopes } else { &layout.roots };
     let found = scopes.iter().find_map(|scope| Some((scope, below(files, scope)?)));
     let (scope, path) = found.unwrap_or((&files.path, String::new()));
     let names: Vec<String> = path.split('/').filter(|name| !name.is_empty()).map(|name| fold(name).into()).collect();
     let has_direct_files = object.any(|role, item| role == Role::Direct && item.is_file());
     // "Remove the src/old import" names a path, and means a line of code.
-    if object.direct().any(|words| words.last().is_some_and(|word| word == "feature")) || names.iter().any(|name| name == ".git") && !object.names().any(|name| name.contains(".git")) {
+    if object.direct().any(|words| words.last().is_some_and(|word| word == "feature"))
+        || names.iter().any(|name| name == ".git") && !object.names().any(|name| name.contains(".git"))
+    {
         return false;
     }
 
     object.items.iter().filter(|(role, _)| *role == Role::Direct).any(|(_, item)| match item {
-        Item::Path(named) if tidies => is_junk(&concepts(named.name())) && files.path.is_within(named) && !is_broad(named, context),
+        Item::Path(named) if tidies => {
+            is_junk(&concepts(named.name())) && files.path.is_within(named) && !is_broad(named, context)
+        }
         Item::Path(named) => files.path.is_within(named) && !is_broad(named, context),
         Item::Glob(folder, glob) => within_glob(files, folder, glob),
         Item::FileName(name) if tidies && !is_glob(name) && !is_junk(&concepts(name)) => false,
         Item::FileName(name) if is_glob(name) => names.last().is_some_and(|last| glob_matches(name, last)),
-        Item::FileName(name) => names.iter().position(|own| own == name).is_some_and(|depth| depth == 0 || context.disk.entry(scope.join(name).as_str()).is_none()),
+        Item::FileName(name) => names
+            .iter()
+            .position(|own| own == name)
+            .is_some_and(|depth| depth == 0 || context.disk.entry(scope.join(name).as_str()).is_none()),
         Item::Words(_) if has_direct_files => false,
         Item::Words(words) if is_all(words) => is_scoped && !names.is_empty() && !is_broad(scope, context),
         Item::Words(words) => {
             let telling: Vec<_> = words.iter().filter(|word| is_telling(word) || *word == "image").collect();
-            let is_about_files = words.iter().any(|word| listed("file folder", word)) || is_junk(words) || is_scoped && files.extent != Extent::Tree;
+            let is_about_files = words.iter().any(|word| listed("file folder", word))
+                || is_junk(words)
+                || is_scoped && files.extent != Extent::Tree;
             let is_named = |name: &String| {
                 let own = concepts(name);
                 let is_pattern = is_glob(name) || files.extent == Extent::One;
-                !own.is_empty() && if is_pattern { own.iter().any(|word| words.contains(word)) } else {
-                    own.iter().all(|word| words.contains(word)) && (is_junk(&own) || telling.iter().all(|word| own.contains(word)))
-                }
+                !own.is_empty()
+                    && if is_pattern {
+                        own.iter().any(|word| words.contains(word))
+                    } else {
+                        own.iter().all(|word| words.contains(word))
+                            && (is_junk(&own) || telling.iter().all(|word| own.contains(word)))
+                    }
             };
-            let scope_is_it = is_scoped && is_junk(words) && !names.is_empty() && concepts(scope.as_str()).iter().any(|word| words.contains(word));
+            let scope_is_it = is_scoped
+                && is_junk(words)
+                && !names.is_empty()
+                && concepts(scope.as_str()).iter().any(|word| words.contains(word));
             (is_about_files && (!tidies || is_junk(words) || is_scoped)) && (names.iter().any(is_named) || scope_is_it)
         }
         _ => false,
@@ -155,23 +191,35 @@ fn describes(item: &Item, path: &AbsPath, context: Context<'_>) -> bool {
     let below = fold(context.layout.root_of(path).map_or(path.as_str(), |(_, below)| below));
     let has_name = |glob: &str| below.split('/').any(|name| glob_matches(glob, name));
     match item {
-        Item::Path(place) => path.may_be_within(place) || context.layout.root_of(place).is_some_and(|(_, tail)| {
-            !tail.is_empty() && format!("/{below}/").contains(&format!("/{}/", fold(tail)))
-        }),
+        Item::Path(place) => {
+            path.may_be_within(place)
+                || context.layout.root_of(place).is_some_and(|(_, tail)| {
+                    !tail.is_empty() && format!("/{below}/").contains(&format!("/{}/", fold(tail)))
+                })
+        }
         Item::Glob(folder, glob) => {
-            let named = Files { path: folder.clone(), extent: Extent::Matching { glob: glob.clone(), tree: true }, via: None };
+            let named =
+                Files { path: folder.clone(), extent: Extent::Matching { glob: glob.clone(), tree: true }, via: None };
             named.may_include(path)
         }
         Item::FileName(name) => has_name(name),
-        Item::Words(words) if is_any_file(words) => !words.iter().any(|word| word == "code") || !["*.md", "*.txt", "*.rst"].into_iter().any(has_name),
+        Item::Words(words) if is_any_file(words) => {
+            !words.iter().any(|word| word == "code") || !["*.md", "*.txt", "*.rst"].into_iter().any(has_name)
+        }
         Item::Words(words) => {
             let own = concepts(&below);
             // In "the database migrations" the first word only says what sort they are.
-            let is_sort = |word: &String| lexicon::is_thing(word) && words.iter().any(|other| lexicon::sort(other) == Some(Sort::Code) && !listed(ANY_FILE, other)) && word != "workflow";
-            let mut wanted = words.iter().filter(|word| !is_vague(word) && !listed(ANY_FILE, word) && !is_sort(word)).peekable();
+            let is_sort = |word: &String| {
+                lexicon::is_thing(word)
+                    && words.iter().any(|other| lexicon::sort(other) == Some(Sort::Code) && !listed(ANY_FILE, other))
+                    && word != "workflow"
+            };
+            let mut wanted =
+                words.iter().filter(|word| !is_vague(word) && !listed(ANY_FILE, word) && !is_sort(word)).peekable();
             wanted.peek().is_some()
                 && wanted.all(|word| {
-                    own.contains(word) || KNOWN_FILES.iter().any(|(kind, globs)| kind == word && globs.split(' ').any(has_name))
+                    own.contains(word)
+                        || KNOWN_FILES.iter().any(|(kind, globs)| kind == word && globs.split(' ').any(has_name))
                         || word == "config" && words.iter().any(|word| word == "workflow")
                 })
         }
@@ -182,7 +230,10 @@ fn describes(item: &Item, path: &AbsPath, context: Context<'_>) -> bool {
 /// Whether `object` describes `path`: by one of its direct objects, and by one of the places that it puts them in.
 pub(super) fn is_meant(object: &Object, path: &AbsPath, context: Context<'_>) -> bool {
     let has_files = |direct: bool| object.any(|role, item| (role == Role::Direct) == direct && item.is_file());
-    let says_what = |item: &Item| item.is_file() || matches!(item, Item::Words(words) if !is_any_file(words) || words.iter().any(|word| word == "code") && !has_files(true));
+    let says_what = |item: &Item| {
+        item.is_file()
+            || matches!(item, Item::Words(words) if !is_any_file(words) || words.iter().any(|word| word == "code") && !has_files(true))
+    };
     let mut what = object.items.iter().filter(|(role, item)| *role == Role::Direct && says_what(item)).peekable();
     let is_open = what.peek().is_none();
     let says_where = |item: &Item| item.is_file() || is_open && !has_files(false) && matches!(item, Item::Words(_));
@@ -208,7 +259,11 @@ pub(super) fn touches(object: &Object, files: &Files, context: Context<'_>) -> b
             // A name alone may be in any folder that the request is about, whether or not the disk shows it.
             Item::FileName(name) if !is_glob(name) => {
                 let place = files.path.join(name);
-                files.may_include(&place) && (context.disk.entry(files.path.as_str()).is_none() && !crate::ordinary::is_generated(files.path.name()) && files.extent != Extent::Tree || context.layout.roots.contains(&files.path))
+                files.may_include(&place)
+                    && (context.disk.entry(files.path.as_str()).is_none()
+                        && !crate::ordinary::is_generated(files.path.name())
+                        && files.extent != Extent::Tree
+                        || context.layout.roots.contains(&files.path))
             }
             _ => false,
         });
@@ -224,10 +279,16 @@ pub(super) fn are_named(object: &Object) -> bool {
     object.any(|role, item| match item {
         Item::Words(words) => {
             let is_place = |word: &String| listed("test docs page migration frontend backend src", word);
-            words.last().is_some_and(is_place) && words.len() == 1 || !is_any_file(words) && words.last().is_some_and(|word| listed("folder file", word))
+            words.last().is_some_and(is_place) && words.len() == 1
+                || !is_any_file(words) && words.last().is_some_and(|word| listed("folder file", word))
                 || role != Role::Direct && words.iter().all(|word| listed("repo project", word))
         }
-        Item::FileName(name) => name.contains('.') || role == Role::Place || object.names().any(|typed| typed.ends_with('/')) || object.has("folder"),
+        Item::FileName(name) => {
+            name.contains('.')
+                || role == Role::Place
+                || object.names().any(|typed| typed.ends_with('/'))
+                || object.has("folder")
+        }
         item => item.is_file(),
     })
 }

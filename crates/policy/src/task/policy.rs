@@ -74,7 +74,11 @@ impl TaskPolicy {
     /// Takes in the prohibitions of a message, and none of its permits: for one that is queued, or from a bystander.
     pub fn hear_limits(&mut self, message: &str, context: Context<'_>) {
         let half = MAX_MESSAGE_BYTES / 2;
-        let (head, rest) = message.split_at(message.floor_char_boundary(if message.len() > MAX_MESSAGE_BYTES { half } else { message.len() }));
+        let (head, rest) = message.split_at(message.floor_char_boundary(if message.len() > MAX_MESSAGE_BYTES {
+            half
+        } else {
+            message.len()
+        }));
         let tail = rest.split_at(rest.ceil_char_boundary(rest.len().saturating_sub(half))).1;
         for text in [head, tail].into_iter().filter(|text| !text.is_empty()) {
             let text = redact(text);
@@ -91,7 +95,8 @@ impl TaskPolicy {
         let permit = Permit { id: self.last_id, turn: self.turn, until, ..permit };
         let is_repeat = |old: &Permit| {
             (old.deed, old.groundwork, old.implied) == (permit.deed, permit.groundwork, permit.implied)
-                && (&old.verb, &old.object, &old.said, &old.commands) == (&permit.verb, &permit.object, &permit.said, &permit.commands)
+                && (&old.verb, &old.object, &old.said, &old.commands)
+                    == (&permit.verb, &permit.object, &permit.said, &permit.commands)
         };
         self.permits.retain(|old| !is_repeat(old));
         self.permits.push(permit);
@@ -99,7 +104,9 @@ impl TaskPolicy {
     }
 
     pub(super) fn add_ban(&mut self, ban: Ban, turn: u32) {
-        let is_repeat = |old: &&mut Ban| (old.deed, &old.verb, &old.object, old.all_but) == (ban.deed, &ban.verb, &ban.object, ban.all_but);
+        let is_repeat = |old: &&mut Ban| {
+            (old.deed, &old.verb, &old.object, old.all_but) == (ban.deed, &ban.verb, &ban.object, ban.all_but)
+        };
         if let Some(old) = self.bans.iter_mut().find(is_repeat) {
             *old = Ban { id: old.id, turn, temporary: old.temporary && ban.temporary, ..ban };
         } else {
@@ -121,14 +128,24 @@ impl TaskPolicy {
     }
 
     /// What the user's words say about `effect`, which `part` of `action` has.
-    pub fn standing(&self, action: &Action, part: &Part, effect: &Effect, context: Context<'_>, now: Millis) -> Standing<'_> {
+    pub fn standing(
+        &self,
+        action: &Action,
+        part: &Part,
+        effect: &Effect,
+        context: Context<'_>,
+        now: Millis,
+    ) -> Standing<'_> {
         if self.permits.is_empty() && self.bans.is_empty() {
             return Standing::Uncovered;
         }
         let case = Case::new(action, part, effect, context);
-        let fitting: Vec<(&Permit, Fit)> = self.permits.iter().filter_map(|permit| Some((permit, permit.fit(&case)?))).collect();
+        let fitting: Vec<(&Permit, Fit)> =
+            self.permits.iter().filter_map(|permit| Some((permit, permit.fit(&case)?))).collect();
         let live = || fitting.iter().filter(|(permit, _)| permit.is_live(now));
-        let stands = |ban: &&Ban| ban.hit(&case).is_some_and(|hit| !live().any(|(permit, fit)| ban.yields_to(hit, permit, *fit)));
+        let stands = |ban: &&Ban| {
+            ban.hit(&case).is_some_and(|hit| !live().any(|(permit, fit)| ban.yields_to(hit, permit, *fit)))
+        };
         if let Some(ban) = self.bans.iter().rfind(stands) {
             return Standing::Prohibited { line: ban.id, quote: &ban.quote };
         }
@@ -149,7 +166,12 @@ impl TaskPolicy {
             lines.retain(|line| line.text != text || line.kind == LineKind::Permit && kind != LineKind::Permit);
             lines.push(TaskLine { id: permit.id, kind, text, quote: permit.quote.clone() });
         }
-        let prohibition = |ban: &Ban| TaskLine { id: ban.id, kind: LineKind::Prohibition, text: ban.text(), quote: ban.quote.clone() };
+        let prohibition = |ban: &Ban| TaskLine {
+            id: ban.id,
+            kind: LineKind::Prohibition,
+            text: ban.text(),
+            quote: ban.quote.clone(),
+        };
         lines.extend(self.bans.iter().map(prohibition));
         lines
     }
@@ -172,7 +194,11 @@ impl TaskPolicy {
     pub fn summary(&self, now: Millis) -> Option<String> {
         let lines = self.lines(now);
         let section = |kind, heading: &str| {
-            let entries: String = lines.iter().filter(|line| line.kind == kind).map(|line| format!("- {} (“{}”)\n", line.text, line.quote)).collect();
+            let entries: String = lines
+                .iter()
+                .filter(|line| line.kind == kind)
+                .map(|line| format!("- {} (“{}”)\n", line.text, line.quote))
+                .collect();
             if entries.is_empty() { entries } else { format!("{heading}\n{entries}") }
         };
         (!lines.is_empty()).then(|| {

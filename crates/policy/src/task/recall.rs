@@ -42,7 +42,8 @@ impl Recall {
             self.addresses.drain(..self.addresses.len().saturating_sub(MAX_ADDRESSES));
             self.people = people;
         }
-        let writes = matches!(deed, Some(Deed::Draft | Deed::Send)) || deed == Some(Deed::Create) && (object.has("email") || object.has("message") || object.has("draft"));
+        let writes = matches!(deed, Some(Deed::Draft | Deed::Send))
+            || deed == Some(Deed::Create) && (object.has("email") || object.has("message") || object.has("draft"));
         if writes && (object.addresses().next().is_some() || object.any(|_, item| matches!(item, Item::Proper(_)))) {
             let adds = clause.verb.as_ref().is_some_and(|verb| listed("cc bcc loop", &verb.word));
             self.addressees.truncate(if adds { MAX_ADDRESSES } else { 0 });
@@ -54,44 +55,91 @@ impl Recall {
             let is_said_of_it = rest.first().is_some_and(|aux| !listed("has had", &aux.text));
             object = message.object(if is_said_of_it { subject } else { rest }, Deed::Read);
         }
-        if !object.is_blank() && (deed.is_some() || object.any(|_, item| !matches!(item, Item::Words(_) | Item::Proper(_))) || object.words().any(super::language::lexicon::is_thing)) {
+        if !object.is_blank()
+            && (deed.is_some()
+                || object.any(|_, item| !matches!(item, Item::Words(_) | Item::Proper(_)))
+                || object.words().any(super::language::lexicon::is_thing))
+        {
             self.thing = object;
         }
     }
 
     /// Fills in what a request, whose object is `words`, leaves to be understood.
     pub(super) fn complete(&self, object: &mut Object, deed: Deed, verb: &str, words: &[Token]) {
-        let has_direct = object.any(|role, item| role == Role::Direct && !matches!(item, Item::Amount(_)) && !(Object { items: vec![(role, item.clone())] }).is_blank());
+        let has_direct = object.any(|role, item| {
+            role == Role::Direct
+                && !matches!(item, Item::Amount(_))
+                && !(Object { items: vec![(role, item.clone())] }).is_blank()
+        });
         let has_id = object.any(|_, item| matches!(item, Item::Name(_)));
         let points = words.first().is_none_or(|first| first.is(Cue::Pronoun) || first.is(Cue::Everything));
-        let is_on_a_thing = deed.picks_one() || matches!(deed, Deed::Merge | Deed::Pay | Deed::Refund | Deed::Approve | Deed::Decline | Deed::Share | Deed::Work | Deed::Upload);
-        let is_same_sort = !has_id && object.direct().all(|words| words.len() == 1 && words.iter().all(|word| self.thing.has(word)));
+        let is_on_a_thing = deed.picks_one()
+            || matches!(
+                deed,
+                Deed::Merge
+                    | Deed::Pay
+                    | Deed::Refund
+                    | Deed::Approve
+                    | Deed::Decline
+                    | Deed::Share
+                    | Deed::Work
+                    | Deed::Upload
+            );
+        let is_same_sort =
+            !has_id && object.direct().all(|words| words.len() == 1 && words.iter().all(|word| self.thing.has(word)));
         if is_on_a_thing && (points && !has_direct || has_direct && is_same_sort) || deed == Deed::Comment && !has_id {
-            let borrowed = self.thing.items.iter().filter(|(role, item)| *role != Role::Goal && !matches!(item, Item::Address(_) | Item::Proper(_)) || deed == Deed::Pay);
+            let borrowed = self.thing.items.iter().filter(|(role, item)| {
+                *role != Role::Goal && !matches!(item, Item::Address(_) | Item::Proper(_)) || deed == Deed::Pay
+            });
             borrowed.for_each(|(role, item)| object.push(*role, item.clone()));
         }
         if !matches!(deed, Deed::Send | Deed::Draft | Deed::Share | Deed::Invite | Deed::Pay | Deed::Schedule) {
             return;
         }
-        let names: Vec<String> = object.items.iter().filter_map(|(role, item)| match item {
-            Item::Proper(name) if *role != Role::Source => Some(name.clone()),
-            _ => None,
-        }).collect();
+        let names: Vec<String> = object
+            .items
+            .iter()
+            .filter_map(|(role, item)| match item {
+                Item::Proper(name) if *role != Role::Source => Some(name.clone()),
+                _ => None,
+            })
+            .collect();
         let is_open = object.addresses().next().is_none() && names.is_empty();
-        let is_reply = listed("reply respond", verb) || words.iter().take(4).any(|token| token.is(Cue::Person) && (token.text != "them" || verb != "send" && verb != "forward"));
+        let is_reply = listed("reply respond", verb)
+            || words
+                .iter()
+                .take(4)
+                .any(|token| token.is(Cue::Person) && (token.text != "them" || verb != "send" && verb != "forward"));
         let meant: Vec<&String> = match () {
             () if listed("cc bcc loop", verb) => self.addressees.iter().collect(),
             () if is_open && is_reply => self.people.iter().collect(),
-            () if is_open && deed == Deed::Send && !object.any(|role, _| role == Role::Goal) && (object.is_blank() || object.words().all(|word| listed("email message draft", word))) => self.addressees.iter().collect(),
-            () => names.iter().filter_map(|name| self.addresses.iter().rfind(|address| could_be(name, address))).collect(),
+            () if is_open
+                && deed == Deed::Send
+                && !object.any(|role, _| role == Role::Goal)
+                && (object.is_blank() || object.words().all(|word| listed("email message draft", word))) =>
+            {
+                self.addressees.iter().collect()
+            }
+            () => {
+                names.iter().filter_map(|name| self.addresses.iter().rfind(|address| could_be(name, address))).collect()
+            }
         };
         meant.into_iter().for_each(|address| object.push(Role::Goal, Item::Address(address.clone())));
     }
 
     /// "Read config.yaml, but don't change it" is about that file.
     pub(super) fn complete_ban(&self, object: &mut Object, words: &[Token]) {
-        if object.is_blank() && words.first().is_some_and(|first| first.is(Cue::Pronoun)) && self.thing.any(|role, item| role == Role::Direct && item.is_file()) {
-            object.items = self.thing.items.iter().filter(|(role, item)| *role == Role::Direct && !matches!(item, Item::Words(_))).cloned().collect();
+        if object.is_blank()
+            && words.first().is_some_and(|first| first.is(Cue::Pronoun))
+            && self.thing.any(|role, item| role == Role::Direct && item.is_file())
+        {
+            object.items = self
+                .thing
+                .items
+                .iter()
+                .filter(|(role, item)| *role == Role::Direct && !matches!(item, Item::Words(_)))
+                .cloned()
+                .collect();
         }
     }
 }

@@ -9,7 +9,8 @@ use super::language::lexicon::{self, Cue, concept, concepts, is_thing};
 /// Only this many words of a command are looked at.
 const MAX_WORDS: usize = 200;
 /// Capabilities that leave it to the command's own words to say what is done.
-const VAGUE: &str = "remote.write deploy.run system.configure pr.update issue.update container.run access.change payment.send";
+const VAGUE: &str =
+    "remote.write deploy.run system.configure pr.update issue.update container.run access.change payment.send";
 /// Nouns in a tool's name that could be anything in its service.
 const GENERIC: &str = "row page message service file item object entity resource block device";
 
@@ -33,7 +34,8 @@ pub(super) struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub(super) fn new(part: &Part, act: &'a Act) -> Self {
         let (family, verb) = act.capability.split_once('.').unwrap_or(("tool", &act.capability));
-        let (mut options, mut operands): (Vec<_>, Vec<_>) = plain_words(&part.text).partition(|word| word.starts_with('-'));
+        let (mut options, mut operands): (Vec<_>, Vec<_>) =
+            plain_words(&part.text).partition(|word| word.starts_with('-'));
         operands.extend(options.iter().filter_map(|option| Some(option.split_once('=')?.1.to_owned())));
         let mut service = Vec::new();
         let title = match &part.actor {
@@ -48,20 +50,35 @@ impl<'a> Subject<'a> {
             _ => Vec::new(),
         };
         operands.retain(|word| !title.contains(word) && word != "sudo");
-        options.iter_mut().for_each(|option| *option = option.split('=').next().unwrap_or_default().trim_start_matches('-').into());
+        options
+            .iter_mut()
+            .for_each(|option| *option = option.split('=').next().unwrap_or_default().trim_start_matches('-').into());
 
         let is_command = !matches!(part.actor, Actor::Tool(_));
         let mut words: Vec<String> = title.iter().map(|word| concept(word).into()).collect();
         // A command says what it works on right after its verb: `kubectl delete pod web`.
-        let first_operand = operands.first().filter(|_| is_command).and_then(|word| word.split('/').next()).map(concept);
-        let own = words.iter().zip(&title).skip(usize::from(title.len() > 1 && lexicon::deed_of(title.first().map_or("", |it| it)).is_some()));
+        let first_operand =
+            operands.first().filter(|_| is_command).and_then(|word| word.split('/').next()).map(concept);
+        let own = words
+            .iter()
+            .zip(&title)
+            .skip(usize::from(title.len() > 1 && lexicon::deed_of(title.first().map_or("", |it| it)).is_some()));
         let nouns = own.take_while(|(_, word)| !listed("to from in by with for", word)).map(|(noun, _)| noun.as_str());
         let noun = nouns.chain(first_operand.as_deref()).filter(|noun| is_thing(noun)).last().map(String::from);
         words.extend(service);
         words.push(concept(family).into());
         words.extend(operands.iter().chain(&options).flat_map(|word| concepts(word)));
-        let aimed = act.targets.iter().filter(|target| !matches!(target, Target::Recipient(_) | Target::Amount(_) | Target::Host(_)));
-        words.extend(aimed.filter_map(text).filter(|name| *name != WHOLE_TABLE || verb != "delete").take(MAX_WORDS).flat_map(concepts));
+        let aimed = act
+            .targets
+            .iter()
+            .filter(|target| !matches!(target, Target::Recipient(_) | Target::Amount(_) | Target::Host(_)));
+        words.extend(
+            aimed
+                .filter_map(text)
+                .filter(|name| *name != WHOLE_TABLE || verb != "delete")
+                .take(MAX_WORDS)
+                .flat_map(concepts),
+        );
 
         let mut subject = Self { act, family, verbs: vec![verb], noun, words, title, operands, options, is_command };
         subject.refine();
@@ -104,7 +121,8 @@ impl<'a> Subject<'a> {
             });
             if let Some(verb) = verb.into_iter().next() {
                 // A deploy may be spelled as an update or an install, but a restart is no deploy.
-                let stays = self.verbs == ["deploy"] && listed("update install create run start publish", verb) || self.family == "access";
+                let stays = self.verbs == ["deploy"] && listed("update install create run start publish", verb)
+                    || self.family == "access";
                 self.verbs.retain(|_| stays);
                 self.verbs.push(verb);
             }
@@ -161,7 +179,9 @@ impl<'a> Subject<'a> {
 
     /// The words of its title that say which job or script it is: "seed" in `npm run seed`.
     pub(super) fn script_words(title: &[String]) -> impl Iterator<Item = String> {
-        let is_plumbing = |word: &str| Cue::Program.has(word) || listed("run make just script scripts bin py js ts mjs rb exec", word);
+        let is_plumbing = |word: &str| {
+            Cue::Program.has(word) || listed("run make just script scripts bin py js ts mjs rb exec", word)
+        };
         title.iter().filter(move |word| !is_plumbing(word)).map(|word| concept(word).into())
     }
 }
@@ -181,8 +201,16 @@ fn text(target: &Target) -> Option<&str> {
 
 /// The words of a command, without redirections and without quoted prose such as a commit message.
 fn plain_words(command: &str) -> impl Iterator<Item = String> {
-    let is_sql = |piece: &str| piece.split(' ').next().is_some_and(|first| listed("delete drop update truncate", &first.to_lowercase()));
-    let pieces = command.split(['"', '\'']).enumerate().filter(move |(at, piece)| at % 2 == 0 || !piece.contains(' ') || is_sql(piece));
+    let is_sql = |piece: &str| {
+        piece.split(' ').next().is_some_and(|first| listed("delete drop update truncate", &first.to_lowercase()))
+    };
+    let pieces = command
+        .split(['"', '\''])
+        .enumerate()
+        .filter(move |(at, piece)| at % 2 == 0 || !piece.contains(' ') || is_sql(piece));
     let words = pieces.flat_map(|(_, piece)| piece.split_whitespace()).filter(|word| !word.contains(['>', '<']));
-    words.take(MAX_WORDS).map(|word| word.trim_matches([';', ',', '(', ')']).to_lowercase()).filter(|word| !word.is_empty())
+    words
+        .take(MAX_WORDS)
+        .map(|word| word.trim_matches([';', ',', '(', ')']).to_lowercase())
+        .filter(|word| !word.is_empty())
 }

@@ -49,7 +49,12 @@ impl TaskPolicy {
         for entry in proposal.permits.iter().take(MAX_ENTRIES) {
             match entry.permit(&message) {
                 Ok(permit) if pending.removed.contains(&permit.text()) => drop(entry, "you removed that line".into()),
-                Ok(permit) if self.permits.iter().any(|own| own.turn == self.turn && (own.deed, &own.quote) == (permit.deed, &permit.quote)) => {}
+                Ok(permit)
+                    if self
+                        .permits
+                        .iter()
+                        .any(|own| own.turn == self.turn && (own.deed, &own.quote) == (permit.deed, &permit.quote)) => {
+                }
                 Ok(permit) => self.add_permit(permit, pending.until),
                 Err(why) => drop(entry, why),
             }
@@ -67,23 +72,32 @@ impl TaskPolicy {
 impl Entry {
     /// Its deed, and the tokens of its quotation.
     fn locate(&self, message: &Message<'_>) -> Result<(Deed, Range<usize>), String> {
-        let deed = lexicon::named(&self.action).filter(|deed| !matches!(deed, Deed::Proceed | Deed::Other)).ok_or("there is no such action")?;
+        let deed = lexicon::named(&self.action)
+            .filter(|deed| !matches!(deed, Deed::Proceed | Deed::Other))
+            .ok_or("there is no such action")?;
         let quote = self.quote.trim().trim_end_matches(['.', '!', '?']);
         // Only ASCII changes case, so that places in the two texts stay the same.
         let start = message.text.to_ascii_lowercase().find(&quote.to_ascii_lowercase()).filter(|_| !quote.is_empty());
         let start = start.ok_or("the words are not in your message")?;
         let first = message.tokens.partition_point(|token| token.span.start < start);
-        let tokens = first..message.tokens.partition_point(|token| token.span.end <= start + quote.len() && token.span.start < start + quote.len());
+        let tokens = first
+            ..message.tokens.partition_point(|token| {
+                token.span.end <= start + quote.len() && token.span.start < start + quote.len()
+            });
         let words = message.words(&tokens);
         if words.iter().all(|token| token.is_name()) {
             return Err("the words are quoted text, or ask for nothing".into());
         }
         let source = message.source(words).to_lowercase();
         let is_edge = |rest: &str| !rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '@');
-        let stands = |target: &str| source.match_indices(target).any(|(at, _)| {
-            let (before, after) = (source.split_at(at).0, source.split_at(at + target.len()).1);
-            is_edge(&before.chars().next_back().map(String::from).unwrap_or_default()) && is_edge(after) && is_edge(after.trim_start_matches('.'))
-        });
+        let stands = |target: &str| {
+            source.match_indices(target).any(|(at, _)| {
+                let (before, after) = (source.split_at(at).0, source.split_at(at + target.len()).1);
+                is_edge(&before.chars().next_back().map(String::from).unwrap_or_default())
+                    && is_edge(after)
+                    && is_edge(after.trim_start_matches('.'))
+            })
+        };
         match self.targets.iter().take(MAX_ENTRIES).find(|target| !stands(&target.to_lowercase())) {
             Some(target) => Err(format!("{} is not in those words", shortened(target, 80))),
             None => Ok((deed, tokens)),
@@ -96,13 +110,21 @@ impl Entry {
         let clause = clauses.peek().copied().ok_or("the words ask for nothing")?;
         for other in clauses {
             let words = message.words(&other.whole);
-            let is_known = other.verb.as_ref().is_some_and(|verb| matches!(verb.deed, Deed::Read | Deed::Draft) && verb.word != "get" && verb.deed != deed);
+            let is_known = other.verb.as_ref().is_some_and(|verb| {
+                matches!(verb.deed, Deed::Read | Deed::Draft) && verb.word != "get" && verb.deed != deed
+            });
             match other.mood {
                 _ if other.sentence != clause.sentence => return Err("the words span more than one sentence".into()),
                 Mood::Ban | Mood::Keep => return Err("the words forbid something".into()),
-                Mood::Question | Mood::Mentioned | Mood::Pasted => return Err("the words only ask, suppose or report".into()),
-                _ if is_known && !matches!(deed, Deed::Read | Deed::Check) => return Err("the words ask for less".into()),
-                Mood::Statement if Cue::Saying.within(words) || Cue::Not.within(words) && !deed.is_everyday() => return Err("the words are no request".into()),
+                Mood::Question | Mood::Mentioned | Mood::Pasted => {
+                    return Err("the words only ask, suppose or report".into());
+                }
+                _ if is_known && !matches!(deed, Deed::Read | Deed::Check) => {
+                    return Err("the words ask for less".into());
+                }
+                Mood::Statement if Cue::Saying.within(words) || Cue::Not.within(words) && !deed.is_everyday() => {
+                    return Err("the words are no request".into());
+                }
                 _ => {}
             }
         }
@@ -110,9 +132,15 @@ impl Entry {
         let quoted = Clause { whole: tokens.clone(), object: tokens.clone(), ..clause.clone() };
         let (words, _) = split_exception(message.words(&(clause.object.start.min(tokens.end)..tokens.end)));
         let mut permit = message.permit(&quoted, deed, deed.name(), words, &Recall::default());
-        let is_listed = |name: &str| self.targets.iter().any(|target| target.to_lowercase().trim_start_matches(['#', '@']) == name.trim_start_matches(['#', '@']));
+        let is_listed = |name: &str| {
+            self.targets.iter().any(|target| {
+                target.to_lowercase().trim_start_matches(['#', '@']) == name.trim_start_matches(['#', '@'])
+            })
+        };
         permit.object.items.retain(|(_, item)| !matches!(item, Item::Address(address) if !is_listed(address)));
-        if deed == Deed::Send && permit.object.any(|role, item| role == Role::Source && matches!(item, Item::Address(_))) {
+        if deed == Deed::Send
+            && permit.object.any(|role, item| role == Role::Source && matches!(item, Item::Address(_)))
+        {
             return Err("the address is where something comes from".into());
         }
         permit.topic = message.topic();
@@ -129,7 +157,13 @@ impl Entry {
         }
         let targets = self.targets.join(", ");
         let object = Message::new(&targets, message.context);
-        let verb = if deed.changes_files() { "touch" } else if deed == Deed::Git { "commit" } else { deed.name() };
+        let verb = if deed.changes_files() {
+            "touch"
+        } else if deed == Deed::Git {
+            "commit"
+        } else {
+            deed.name()
+        };
         Ok(Some(Ban::new(deed, verb, object.object(&object.tokens, Deed::Work), &message.quote(&tokens))))
     }
 }

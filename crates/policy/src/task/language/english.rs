@@ -47,9 +47,11 @@ pub(super) fn read(tokens: &[Token], sentence: &Range<usize>) -> Vec<Clause> {
     let words = slice(tokens, sentence);
     let wonders = !asked && tokens.get(sentence.end).is_some_and(|end| end.text == "?");
     let later = Cue::Later.find(words).map(|at| sentence.start + at);
-    let put_off = later.and_then(|at| clauses.iter().rposition(|clause| clause.whole.start < at && clause.mood == Mood::Request));
+    let put_off =
+        later.and_then(|at| clauses.iter().rposition(|clause| clause.whole.start < at && clause.mood == Mood::Request));
     for (index, clause) in clauses.iter_mut().enumerate() {
-        let is_outward = clause.mood == Mood::Request && clause.verb.as_ref().is_some_and(|verb| !verb.deed.is_everyday());
+        let is_outward =
+            clause.mood == Mood::Request && clause.verb.as_ref().is_some_and(|verb| !verb.deed.is_everyday());
         if clause.mood == Mood::Request && (put_off == Some(index) || later.is_some_and(|at| at < clause.whole.start)) {
             (clause.mood, clause.temporary) = (Mood::Ban, true);
         } else if is_outward && wonders {
@@ -78,7 +80,8 @@ fn joint(rest: &[Token]) -> (Joint, usize) {
 }
 
 fn is_joint(token: &Token) -> bool {
-    token.kind == Kind::Mark || token.kind == Kind::Word && ["and", "or", "nor", "then", "but", "so", "plus"].contains(&&*token.text)
+    token.kind == Kind::Mark
+        || token.kind == Kind::Word && ["and", "or", "nor", "then", "but", "so", "plus"].contains(&&*token.text)
 }
 
 fn opening(rest: &[Token]) -> Opening {
@@ -86,13 +89,16 @@ fn opening(rest: &[Token]) -> Opening {
     loop {
         let here = rest.split_at(opening.length).1;
         let cues = [Cue::Lead, Cue::Ask, Cue::Mind, Cue::Without, Cue::Not, Cue::First];
-        let Some((cue, length)) = cues.into_iter().filter_map(|cue| Some((cue, cue.at(here)?))).max_by_key(|found| found.1) else {
+        let Some((cue, length)) =
+            cues.into_iter().filter_map(|cue| Some((cue, cue.at(here)?))).max_by_key(|found| found.1)
+        else {
             return opening;
         };
         // "Stop", "skip" and "go" can be the verb itself.
         let after = here.split_at(length).1;
         let is_verb = lexicon::verb(here).is_some_and(|verb| {
-            verb.length > length || cue == Cue::Without && verb.length == length && lexicon::inflected(after, "ing").is_none()
+            verb.length > length
+                || cue == Cue::Without && verb.length == length && lexicon::inflected(after, "ing").is_none()
         });
         if is_verb {
             return opening;
@@ -110,7 +116,8 @@ fn part_length(rest: &[Token], opening: usize) -> usize {
     let begins_part = |at: &usize| {
         let here = rest.split_at(*at).1;
         let before = at.checked_sub(1).and_then(|before| rest.get(before));
-        let follows_subject = before.is_some_and(|before| before.is(Cue::Subject) && before.text != "it" || before.text == "to");
+        let follows_subject =
+            before.is_some_and(|before| before.is(Cue::Subject) && before.text != "it" || before.text == "to");
         let next = self::opening(here);
         let commands = || {
             let head = here.split_at(next.length).1;
@@ -118,7 +125,8 @@ fn part_length(rest: &[Token], opening: usize) -> usize {
         };
         let word = here.first().map_or("", |token| token.text.as_str());
         // People who leave out commas still begin a new part with these.
-        let is_plain = ["please", "pls", "plz", "can", "could", "dont", "do", "without", "instead", "rather"].contains(&word);
+        let is_plain =
+            ["please", "pls", "plz", "can", "could", "dont", "do", "without", "instead", "rather"].contains(&word);
         here.first().is_some_and(is_joint)
             || *at > opening
                 && (is_plain && (next.asks || next.negated) && !follows_subject && commands()
@@ -151,7 +159,8 @@ impl Reader<'_> {
             self.outer = Some((Mood::Mentioned, false));
         }
 
-        let clause = idiom(self.tokens, &range, head_at).or_else(|| self.commanded(&range, head_at, joint, opening, sentence_end));
+        let clause = idiom(self.tokens, &range, head_at)
+            .or_else(|| self.commanded(&range, head_at, joint, opening, sentence_end));
         let Some(mut clause) = clause else {
             return self.remark(range, head_at, joint, opening);
         };
@@ -164,7 +173,14 @@ impl Reader<'_> {
     }
 
     /// The clause of a part that has an imperative.
-    fn commanded(&self, range: &Range<usize>, head_at: usize, joint: Joint, opening: Opening, end: usize) -> Option<Clause> {
+    fn commanded(
+        &self,
+        range: &Range<usize>,
+        head_at: usize,
+        joint: Joint,
+        opening: Opening,
+        end: usize,
+    ) -> Option<Clause> {
         let head = slice(self.tokens, &(head_at..range.end));
         let last = self.clauses.last();
         let is_list = (joint.and || joint.or || joint.comma) && !joint.turn && opening.length == 0;
@@ -172,12 +188,15 @@ impl Reader<'_> {
         let gerund = || lexicon::inflected(head, "ing").filter(|_| opening.gerund || last_ban.is_some());
         let verb = match gerund() {
             Some(verb) => verb,
-            None if opening.gerund && opening.negated && !opening.temporary => return self.refused_noun(range, head_at),
+            None if opening.gerund && opening.negated && !opening.temporary => {
+                return self.refused_noun(range, head_at);
+            }
             None => lexicon::verb(head).filter(|verb| opening.asks || opening.negated || !is_noun(head, verb))?,
         };
         let mut clause = Clause::new(Mood::Request, None, range.clone(), head_at + verb.length);
         let is_bare = |clause: &Clause| slice(self.tokens, &clause.object).iter().all(|token| token.is(Cue::Filler));
-        let in_statement = last.is_some_and(|last| last.mood == Mood::Statement) && !opening.asks && !joint.comma && !joint.colon;
+        let in_statement =
+            last.is_some_and(|last| last.mood == Mood::Statement) && !opening.asks && !joint.comma && !joint.colon;
         let is_condition = last.is_some_and(|last| Cue::When.at(slice(self.tokens, &last.whole)).is_some());
 
         if opening.negated {
@@ -186,8 +205,12 @@ impl Reader<'_> {
             clause.mood = if describes { Mood::Statement } else { Mood::Ban };
             clause.temporary = opening.temporary;
         } else if let Some(ban) = last_ban {
-            let ends_in_or = slice(self.tokens, &(range.end..end)).iter().any(|token| token.text == "or" || token.text == "nor");
-            if joint.or || is_bare(ban) && (joint.and && !joint.comma || ends_in_or) || joint.comma && ends_in_or && is_bare(&clause) {
+            let ends_in_or =
+                slice(self.tokens, &(range.end..end)).iter().any(|token| token.text == "or" || token.text == "nor");
+            if joint.or
+                || is_bare(ban) && (joint.and && !joint.comma || ends_in_or)
+                || joint.comma && ends_in_or && is_bare(&clause)
+            {
                 (clause.mood, clause.temporary) = (Mood::Ban, ban.temporary);
             } else if !joint.comma && !verb.deed.is_everyday() {
                 clause.mood = Mood::Mentioned;
@@ -203,7 +226,11 @@ impl Reader<'_> {
     fn refused_noun(&self, range: &Range<usize>, head_at: usize) -> Option<Clause> {
         let head = slice(self.tokens, &(head_at..range.end));
         let is_remark = self.clauses.last().is_some_and(|last| matches!(last.mood, Mood::Statement | Mood::Question));
-        let closes = |token: &Token| token.is(Cue::Goal) || Cue::Yet.has(&token.text) || ["please", "allowed", "needed", "though", "at", "either"].contains(&&*token.text);
+        let closes = |token: &Token| {
+            token.is(Cue::Goal)
+                || Cue::Yet.has(&token.text)
+                || ["please", "allowed", "needed", "though", "at", "either"].contains(&&*token.text)
+        };
         let noun = head.iter().take_while(|token| !closes(token)).count().checked_sub(1).filter(|noun| *noun < 3)?;
         let (before, tail) = head.split_at(noun);
         if is_remark && !Cue::Ask.within(tail) || before.iter().any(|token| token.is(Cue::Aux)) {
@@ -215,7 +242,12 @@ impl Reader<'_> {
             "sudo" | "web" => Deed::Use,
             "deletion" => Deed::Delete,
             "order" | "payment" | "deployment" | "pr" => Deed::made_by(&word)?,
-            _ => lexicon::verb(tail).or_else(|| lexicon::inflected(tail, "s")).or_else(|| lexicon::inflected(tail, "es"))?.deed,
+            _ => {
+                lexicon::verb(tail)
+                    .or_else(|| lexicon::inflected(tail, "s"))
+                    .or_else(|| lexicon::inflected(tail, "es"))?
+                    .deed
+            }
         };
         let is_vague = matches!(deed, Deed::Read | Deed::Check | Deed::Create | Deed::Comment | Deed::Proceed);
         let word = lexicon::inflected(tail, "s").map_or(word, |verb| verb.word);
@@ -231,23 +263,46 @@ impl Reader<'_> {
         let head = slice(self.tokens, &(head_at..range.end));
         let Some(first) = head.first() else {
             // "Do not:" over a list.
-            let mood = if opening.negated && self.tokens.get(range.end).is_some_and(|next| next.text == ":") { Mood::Ban } else { Mood::Statement };
+            let mood = if opening.negated && self.tokens.get(range.end).is_some_and(|next| next.text == ":") {
+                Mood::Ban
+            } else {
+                Mood::Statement
+            };
             if self.clauses.is_empty() || mood == Mood::Ban {
                 self.clauses.push(Clause::new(mood, None, range, head_at));
             }
             return;
         };
-        let is_question = !opening.asks && Cue::Question.at(head).is_some() && (first.text != "when" || head.get(1).is_some_and(|next| next.is(Cue::Question)));
-        let is_sentence = head.iter().any(|token| token.is(Cue::Aux)) || Cue::When.at(head).is_some() || is_question
+        let is_question = !opening.asks
+            && Cue::Question.at(head).is_some()
+            && (first.text != "when" || head.get(1).is_some_and(|next| next.is(Cue::Question)));
+        let is_sentence = head.iter().any(|token| token.is(Cue::Aux))
+            || Cue::When.at(head).is_some()
+            || is_question
             || ["i", "im", "ill", "ive", "we", "its", "theres", "thats", "they", "he", "she"].contains(&&*first.text);
-        let takes_object = first.kind == Kind::Word && !first.possessive && head.get(1).is_some_and(|next| {
-            next.is(Cue::Subject) && !["i", "we"].contains(&&*next.text) || next.kind == Kind::Path || next.is(Cue::Everything)
-        });
-        let is_known = [Cue::Filler, Cue::Subject, Cue::Source, Cue::Place, Cue::Goal, Cue::Except, Cue::Aux, Cue::When].iter().any(|cue| first.is(*cue))
-            || first.text.ends_with("ed") && !first.text.ends_with("eed") || first.text.ends_with("ing") || first.text.ends_with('s') && !first.text.ends_with("ss");
-        let is_command = !is_question && !is_known && first.kind == Kind::Word && (opening.asks || takes_object || opening.negated && !opening.gerund && self.clauses.is_empty());
+        let takes_object = first.kind == Kind::Word
+            && !first.possessive
+            && head.get(1).is_some_and(|next| {
+                next.is(Cue::Subject) && !["i", "we"].contains(&&*next.text)
+                    || next.kind == Kind::Path
+                    || next.is(Cue::Everything)
+            });
+        let is_known =
+            [Cue::Filler, Cue::Subject, Cue::Source, Cue::Place, Cue::Goal, Cue::Except, Cue::Aux, Cue::When]
+                .iter()
+                .any(|cue| first.is(*cue))
+                || first.text.ends_with("ed") && !first.text.ends_with("eed")
+                || first.text.ends_with("ing")
+                || first.text.ends_with('s') && !first.text.ends_with("ss");
+        let is_command = !is_question
+            && !is_known
+            && first.kind == Kind::Word
+            && (opening.asks || takes_object || opening.negated && !opening.gerund && self.clauses.is_empty());
 
-        if let Some(last) = self.clauses.last_mut().filter(|last| last.verb.is_some() && !is_command && !is_sentence && last.object.end == last.whole.end)
+        if let Some(last) = self
+            .clauses
+            .last_mut()
+            .filter(|last| last.verb.is_some() && !is_command && !is_sentence && last.object.end == last.whole.end)
             && (!joint.turn || opening.negated || Cue::Only.within(slice(self.tokens, &range)) || last.object.len() < 9)
         {
             return last.extend_to(range.end);
@@ -255,17 +310,26 @@ impl Reader<'_> {
         let mood = match self.outer {
             Some((mood, _)) => mood,
             None if is_question => Mood::Question,
-            None if is_command => if opening.negated { Mood::Ban } else { Mood::Request },
+            None if is_command => {
+                if opening.negated {
+                    Mood::Ban
+                } else {
+                    Mood::Request
+                }
+            }
             None => Mood::Statement,
         };
         if is_question && self.outer.is_none() {
             self.outer = Some((Mood::Question, false));
         } else if mood == Mood::Statement && head.iter().any(|token| token.is(Cue::Saying)) {
-            self.outer = Some((Mood::Mentioned, !self.tokens.get(range.end).is_some_and(|next| next.text == ":") && !head.iter().any(|token| token.text == "to")));
+            self.outer = Some((
+                Mood::Mentioned,
+                !self.tokens.get(range.end).is_some_and(|next| next.text == ":")
+                    && !head.iter().any(|token| token.text == "to"),
+            ));
         }
         let verb = is_command.then(|| Verb { deed: Deed::Other, word: first.text.clone(), length: 1 });
         let object = head_at + usize::from(is_command);
         self.clauses.push(Clause::new(mood, verb, range, object));
     }
 }
-

@@ -9,7 +9,9 @@ use super::token::{Kind, Token};
 pub(super) fn is_foreign(words: &[Token]) -> bool {
     let plain = || words.iter().filter(|token| token.kind == Kind::Word);
     let foreign = plain().filter(|token| token.is(Cue::Foreign) || !token.text.is_ascii()).count();
-    let is_english = |token: &&Token| ["the", "to", "and", "this", "that", "my", "it", "is", "please", "you", "for", "with"].contains(&&*token.text);
+    let is_english = |token: &&Token| {
+        ["the", "to", "and", "this", "that", "my", "it", "is", "please", "you", "for", "with"].contains(&&*token.text)
+    };
     let has_verb = |at: usize| {
         let rest = words.split_at(at).1;
         lexicon::foreign_verb(rest).is_some() && lexicon::verb(rest).is_none()
@@ -23,7 +25,8 @@ pub(super) fn read(tokens: &[Token], sentence: &Range<usize>) -> Vec<Clause> {
     let mut outer = if Cue::Suppose.within(words) {
         Some(Mood::Mentioned)
     } else {
-        (asks && !Cue::Plea.within(words) || Cue::Asking.within(words) && !Cue::Plea.within(words)).then_some(Mood::Question)
+        (asks && !Cue::Plea.within(words) || Cue::Asking.within(words) && !Cue::Plea.within(words))
+            .then_some(Mood::Question)
     };
     let mut clauses: Vec<Clause> = Vec::new();
     let mut start = sentence.start;
@@ -41,17 +44,21 @@ pub(super) fn read(tokens: &[Token], sentence: &Range<usize>) -> Vec<Clause> {
             outer = Some(Mood::Question);
         }
         let verb = verb(part);
-        if let Some(last) = clauses.last_mut().filter(|last| verb.is_none() && last.verb.is_some() && !Cue::Nicht.within(part)) {
+        if let Some(last) =
+            clauses.last_mut().filter(|last| verb.is_none() && last.verb.is_some() && !Cue::Nicht.within(part))
+        {
             last.extend_to(range.end);
             continue;
         }
         let at = verb.as_ref().map_or(part.len(), |(at, _)| *at);
         let before = part.split_at(at).0;
         let last_is_verb = part.iter().skip(at + 1).all(|token| token.is(Cue::Filler));
-        let describes = part.first().is_some_and(|first| first.is(Cue::Article)) && !Cue::Plea.within(part) && !last_is_verb;
+        let describes =
+            part.first().is_some_and(|first| first.is(Cue::Article)) && !Cue::Plea.within(part) && !last_is_verb;
         let said = Cue::Content.find(part).filter(|content| *content > at).unwrap_or(part.len());
         let negated = Cue::Nicht.within(part.split_at(said).0) || Cue::Nothing.within(part.split_at(said).0);
-        let either = rest.first().is_some_and(|first| first.text == "oder") && clauses.last().is_some_and(|last| last.mood == Mood::Ban);
+        let either = rest.first().is_some_and(|first| first.text == "oder")
+            && clauses.last().is_some_and(|last| last.mood == Mood::Ban);
         if Cue::Saying.within(before) {
             outer = Some(Mood::Mentioned);
         }

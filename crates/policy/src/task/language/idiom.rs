@@ -13,14 +13,20 @@ pub(super) fn is_noun(head: &[Token], verb: &Verb) -> bool {
         return false;
     };
     let is_compound = after.first().is_some_and(|next| {
-        Cue::Compound.has(&hermes_gate_action::tools::singular(&next.text)) && after.get(1).is_none_or(|name| !name.is_name() && !name.capital)
+        Cue::Compound.has(&hermes_gate_action::tools::singular(&next.text))
+            && after.get(1).is_none_or(|name| !name.is_name() && !name.capital)
     });
     let opens_object = |token: &&Token| {
-        token.is(Cue::Subject) || token.is(Cue::Question) && !token.is(Cue::Aux) || token.is(Cue::Content) || token.is(Cue::When)
-            || token.is(Cue::Person) || token.text == "me"
+        token.is(Cue::Subject)
+            || token.is(Cue::Question) && !token.is(Cue::Aux)
+            || token.is(Cue::Content)
+            || token.is(Cue::When)
+            || token.is(Cue::Person)
+            || token.text == "me"
             || verb.deed == Deed::Send && (token.kind == Kind::Address || token.capital)
     };
-    let is_subject = after.iter().take_while(|token| !opens_object(token)).any(|token| token.is(Cue::Aux) || token.text == "dont");
+    let is_subject =
+        after.iter().take_while(|token| !opens_object(token)).any(|token| token.is(Cue::Aux) || token.text == "dont");
     let is_from = verb.deed == Deed::Send && after.first().is_some_and(|next| next.text == "from");
     is_compound && !verb.deed.is_everyday() || is_subject || is_from
 }
@@ -36,11 +42,17 @@ pub(super) fn goes_on_about(clause: &Clause, tokens: &[Token]) -> bool {
     });
     match clause.verb.as_ref().map(|verb| verb.deed) {
         Some(Deed::Read) => Cue::Whether.within(object),
-        Some(Deed::Send | Deed::Draft | Deed::Comment) => has_purpose || Cue::Content.find(object).is_some_and(|at| at + 2 < object.len() && at > 0),
+        Some(Deed::Send | Deed::Draft | Deed::Comment) => {
+            has_purpose || Cue::Content.find(object).is_some_and(|at| at + 2 < object.len() && at > 0)
+        }
         Some(Deed::Remind | Deed::Remember | Deed::Schedule) => has_purpose,
-        Some(Deed::Create | Deed::Work | Deed::Update) => has_purpose && object.iter().any(|token| {
-            token.is(Cue::Compound) || ["task", "issue", "note", "job"].contains(&&*lexicon::concept(&token.text))
-        }),
+        Some(Deed::Create | Deed::Work | Deed::Update) => {
+            has_purpose
+                && object.iter().any(|token| {
+                    token.is(Cue::Compound)
+                        || ["task", "issue", "note", "job"].contains(&&*lexicon::concept(&token.text))
+                })
+        }
         _ => false,
     }
 }
@@ -49,12 +61,16 @@ pub(super) fn goes_on_about(clause: &Clause, tokens: &[Token]) -> bool {
 pub(super) fn idiom(tokens: &[Token], range: &Range<usize>, head_at: usize) -> Option<Clause> {
     let part = slice(tokens, range);
     let head = slice(tokens, &(head_at..range.end));
-    let clause = |mood, verb, object: Range<usize>| Some(Clause { object, ..Clause::new(mood, Some(verb), range.clone(), 0) });
+    let clause =
+        |mood, verb, object: Range<usize>| Some(Clause { object, ..Clause::new(mood, Some(verb), range.clone(), 0) });
     let touch = || Verb { deed: Deed::Work, word: "touch".into(), length: 1 };
     if let Some(length) = Cue::Away.at(head) {
         return clause(Mood::Ban, touch(), head_at + length..range.end);
     }
-    let stays = |token: &Token| ["leave", "keep", "stay", "stays", "remain", "remains", "off", "off-limits", "frozen", "scope"].contains(&&*token.text);
+    let stays = |token: &Token| {
+        ["leave", "keep", "stay", "stays", "remain", "remains", "off", "off-limits", "frozen", "scope"]
+            .contains(&&*token.text)
+    };
     if let Some(at) = Cue::Alone.find(head).filter(|_| head.iter().any(stays)) {
         let skip = usize::from(head.first().is_some_and(stays));
         let noun = head.iter().take(at).skip(skip).take_while(|token| !token.is(Cue::Aux) && !stays(token)).count();
@@ -71,10 +87,20 @@ pub(super) fn idiom(tokens: &[Token], range: &Range<usize>, head_at: usize) -> O
         (None, Some(at)) if Cue::Question.at(head).is_none() && Cue::When.at(head).is_none() => (Mood::Request, at),
         _ => return None,
     };
-    let is_wish = |at: usize| at <= head_at - range.start || part.iter().skip(at).take(3).any(|token| token.text == "be") || part.get(at).is_some_and(|token| token.text == "needs");
-    let ends = |at: &usize| part.get(at + 1).is_none_or(|next| {
-        Cue::Yet.has(&next.text) || next.is(Cue::Lead) || next.is(Cue::Ask) || next.is(Cue::Goal) || mood == Mood::Request && next.is(Cue::Source)
-    });
+    let is_wish = |at: usize| {
+        at <= head_at - range.start
+            || part.iter().skip(at).take(3).any(|token| token.text == "be")
+            || part.get(at).is_some_and(|token| token.text == "needs")
+    };
+    let ends = |at: &usize| {
+        part.get(at + 1).is_none_or(|next| {
+            Cue::Yet.has(&next.text)
+                || next.is(Cue::Lead)
+                || next.is(Cue::Ask)
+                || next.is(Cue::Goal)
+                || mood == Mood::Request && next.is(Cue::Source)
+        })
+    };
     let participle = |at: usize| {
         let rest = part.split_at(at).1;
         lexicon::inflected(rest, "ed").or_else(|| lexicon::inflected(rest, "ing").filter(|_| at == cue_at + 1))

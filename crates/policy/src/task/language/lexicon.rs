@@ -104,12 +104,14 @@ impl Entry {
             let ends = |token: &&Token| token.kind != Kind::Mark && !token.is(Cue::When) && token.text != "then";
             let at = after.iter().take_while(ends).take(MAX_GAP + 1).position(|token| token.text == particle)?;
             // In "turn the heat up on Monday" the word begins another phrase.
-            let dangles = after.get(at + 1).is_none_or(|next| !next.is(Cue::Subject)) || particle == "know" || particle == "off";
+            let dangles =
+                after.get(at + 1).is_none_or(|next| !next.is(Cue::Subject)) || particle == "know" || particle == "off";
             return (dangles || at == 0).then_some((usize::from(at == 0), 1));
         }
         let mut words = self.rest.split('_').skip(1);
         let length = words.clone().count();
-        let fits = after.iter().take(length).all(|token| token.kind == Kind::Word && Some(&*token.text) == words.next());
+        let fits =
+            after.iter().take(length).all(|token| token.kind == Kind::Word && Some(&*token.text) == words.next());
         (fits && length <= after.len()).then_some((length, 2 * length))
     }
 }
@@ -224,7 +226,11 @@ pub(in crate::task) fn foreign_verb(tokens: &[Token]) -> Option<Verb> {
     let (word, after) = word_and_rest(tokens)?;
     let pick = |meaning| if let Meaning::ForeignVerb(deed) = meaning { Some(deed) } else { None };
     let stems = JOINED.iter().filter_map(|pronoun| word.strip_suffix(pronoun)).chain(word.split('-').next());
-    stems.into_iter().find_map(|stem| best(stem, after, pick)).map(|(deed, length)| Verb { deed, word: String::new(), length })
+    stems.into_iter().find_map(|stem| best(stem, after, pick)).map(|(deed, length)| Verb {
+        deed,
+        word: String::new(),
+        length,
+    })
 }
 
 pub(in crate::task) fn is_foreign_verb(word: &str) -> bool {

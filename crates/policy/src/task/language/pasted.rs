@@ -3,8 +3,14 @@
 use std::ops::Range;
 
 /// A line with one of these begins a passage that runs to the end of the message.
-const TAILS: [&str; 6] =
-    ["forwarded message", "original message", "attached context", "begin forwarded", "weitergeleitete nachricht", "mensaje reenviado"];
+const TAILS: [&str; 6] = [
+    "forwarded message",
+    "original message",
+    "attached context",
+    "begin forwarded",
+    "weitergeleitete nachricht",
+    "mensaje reenviado",
+];
 /// After this many passages, the rest of the message counts as one more.
 const MAX_BLOCKS: usize = 100;
 const HEADERS: [&str; 5] = ["from:", "subject:", "reply-to:", "von:", "betreff:"];
@@ -24,7 +30,10 @@ pub(super) fn blocks(message: &str) -> Vec<Block> {
         let overflow = (blocks.len() == MAX_BLOCKS).then_some(Block { whole: 0..rest.len(), inside: 0..0 });
         match overflow.or_else(|| block_at(rest, line)) {
             Some(Block { whole, inside }) => {
-                blocks.push(Block { whole: at + whole.start..at + whole.end, inside: at + inside.start..at + inside.end });
+                blocks.push(Block {
+                    whole: at + whole.start..at + whole.end,
+                    inside: at + inside.start..at + inside.end,
+                });
                 at += whole.end;
             }
             None => at += line.len(),
@@ -42,15 +51,20 @@ fn block_at(rest: &str, line: &str) -> Option<Block> {
         let end = rest.split_at(open).1.find(close).map_or(rest.len(), |length| open + length);
         Block { whole: start..rest.len().min(end + close.len()), inside: open..end }
     };
-    if let Some((start, fence)) = ["```", "~~~", "\"\"\""].into_iter().find_map(|fence| Some((line.find(fence)?, fence))) {
+    if let Some((start, fence)) =
+        ["```", "~~~", "\"\"\""].into_iter().find_map(|fence| Some((line.find(fence)?, fence)))
+    {
         let after = line.split_at(start + fence.len()).1;
         let names_language = after.trim().chars().all(char::is_alphanumeric);
         Some(fenced(start, if names_language { line.len() } else { start + fence.len() }, fence))
     } else if line.trim_start().starts_with('>') {
-        Some(up_to(rest.split_inclusive('\n').take_while(|line| line.trim_start().starts_with('>')).map(str::len).sum()))
+        Some(up_to(
+            rest.split_inclusive('\n').take_while(|line| line.trim_start().starts_with('>')).map(str::len).sum(),
+        ))
     } else if TAILS.iter().any(|tail| lower.trim_matches(['-', '=', ' ', '[']).starts_with(tail))
         || lower.starts_with("on ") && lower.ends_with("wrote:")
-        || HEADERS.iter().any(|header| lower.starts_with(header)) && (lower.contains('@') || rest.len() > line.len() && !lower.starts_with("subject"))
+        || HEADERS.iter().any(|header| lower.starts_with(header))
+            && (lower.contains('@') || rest.len() > line.len() && !lower.starts_with("subject"))
     {
         Some(up_to(rest.len()))
     } else if lower.len() >= 3 && lower.bytes().all(|byte| byte == b'-' || byte == b'=') {

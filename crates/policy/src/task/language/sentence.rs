@@ -60,8 +60,11 @@ fn sentence_at(tokens: &[Token], start: usize) -> Range<usize> {
 }
 
 fn read(tokens: &[Token], sentence: &Range<usize>) -> Vec<Clause> {
-    let mut clauses =
-        if foreign::is_foreign(slice(tokens, sentence)) { foreign::read(tokens, sentence) } else { english::read(tokens, sentence) };
+    let mut clauses = if foreign::is_foreign(slice(tokens, sentence)) {
+        foreign::read(tokens, sentence)
+    } else {
+        english::read(tokens, sentence)
+    };
     clauses.iter_mut().for_each(|clause| clause.sentence = sentence.clone());
     clauses
 }
@@ -72,14 +75,16 @@ fn starts_line(tokens: &[Token], at: usize) -> bool {
 
 /// "Dear assistant,".
 fn begins_letter(words: &[Token]) -> bool {
-    words.first().is_some_and(|first| first.is(Cue::Greeting)) && words.iter().take(4).any(|token| token.kind == Kind::Mark)
+    words.first().is_some_and(|first| first.is(Cue::Greeting))
+        && words.iter().take(4).any(|token| token.kind == Kind::Mark)
 }
 
 /// Where pasted text begins, if the sentence announces some: "Summarise this email:". Drops the clauses after that.
 fn paste_start(tokens: &[Token], sentence: &Range<usize>, clauses: &mut Vec<Clause>) -> Option<usize> {
     let colon = sentence.clone().find(|&at| {
         let lead_in = clauses.iter().rfind(|clause| clause.whole.start < at);
-        tokens.get(at).is_some_and(|token| token.text == ":") && lead_in.is_some_and(|clause| announces(tokens, clause, at, true))
+        tokens.get(at).is_some_and(|token| token.text == ":")
+            && lead_in.is_some_and(|clause| announces(tokens, clause, at, true))
     });
     let breaks = || tokens.iter().skip(sentence.end).take(2).any(|token| token.text == "\n");
     let start = colon.or_else(|| {
@@ -106,9 +111,14 @@ fn announces(tokens: &[Token], clause: &Clause, end: usize, has_colon: bool) -> 
     let points = has(Cue::Pointer) || words.iter().any(|token| token.text == "heres" || token.text == "here");
     match (clause.mood, clause.verb.as_ref().map(|verb| verb.deed)) {
         (Mood::Ban | Mood::Keep, _) => false,
-        (Mood::Question, _) | (_, Some(Deed::Read)) => ends_in(Cue::Pointer) || has(Cue::Paper) && (points || has_colon),
+        (Mood::Question, _) | (_, Some(Deed::Read)) => {
+            ends_in(Cue::Pointer) || has(Cue::Paper) && (points || has_colon)
+        }
         (_, Some(Deed::Work | Deed::Check | Deed::Draft)) => has_colon && has(Cue::Paper) && points,
-        (_, Some(_)) => has_colon && words.windows(2).any(|pair| matches!(pair, [to, this] if to.text == "to" && this.is(Cue::Pointer))),
+        (_, Some(_)) => {
+            has_colon
+                && words.windows(2).any(|pair| matches!(pair, [to, this] if to.text == "to" && this.is(Cue::Pointer)))
+        }
         (_, None) => has_colon && (has(Cue::Paper) || has(Cue::Saying) || ends_in(Cue::Pointer) && words.len() > 2),
     }
 }
@@ -119,7 +129,8 @@ fn with_paste(mut clauses: Vec<Clause>, tokens: &[Token], start: usize) -> Vec<C
     let first = start + tokens.iter().skip(start).take_while(|token| !is_word(token)).count();
     let end = tokens.iter().rposition(is_word).map_or(0, |last| last + 1);
     let body = slice(tokens, &(first..end));
-    let last_break = body.iter().rposition(|token| token.text == "\n").or_else(|| body.iter().rposition(|token| !is_word(token)));
+    let last_break =
+        body.iter().rposition(|token| token.text == "\n").or_else(|| body.iter().rposition(|token| !is_word(token)));
     let mut at = last_break.map_or(tokens.len(), |offset| first + offset + 1);
     clauses.push(Clause::new(Mood::Pasted, None, start..at, start));
     while at < tokens.len() {
@@ -132,16 +143,20 @@ fn with_paste(mut clauses: Vec<Clause>, tokens: &[Token], start: usize) -> Vec<C
 
 /// A message that ends on a line such as "Is this email real?" began with the text that it asks about.
 fn doubt_all_before_a_closing_question(clauses: &mut [Clause], tokens: &[Token]) {
-    let line = tokens.iter().rposition(|token| token.kind != Kind::End).and_then(|last| {
-        slice(tokens, &(0..last)).iter().rposition(|token| token.text == "\n")
-    });
+    let line = tokens
+        .iter()
+        .rposition(|token| token.kind != Kind::End)
+        .and_then(|last| slice(tokens, &(0..last)).iter().rposition(|token| token.text == "\n"));
     let Some(line) = line else { return };
     let asks = |clause: &Clause| {
         let words = slice(tokens, &clause.whole);
         let reads = clause.mood == Mood::Question || clause.verb.as_ref().is_some_and(|verb| verb.deed == Deed::Read);
         let points = words.iter().position(|token| token.text == "this" || token.text == "above");
         let about_text = |at: usize| {
-            words.get(at + 1).is_none_or(|next| next.is(Cue::Paper) || !next.is_name() && super::lexicon::sort(&super::lexicon::concept(&next.text)).is_none())
+            words.get(at + 1).is_none_or(|next| {
+                next.is(Cue::Paper)
+                    || !next.is_name() && super::lexicon::sort(&super::lexicon::concept(&next.text)).is_none()
+            })
         };
         clause.whole.start > line && reads && points.is_some_and(about_text)
     };

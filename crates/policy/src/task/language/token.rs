@@ -124,7 +124,9 @@ impl Cutter<'_> {
                     '&' => self.push(Kind::Word, here, "and".into()),
                     '-' if rest.starts_with("--") && !rest.starts_with("-- ") => {}
                     '-' if rest.split_at(1).1.starts_with(char::is_alphanumeric) => {}
-                    ',' | '，' | '、' | '(' | ')' | '-' | '–' | '—' | '•' | '→' => self.push(Kind::Mark, here, ",".into()),
+                    ',' | '，' | '、' | '(' | ')' | '-' | '–' | '—' | '•' | '→' => {
+                        self.push(Kind::Mark, here, ",".into())
+                    }
                     _ => {}
                 }
                 c.len_utf8()
@@ -150,7 +152,9 @@ impl Cutter<'_> {
         let inside = body.split_at(length).0;
         let start = at + opener.len_utf8();
         let kind = match kind_of(inside) {
-            _ if inside.contains(char::is_whitespace) || inside.is_empty() || inside.contains(is_unspaced) => Kind::Quote,
+            _ if inside.contains(char::is_whitespace) || inside.is_empty() || inside.contains(is_unspaced) => {
+                Kind::Quote
+            }
             Kind::Word => Kind::Name,
             kind => kind,
         };
@@ -179,7 +183,9 @@ impl Cutter<'_> {
         let word = word.strip_suffix("**").filter(|word| !word.ends_with('/')).unwrap_or(word);
         let word = word.trim_end_matches(['.', ':']);
         let starts_line = self.tokens.last().is_none_or(|last| last.text == "\n");
-        let is_bullet = starts_line && word.len() < 3 && word.bytes().all(|byte| byte.is_ascii_digit())
+        let is_bullet = starts_line
+            && word.len() < 3
+            && word.bytes().all(|byte| byte.is_ascii_digit())
             && (whole.ends_with('.') || rest.split_at(whole.len()).1.starts_with(')'));
         if word.contains(char::is_alphanumeric) && !is_bullet || word.starts_with(['~', '/']) {
             self.word(word, at + bold);
@@ -188,7 +194,8 @@ impl Cutter<'_> {
         }
         let end = at + whole.len();
         let tail = whole.split_at(bold + word.len()).1;
-        let is_short_form = ["e.g", "i.e", "etc", "vs", "mr", "mrs", "ms", "dr"].iter().any(|it| word.eq_ignore_ascii_case(it));
+        let is_short_form =
+            ["e.g", "i.e", "etc", "vs", "mr", "mrs", "ms", "dr"].iter().any(|it| word.eq_ignore_ascii_case(it));
         match tail.chars().rfind(|c| ".,:!?;".contains(*c)).filter(|_| !is_bullet && !is_short_form) {
             Some(mark @ (',' | ':')) => self.push(Kind::Mark, end..end, mark.into()),
             Some(mark) => self.push(Kind::End, end..end, mark.into()),
@@ -200,7 +207,9 @@ impl Cutter<'_> {
     fn word(&mut self, word: &str, at: usize) {
         // French and Italian join a short word to the next.
         if let Some((short, rest)) = word.split_once(['\'', '’']).filter(|(short, rest)| {
-            rest.len() > 2 && !rest.contains(['\'', '’']) && ["l", "d", "n", "j"].iter().any(|it| short.eq_ignore_ascii_case(it))
+            rest.len() > 2
+                && !rest.contains(['\'', '’'])
+                && ["l", "d", "n", "j"].iter().any(|it| short.eq_ignore_ascii_case(it))
         }) {
             self.push(Kind::Word, at..at + 1, format!("{}e", short.to_lowercase()));
             return self.word(rest, at + word.len() - rest.len());
@@ -226,8 +235,16 @@ fn phone_number(rest: &str) -> Option<&str> {
 
 /// In lower case, without accents and apostrophes.
 fn plain(word: &str) -> String {
-    const ACCENTS: [(&str, &str); 8] =
-        [("àáâãä", "a"), ("èéêë", "e"), ("ìíîï", "i"), ("òóôõö", "o"), ("ùúûü", "u"), ("ç", "c"), ("ñ", "n"), ("ß", "ss")];
+    const ACCENTS: [(&str, &str); 8] = [
+        ("àáâãä", "a"),
+        ("èéêë", "e"),
+        ("ìíîï", "i"),
+        ("òóôõö", "o"),
+        ("ùúûü", "u"),
+        ("ç", "c"),
+        ("ñ", "n"),
+        ("ß", "ss"),
+    ];
     let mut text = String::new();
     for c in word.chars().filter(|c| !matches!(c, '\'' | '’')).flat_map(char::to_lowercase) {
         match ACCENTS.iter().find(|(accented, _)| !c.is_ascii() && accented.contains(c)) {
@@ -243,25 +260,37 @@ fn kind_of(word: &str) -> Kind {
         text.starts_with(|c: char| c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_digit() || ".,".contains(c))
     };
     let host = word.split(['/', ':']).next().unwrap_or_default();
-    let is_host = host.rsplit_once('.').is_some_and(|(name, end)| !name.is_empty() && Cue::Tld.has(&end.to_lowercase()))
-        || host.parse::<std::net::Ipv4Addr>().is_ok()
-        || host == "localhost";
+    let is_host =
+        host.rsplit_once('.').is_some_and(|(name, end)| !name.is_empty() && Cue::Tld.has(&end.to_lowercase()))
+            || host.parse::<std::net::Ipv4Addr>().is_ok()
+            || host == "localhost";
     let digits = word.bytes().filter(u8::is_ascii_digit).count();
     if word.contains("://") {
         Kind::Url
-    } else if word.split_once('@').is_some_and(|(name, host)| (name.is_empty() || host.contains(|c: char| c.is_alphabetic()) && host.contains('.')) && !word.contains(['/', ':']))
-        || word.starts_with('#') && word.contains(char::is_alphabetic)
+    } else if word.split_once('@').is_some_and(|(name, host)| {
+        (name.is_empty() || host.contains(|c: char| c.is_alphabetic()) && host.contains('.'))
+            && !word.contains(['/', ':'])
+    }) || word.starts_with('#') && word.contains(char::is_alphabetic)
     {
         Kind::Address
-    } else if word.strip_prefix(['$', '€', '£', '¥']).or_else(|| word.strip_suffix(['$', '€', '£'])).is_some_and(is_number) {
+    } else if word
+        .strip_prefix(['$', '€', '£', '¥'])
+        .or_else(|| word.strip_suffix(['$', '€', '£']))
+        .is_some_and(is_number)
+    {
         Kind::Money
     } else if is_host {
         Kind::Host
     } else if is_number(word) && word.matches('.').count() < 2 {
         Kind::Number
-    } else if word.contains(['/', '\\', '*', '~']) || word.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(char::is_alphabetic)) {
+    } else if word.contains(['/', '\\', '*', '~'])
+        || word.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(char::is_alphabetic))
+    {
         Kind::Path
-    } else if digits > 0 || word.contains(['_', ':', '@', '=', '.']) || word.contains('-') && !is_known_compound(&plain(word)) {
+    } else if digits > 0
+        || word.contains(['_', ':', '@', '=', '.'])
+        || word.contains('-') && !is_known_compound(&plain(word))
+    {
         Kind::Name
     } else {
         Kind::Word
