@@ -12,10 +12,15 @@ const MAX_NAMED: usize = 4;
 
 /// What `part` does, in plain words: "Deletes src and all that is in it".
 pub fn explain(part: &Part, layout: &Layout) -> String {
+    let sends = part
+        .effects
+        .iter()
+        .any(|effect| matches!(effect, Effect::Act(act) if act.capability == capability::NETWORK_SEND));
     let is_filler = |effect: &Effect| match effect {
         Effect::File(_, files) => files.path.is_stream(),
         Effect::Act(act) => act.capability == capability::TEXT_PROCESS && part.effects.len() > 1,
-        _ => false,
+        Effect::Fetch(_) => sends,
+        Effect::Unknown(_) => false,
     };
     let mut effects: Vec<_> = part.effects.iter().filter(|effect| !is_filler(effect)).collect();
     // What matters most comes first, so that it is never among the "more".
@@ -122,12 +127,19 @@ fn file_phrase(access: Access, files: &Files, layout: &Layout) -> String {
 }
 
 fn act_phrase(act: &Act) -> String {
-    let names = act.targets.iter().map(|target| match target {
-        Target::Recipient(name) => Cow::Owned(format!("to {name}")),
-        Target::Branch(name) => format!("branch {name}").into(),
-        Target::Amount(amount) => format!("amount {amount}").into(),
-        Target::Host(name) | Target::Remote(name) | Target::Package(name) | Target::Name(name) => name.into(),
-        Target::Unreadable => "a target that the call doesn't show".into(),
-    });
-    if act.targets.is_empty() { act.summary.to_string() } else { format!("{} ({})", act.summary, list(names)) }
+    let name = |target: &Target| match target {
+        Target::Recipient(name) => Some(format!("to {name}")),
+        Target::Branch(name) => Some(format!("branch {name}")),
+        Target::Amount(amount) => Some(format!("amount {amount}")),
+        // "Runs tests (test)" says no more than "Runs tests".
+        Target::Name(name) if act.summary.split(' ').any(|word| word.trim_end_matches('s') == name) => None,
+        Target::Host(name) | Target::Remote(name) | Target::Package(name) | Target::Name(name) => Some(name.clone()),
+        Target::Unreadable => Some("a target that the call doesn't show".into()),
+    };
+    let names: Vec<_> = act.targets.iter().filter_map(name).collect();
+    match names.len() {
+        0 => act.summary.to_string(),
+        1..=MAX_NAMED => format!("{} ({})", act.summary, names.join(", ")),
+        _ => format!("{} ({})", act.summary, list(names.iter())),
+    }
 }

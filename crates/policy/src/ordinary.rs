@@ -110,7 +110,7 @@ fn can_be_spared(files: &Files, action: &Action, context: Context<'_>) -> bool {
         Extent::Matching { glob, tree } => matches_leftovers(files, glob, *tree, holds_moved, context),
         _ if holds_moved => false,
         _ => match context.disk.entry(path.as_str()) {
-            Some(Entry::Folder) => context.disk.list(path.as_str()).is_some_and(|names| names.is_empty()),
+            Some(Entry::Folder) => false,
             Some(Entry::File | Entry::Link(_)) => true,
             None => GENERATED_ENDINGS.iter().chain(LEFTOVER_ENDINGS).any(|ending| path.name().ends_with(ending)),
         },

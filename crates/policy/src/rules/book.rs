@@ -11,10 +11,10 @@ use sha2::{Digest, Sha256};
 use super::scope::{Scope, Subject, actor_risk, needs_exact};
 use super::set::strictest;
 use super::{Rule, RuleSet};
-use crate::Situation;
 use crate::explain::shortened;
 use crate::fact::Fact;
 use crate::ruling::{Cause, Ruling};
+use crate::{Mode, Situation};
 
 const MAX_LABEL_CHARS: usize = 60;
 /// Arguments that say how long to wait for a call, not what it does.
@@ -58,7 +58,11 @@ impl<'a> Rulebook<'a> {
             {
                 return Some(ruling);
             }
-            let rulings = needs(fact)?.into_iter().map(|need| self.find(|rules| self.meets(rules, &need, fact)));
+            // Where the mode would run the program in the workspace, only the folder is in question.
+            let program_is_free =
+                self.situation.mode >= Mode::AutoApprove && fact.abroad && fact.risk <= Risk::Ordinary;
+            let needs = needs(fact)?.into_iter().filter(|need| !program_is_free || matches!(need, Need::Files(..)));
+            let rulings = needs.map(|need| self.find(|rules| self.meets(rules, &need, fact)));
             rulings.collect::<Option<Vec<_>>>()?.first().copied()
         })
     }

@@ -1,7 +1,7 @@
 //! Types of request.
 
 use hermes_gate_action::paths::{AbsPath, Extent, Files, Layout, Zone};
-use hermes_gate_action::{Access, Act, Actor, Effect, Part, Risk, Target, capability};
+use hermes_gate_action::{Access, Act, Actor, Effect, Part, Risk, Target, capability, shell};
 use serde::{Deserialize, Serialize};
 
 use crate::fact::Fact;
@@ -188,5 +188,5 @@ pub(super) fn needs_exact(fact: &Fact<'_>) -> bool {
 
 /// Whether `why` says only that the program is not in the command tables. The user can vouch for such a program.
 fn is_unlisted_program(why: &str) -> bool {
-    why.contains("not a known")
+    why.ends_with(shell::UNLISTED)
 }
