@@ -8,7 +8,7 @@ import { CHOICES } from "../../extension/src/page/words";
 import { Button, Icon } from "../shared/controls";
 import { Prose } from "../shared/prose";
 import { focusComposer } from "./draft";
-import { useSettled } from "./guard";
+import { useHeldStill, useSettled } from "./guard";
 import { KIND_ICONS, Request } from "./request";
 import { bridge, chat, intend } from "./state";
 
@@ -27,6 +27,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
   const section = useRef<HTMLElement>(null);
   const buttons = useRef<HTMLDivElement>(null);
   const settled = useSettled(buttons, card.revision);
+  useHeldStill(buttons);
   const [exact, setExact] = useState(false);
   const [note, setNote] = useState<string>();
   const id = `card-${String(item)}`;

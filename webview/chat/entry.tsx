@@ -9,7 +9,7 @@ import { CallLine, removing } from "./call";
 import { Card } from "./card";
 import { DiffStat, Hunks, OpenDiff } from "./diff";
 import { Fold } from "./fold";
-import { type Entry, lastChanges, lastTask, tree } from "./items";
+import { type Entry, lastPrompt, lastTask, tree } from "./items";
 import { Markdown } from "./markdown";
 import { posting } from "./state";
 
@@ -66,7 +66,7 @@ function EntryView({ entry: { id, item } }: { entry: Entry }): VNode | null {
     case "task":
       return lastTask.value?.id === id && body.lines.length > 0 ? <Task lines={body.lines} /> : null;
     case "changes":
-      return <Changes files={body.files} item={lastChanges.value?.id === id ? id : undefined} />;
+      return <Changes files={body.files} item={id > (lastPrompt.value?.id ?? 0) ? id : undefined} />;
     case "call":
       return <Call id={id} call={body.call} />;
   }

@@ -32,7 +32,6 @@ export const tree = computed(() => {
 });
 
 export const lastTask = lastOf("task");
-export const lastChanges = lastOf("changes");
 export const lastPrompt = lastOf("user");
 
 function lastOf<T extends Body["type"]>(type: T) {

@@ -17,7 +17,9 @@ interface Edit {
 
 type Side = Edit & { readonly side: "before" | "after" };
 
-export async function openDiff({ chat, item, path }: Edit): Promise<void> {
+export async function openDiff(core: Core, { chat, item, path }: Edit): Promise<void> {
+  // Throws the reason if the two sides are gone, which spares the user an editor that can't load.
+  core.ask({ type: "sides", chat, item, path });
   const uri = (side: Side["side"]): vscode.Uri =>
     vscode.Uri.file(path).with({ scheme: SCHEME, query: JSON.stringify({ chat, item, path, side }) });
   await vscode.commands.executeCommand("vscode.diff", uri("before"), uri("after"), `${basename(path)} (Hermes)`);

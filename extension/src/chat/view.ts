@@ -158,7 +158,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
       case "openPath":
         return openPath(message.path);
       case "openDiff":
-        return openDiff(message);
+        return openDiff(this.#services.core, message);
       case "copy":
         return vscode.env.clipboard.writeText(message.text);
       case "command": {
