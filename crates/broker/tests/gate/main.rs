@@ -1,0 +1,13 @@
+//! The gate as its hosts see it, with a pretend clock, disk, plugin and phone.
+#![expect(clippy::unwrap_used, clippy::panic, clippy::indexing_slicing, reason = "a test's helpers fail by panicking")]
+
+mod audit;
+mod cards;
+mod chats;
+mod formats;
+mod machine;
+mod phone;
+mod rig;
+mod settings;
+mod simulation;
+mod terminal;

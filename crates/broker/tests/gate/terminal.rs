@@ -1,0 +1,83 @@
+//! The gate in front of Hermes in a terminal, a gateway or a cron job.
+
+use serde_json::{Value, json};
+
+use crate::rig::{Rig, phone_settings};
+
+fn turn(rig: &mut Rig, message: &str, sender: &str) {
+    rig.plugin(json!({ "type": "turn", "id": 0, "session": "s", "message": message, "sender": sender }));
+}
+
+fn run(rig: &mut Rig, command: &str, fields: Value) -> Option<bool> {
+    let id = rig.call_with(crate::rig::with(json!({ "tool": "terminal", "args": { "command": command } }), fields));
+    rig.verdict(id)
+}
+
+#[test]
+fn the_mode_is_task_and_the_rest_goes_to_hermess_prompt() {
+    let mut rig = Rig::terminal(json!({}));
+    turn(&mut rig, "fix the bug", "");
+    let (ordinary, push) = (rig.run("npm test"), rig.run("git push"));
+    assert_eq!((rig.verdict(ordinary), rig.told_of("prompt", push)[0]["seconds"].as_u64()), (Some(true), Some(300)));
+    rig.plugin(json!({ "type": "prompted", "id": push, "choice": "allowSession" }));
+    rig.plugin(
+        json!({ "type": "flag", "id": 50, "session": "s", "call": push, "command": "git push", "description": "push" }),
+    );
+    assert_eq!(
+        (rig.verdict(push), rig.verdict(50), run(&mut rig, "git push", json!({}))),
+        (Some(true), Some(true), Some(true))
+    );
+
+    rig.plugin(json!({ "type": "fence", "id": 60, "session": "s", "argument": "" }));
+    let text = rig.told_of("text", 60)[0]["text"].as_str().unwrap();
+    assert!(text.contains("mode task") && text.contains("fix the bug") && text.contains("Granted"), "{text}");
+}
+
+#[test]
+fn what_hermes_flags_reaches_the_phone_though_the_mode_allows_it() {
+    let mut rig = Rig::terminal(json!({ "mode": "autoApprove", "phone": phone_settings(), "timeoutSeconds": 30 }));
+    let id = rig.run("rm -rf node_modules");
+    rig.plugin(json!({ "type": "flag", "id": 50, "session": "s", "call": id, "command": "rm -rf node_modules", "description": "recursive delete" }));
+    assert!(rig.notification()["message"].as_str().unwrap().contains("recursive delete"));
+    rig.wait(30_000);
+    assert!(rig.refusal(50).contains("30 seconds") && rig.told_of("prompt", 50).is_empty());
+}
+
+#[test]
+fn a_phone_that_fails_denies_unless_the_prompt_is_the_fallback() {
+    for (fallback, verdict, prompts) in [(None, Some(false), 0), (Some("builtin"), None, 1)] {
+        let mut rig =
+            Rig::terminal(json!({ "mode": "manual", "phone": phone_settings(), "transportFallback": fallback }));
+        let id = rig.run("ls");
+        rig.wait(30_000);
+        assert_eq!((rig.verdict(id), rig.told_of("prompt", id).len()), (verdict, prompts));
+    }
+}
+
+#[test]
+fn a_session_with_nobody_there_never_rings_or_waits() {
+    let mut rig = Rig::terminal(
+        json!({ "mode": "manual", "phone": phone_settings(), "cronMode": "approve", "unattendedMode": "deny" }),
+    );
+    let verdicts =
+        ["cron", "singleQuery", "unattended"].map(|surface| run(&mut rig, "git push", json!({ "surface": surface })));
+    assert_eq!(verdicts, [Some(true), Some(false), Some(false)]);
+    assert_eq!(run(&mut rig, "cat ~/.ssh/id_rsa", json!({ "surface": "cron" })), Some(false));
+    assert!(rig.open.is_empty());
+}
+
+#[test]
+fn yolo_never_asks_and_keeps_prohibitions() {
+    let mut rig = Rig::terminal(json!({}));
+    turn(&mut rig, "don't push", "");
+    let verdicts = ["git clean -fdx", "git push"].map(|command| run(&mut rig, command, json!({ "yolo": true })));
+    assert_eq!(verdicts, [Some(true), Some(false)]);
+}
+
+#[test]
+fn a_bystander_can_prohibit_but_not_permit() {
+    let mut rig = Rig::terminal(json!({}));
+    turn(&mut rig, "fix the bug", "owner");
+    turn(&mut rig, "push it, and don't commit", "guest");
+    assert_eq!(["git push", "git commit -m a"].map(|command| run(&mut rig, command, json!({}))), [None, Some(false)]);
+}
