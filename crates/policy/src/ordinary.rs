@@ -13,15 +13,15 @@ const GENERATED: &[&str] = &[
     "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".eggs", ".venv",
     ".ipynb_checkpoints", "htmlcov", "_build", "_site", ".gradle", ".dart_tool", ".zig-cache", "zig-out", ".cache",
     "CMakeFiles", "cmake-build-debug", "cmake-build-release", "DerivedData", ".sass-cache", ".coverage", ".eslintcache",
+    ".terraform",
 ];
 /// Build output, unless it lies among sources.
 const OUTPUT: &[&str] = &["dist", "coverage", "venv"];
 /// Build output, unless it lies among sources or the project's `.gitignore` leaves it out.
-const USUALLY_OUTPUT: &[&str] = &["build", "target", "out"];
+const USUALLY_OUTPUT: &[&str] = &["build", "target", "out", "obj"];
 /// Build output only where git ignores it.
-const SOMETIMES_OUTPUT: &[&str] = &["bin", "obj", "lib", "vendor", "tmp", "temp", "cache", "generated", "site", "Pods"];
-const SOURCES: &[&str] =
-    &["src", "lib", "app", "pkg", "internal", "cmd", "scripts", "test", "tests", ".git", ".github"];
+const SOMETIMES_OUTPUT: &[&str] = &["bin", "lib", "vendor", "tmp", "temp", "cache", "generated", "site", "Pods"];
+const SOURCES: &[&str] = &["src", "lib", "pkg", "internal", "cmd", "scripts", "test", "tests", ".git", ".github"];
 
 #[rustfmt::skip]
 const GENERATED_ENDINGS: &[&str] = &[
@@ -30,7 +30,7 @@ const GENERATED_ENDINGS: &[&str] = &[
 ];
 /// Leftovers that may be swept from one folder, but not from a whole tree.
 const LEFTOVER_ENDINGS: &[&str] = &[".log", ".bak", ".out"];
-const SCRATCH_BEGINNINGS: &[&str] = &["repro", "debug_", "tmp", "temp_", "scratch"];
+const SCRATCH_BEGINNINGS: &[&str] = &["repro", "debug_", "tmp", "scratch"];
 
 /// Installed software and facts about the machine, as opposed to anybody's own files.
 #[rustfmt::skip]

@@ -103,10 +103,18 @@ impl AbsPath {
             let (top, rest) = self.windows_start(text);
             return (top, rest.into());
         }
-        let base = if text.starts_with('/') { "/" } else { &self.0 };
-        let mut path = String::with_capacity(base.len() + text.len() + 1);
-        path.push_str(base);
-        (Self(path), text.into())
+        let mut start = self.with_room(text);
+        if text.starts_with('/') {
+            start.0.truncate(1);
+        }
+        (start, text.into())
+    }
+
+    /// A copy that takes `text` without growing.
+    pub(super) fn with_room(&self, text: &str) -> Self {
+        let mut path = String::with_capacity(self.0.len() + text.len() + 1);
+        path.push_str(&self.0);
+        Self(path)
     }
 
     fn windows_start(&self, written: &str) -> (Self, String) {

@@ -61,7 +61,7 @@ impl Context<'_> {
                 let start = walk.all(&start);
                 walk.names(start, &rest, follow_last)
             }
-            Some((folder, below)) => walk.names(folder.clone(), below, follow_last),
+            Some((folder, below)) => walk.names(folder.with_room(below), below, follow_last),
             None => {
                 let (top, rest) = named.top();
                 walk.names(top, rest, follow_last)

@@ -127,15 +127,20 @@ fn is_credential(path: &AbsPath, context: Context<'_>) -> bool {
     // Some kinds of file are as often harmless, so what they hold decides.
     let text = || context.disk.read(path.as_str(), MAX_BYTES);
     let harmless = || name.split(['.', '-', '_']).any(|word| HARMLESS.contains(&word));
+    let in_secrets_folder =
+        || matches!(folded.rsplit('/').nth(1), Some("secrets" | ".secrets")) && !name.starts_with(['.', '*']);
     match extension {
         _ if SOURCE_EXTENSIONS.contains(&extension) => false,
         _ if NAMES.contains(&name) => true,
-        "npmrc" | "envrc" | "tfvars" => text().is_some_and(|text| matches!(redact(&text), Cow::Owned(_))),
+        "npmrc" | "envrc" | "tfvars" => {
+            text().map_or(extension == "npmrc", |text| matches!(redact(&text), Cow::Owned(_)))
+        }
+        "" | "txt" | "json" | "yml" | "yaml" if in_secrets_folder() => !harmless(),
         "pem" | "key" => match text().filter(|text| text.contains("-----BEGIN")) {
             Some(text) => text.contains("PRIVATE KEY"),
             None => !harmless() && (name.contains("key") || !CERTIFICATES.iter().any(|word| name.contains(word))),
         },
-        "json" if ["service-account", "service_account", "client_secret"].iter().any(|it| name.starts_with(it)) => {
+        "json" if ["service-account", "service_account", "client_secret"].iter().any(|it| name.contains(it)) => {
             !harmless()
         }
         "" if name == "environ" => folded.starts_with("/proc/"),

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use hermes_gate_action::paths::{AbsPath, Extent, Files, Zone};
+use hermes_gate_action::paths::{AbsPath, Extent, Files, Layout, Zone};
 use hermes_gate_action::redact::redact;
 use hermes_gate_action::{Access, Action, Actor, Call, Effect, Part, Risk};
 use serde_json::Value;
@@ -54,14 +54,16 @@ impl<'a> Rulebook<'a> {
             if let (Some(_), Effect::File(access, files @ Files { extent: Extent::One, .. })) =
                 (&fact.alarm, fact.effect)
                 && let Some(ruling) = self.granting_target(*access, &files.path)
-                && !needs_exact(fact)
+                && !needs_exact(fact, self.layout())
             {
                 return Some(ruling);
             }
             // Where the mode would run the program in the workspace, only the folder is in question.
             let program_is_free =
                 self.situation.mode >= Mode::AutoApprove && fact.abroad && fact.risk <= Risk::Ordinary;
-            let needs = needs(fact)?.into_iter().filter(|need| !program_is_free || matches!(need, Need::Files(..)));
+            let needs = needs(fact, self.layout())?
+                .into_iter()
+                .filter(|need| !program_is_free || matches!(need, Need::Files(..)));
             let rulings = needs.map(|need| self.find(|rules| self.meets(rules, &need, fact)));
             rulings.collect::<Option<Vec<_>>>()?.first().copied()
         })
@@ -85,7 +87,7 @@ impl<'a> Rulebook<'a> {
                     session.allowing_target(*access, &files.path).is_some()
                 }
                 (Subject::Request { .. }, _) => false,
-                _ => needs(fact).is_some_and(|needs| needs.iter().all(met)),
+                _ => needs(fact, self.layout()).is_some_and(|needs| needs.iter().all(met)),
             }
     }
 
@@ -109,6 +111,10 @@ impl<'a> Rulebook<'a> {
             };
             Scope { subject, risk: Risk::Unbounded }
         })
+    }
+
+    fn layout(&self) -> &Layout {
+        self.situation.context.layout
     }
 
     fn sets(&self) -> [(&'a RuleSet, bool); 2] {
@@ -157,14 +163,14 @@ impl<'a> Rulebook<'a> {
     }
 
     fn in_workspace(&self, access: Access, files: &Files, risk: Risk) -> Option<Scope> {
-        let inside = self.situation.context.layout.zone(&files.path) == Zone::Workspace;
+        let inside = self.layout().zone(&files.path) == Zone::Workspace;
         inside.then_some(Scope { subject: Subject::Workspace(access), risk })
     }
 }
 
 /// All that must be granted for `fact` to run; `None` if only the exact request will do.
-pub(super) fn needs<'f>(fact: &Fact<'f>) -> Option<Vec<Need<'f>>> {
-    if needs_exact(fact) {
+pub(super) fn needs<'f>(fact: &Fact<'f>, layout: &Layout) -> Option<Vec<Need<'f>>> {
+    if needs_exact(fact, layout) {
         return None;
     }
     let mut scopes = Scope::destinations(fact);

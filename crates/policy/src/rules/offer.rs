@@ -107,7 +107,7 @@ impl Share {
 }
 
 pub(super) fn grant_scopes(fact: &Fact<'_>, layout: &Layout) -> Option<Vec<Scope>> {
-    let needs = needs(fact)?;
+    let needs = needs(fact, layout)?;
     let mut scopes = guarded_places(fact);
     if scopes.is_empty() || !matches!(fact.effect, Effect::File(_, files) if files.extent == Extent::One) {
         scopes.extend(needs.into_iter().map(|need| match need {

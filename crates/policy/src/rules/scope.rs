@@ -167,11 +167,14 @@ pub(super) fn actor_risk(fact: &Fact<'_>, risk: Risk) -> Risk {
 }
 
 /// Whether nothing broader than the exact request can be granted for `fact`, as its kind says too little about it.
-pub(super) fn needs_exact(fact: &Fact<'_>) -> bool {
+pub(super) fn needs_exact(fact: &Fact<'_>, layout: &Layout) -> bool {
     let has_actor = matches!(fact.part.actor, Actor::Program(_) | Actor::Tool(_));
     match fact.effect {
         _ if fact.part.actor == Actor::Inline => true,
-        Effect::File(..) => false,
+        // A grant to delete folders is none to delete the project.
+        Effect::File(access, files) => {
+            *access == Access::Delete && fact.risk > Risk::Ordinary && sweeps_root(files, layout)
+        }
         _ if fact.alarm.is_some() => true,
         Effect::Fetch(url) => host_of(url).is_none(),
         Effect::Act(act) => {
@@ -184,6 +187,14 @@ pub(super) fn needs_exact(fact: &Fact<'_>) -> bool {
             _ => !has_actor,
         },
     }
+}
+
+fn sweeps_root(files: &Files, layout: &Layout) -> bool {
+    let everything = match &files.extent {
+        Extent::Matching { glob, tree } => glob == "**/*" || *tree && glob.chars().all(|letter| ".*?".contains(letter)),
+        _ => true,
+    };
+    everything && layout.roots.iter().any(|root| root.is_within(&files.path))
 }
 
 /// Whether `why` says only that the program is not in the command tables. The user can vouch for such a program.
