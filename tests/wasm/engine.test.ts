@@ -71,7 +71,7 @@ plugin({ type: "hello", protocol: 1, nonce: "n", hermesHome });
 plugin({ type: "proof", message: verdicts.get(call("hermes_gate_sentinel", {}))?.message });
 engine.send({ type: "attach", chat: "c", session: "s" });
 
-await test("after a trap the call is denied and the gate goes on", () => {
+void test("after a trap the call is denied and the gate goes on", () => {
   for (const round of [1, 2]) {
     const waiting = call("terminal", { command: "git push" });
     assert.equal(verdicts.get(waiting), undefined);
@@ -84,7 +84,7 @@ await test("after a trap the call is denied and the gate goes on", () => {
   }
 });
 
-await test("text with half a surrogate pair is kept, and a malformed intent is refused", () => {
+void test("text with half a surrogate pair is kept, and a malformed intent is refused", () => {
   crashes.length = 0;
   engine.send({ type: "prompt", chat: "c", text: "half \ud83d", attachments: [] });
   assert.match(JSON.stringify(engine.ask({ type: "timeline", chat: "c", before: null, limit: 5 })), /half \ufffd/);
@@ -92,13 +92,13 @@ await test("text with half a surrogate pair is kept, and a malformed intent is r
   assert.deepEqual(crashes, []);
 });
 
-await test("records are for their owner alone", { skip: process.platform === "win32" }, () => {
+void test("records are for their owner alone", { skip: process.platform === "win32" }, () => {
   call("read_file", { path: "README.md" });
   assert.equal(statSync(join(hermesHome, "agentsfence/audit.jsonl")).mode & 0o777, 0o600);
   assert.equal(statSync(join(home, "storage")).mode & 0o777, 0o700);
 });
 
-await test("a watched file is noticed though its folder didn't exist", { timeout: 30_000 }, async () => {
+void test("a watched file is noticed though its folder didn't exist", { timeout: 30_000 }, async () => {
   const file = join(home, "new/folder/config.yaml");
   const alive = setInterval(() => undefined, 1_000);
   let noticed = (): void => undefined;
