@@ -84,10 +84,10 @@ impl Files {
             let mut children = disk.list(folder.as_str()).unwrap_or_default();
             children.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
             for (name, entry) in children {
-                let walk = walk.step(&name);
+                let walk = if whole { walk } else { walk.step(&name) };
                 let matched = whole || walk.is_match();
                 let child = || {
-                    let mut path = folder.clone();
+                    let mut path = folder.with_room(&name);
                     path.step(&name);
                     path
                 };

@@ -93,8 +93,11 @@ impl Layers {
                     self.add_node(&[key, &[name]].concat(), node, file, line);
                 }
             }
-            // A key whose entries are all commented out sets nothing.
-            (_, Node::Value(Value::Null)) if shown != "policy.ttl_hours" => {}
+            // A section whose entries are all commented out sets nothing.
+            (true, Node::Value(Value::Null)) => {}
+            (false, Node::Value(Value::Null)) if shown != "policy.ttl_hours" => {
+                self.warnings.push(format!("{file}, line {line}: {shown} has no value, and is ignored."));
+            }
             (true, Node::Value(_)) => self.fail(format!("{file}, line {line}: {shown} must hold `key: value` pairs")),
             (false, node) => {
                 if let Err(cause) = self.add_value(key.to_vec(), node.into_value(), file) {

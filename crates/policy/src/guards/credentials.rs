@@ -6,7 +6,7 @@ use hermes_gate_action::paths::{AbsPath, Entry, Extent, Files, fold, glob_matche
 use hermes_gate_action::redact::redact;
 use hermes_gate_action::{Access, Context};
 
-use super::{Watched, aimed_name, passes_through};
+use super::{Watched, after, aimed_name};
 use crate::ignore::is_ignored;
 use crate::ordinary::is_generated;
 
@@ -119,7 +119,7 @@ impl Credentials {
 
 fn is_credential(path: &AbsPath, context: Context<'_>) -> bool {
     let folded = fold(path.as_str());
-    if folded.contains("/.") && ANYWHERE.iter().any(|place| passes_through(&folded, place)) {
+    if after(&folded, ANYWHERE).is_some() {
         return true;
     }
     let name = folded.rsplit('/').next().unwrap_or_default();

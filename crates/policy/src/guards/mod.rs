@@ -222,15 +222,11 @@ fn aimed_name(files: &Files) -> Option<&str> {
     (!glob_matches(name, "notes.txt") || !glob_matches(name, "main.c")).then_some(name)
 }
 
-/// Whether the lower-case `path` is `place` or lies under it, wherever `place` itself may be: `.kube/config`.
-fn passes_through(path: &str, place: &str) -> bool {
-    after(path, place).is_some()
-}
-
-/// What follows the names `place` in `path`, where they occur in it.
-fn after<'a>(path: &'a str, place: &str) -> Option<&'a str> {
-    path.match_indices('/').find_map(|(slash, _)| {
-        let rest = path.get(slash + 1..)?.strip_prefix(place)?;
-        if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+/// What follows in `path` after any of `places`, wherever that lies. Each begins with a dot: `.kube/config`.
+fn after<'a>(path: &'a str, places: &[&str]) -> Option<&'a str> {
+    let hidden = memchr::memchr_iter(b'/', path.as_bytes()).filter_map(|slash| path.get(slash + 1..));
+    hidden.filter(|names| names.starts_with('.')).find_map(|names| {
+        let mut rests = places.iter().filter_map(|place| names.strip_prefix(place));
+        rests.find_map(|rest| if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') })
     })
 }

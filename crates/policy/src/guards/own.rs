@@ -3,7 +3,7 @@
 use hermes_gate_action::paths::{AbsPath, Extent, Files, Zone, fold};
 use hermes_gate_action::{Access, Context};
 
-use super::{Watched, after, aimed_name, passes_through};
+use super::{Watched, after, aimed_name};
 use crate::Config;
 
 const EDITOR: &str = "the editor's settings";
@@ -133,17 +133,17 @@ fn by_name(path: &str, whole: bool) -> Option<&'static str> {
         return Some(EDITOR);
     }
     // `git~1` and `vscode~1` are the short names that Windows gives those folders.
-    if !path.contains("/.") {
-        return [("git~1", GIT), ("vscode~1", EDITOR)].iter().find(|it| passes_through(path, it.0)).map(|it| it.1);
+    if path.contains("/git~1") || path.contains("/vscode~1") {
+        return by_name(&path.replace("/git~1", "/.git").replace("/vscode~1", "/.vscode"), whole);
     }
-    if let Some(below) = after(path, ".git") {
+    if let Some(below) = after(path, &[".git"]) {
         let runs = |name| matches!(name, "" | "hooks" | "config" | "config.worktree" | "attributes" | "commondir");
         return below.split('/').any(runs).then_some(GIT);
     }
-    if after(path, ".hermes").is_some_and(is_profile_setting) {
+    if after(path, &[".hermes"]).is_some_and(is_profile_setting) {
         return Some(HERMES);
     }
-    ANYWHERE.iter().find(|(_, places)| places.iter().any(|place| passes_through(path, place))).map(|(what, _)| *what)
+    ANYWHERE.iter().find(|(_, places)| after(path, places).is_some()).map(|(what, _)| *what)
 }
 
 fn by_pattern(files: &Files, context: Context<'_>) -> Option<&'static str> {

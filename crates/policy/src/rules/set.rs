@@ -123,7 +123,7 @@ impl RuleSet {
 
     /// An allow rule for a place that holds all of `files`.
     pub(super) fn allowing_files(&self, access: Access, files: &Files, risk: Risk) -> Option<&Rule> {
-        self.above(&self.allows, &files.path).find(|rule| {
+        self.above(&self.allows, access, &files.path).find(|rule| {
             let Subject::Place(granted, place, depth) = &rule.scope.subject else { return false };
             let reaches = files.path.relative_to(place).is_some_and(|below| match depth {
                 Depth::All => true,
@@ -136,7 +136,7 @@ impl RuleSet {
 
     /// An allow rule for `target` itself, not for a folder above it.
     pub(super) fn allowing_target(&self, access: Access, target: &AbsPath) -> Option<&Rule> {
-        self.at(&self.allows, &place_key(target.as_str())).find(|rule| {
+        self.at(&self.allows, &place_key(access, target.as_str())).find(|rule| {
             matches!(&rule.scope.subject, Subject::Place(granted, place, depth)
                 if *depth != Depth::Children && target.is_within(place) && grant_covers(*granted, access))
         })
@@ -144,9 +144,9 @@ impl RuleSet {
 
     /// The strictest rule that asks about or denies a place which holds any of `files`.
     pub(super) fn holding_files(&self, access: Access, files: &Files, risk: Risk) -> Option<&Rule> {
-        let above = files.spellings().flat_map(|path| self.above(&self.holds, path));
+        let above = files.spellings().flat_map(|path| self.above(&self.holds, access, path));
         let wide = files.spellings().filter(|_| files.extent != Extent::One && access != Access::List);
-        let below = wide.flat_map(|path| self.under(&self.holds, place_key(path.as_str())));
+        let below = wide.flat_map(|path| self.under(&self.holds, place_key(access, path.as_str())));
         strictest(above.chain(below).filter(|rule| {
             let Subject::Place(denied, place, depth) = &rule.scope.subject else { return false };
             let inside = |path: &AbsPath| {
@@ -169,8 +169,8 @@ impl RuleSet {
     }
 
     /// The rules for `path` and the folders above it.
-    fn above<'a>(&'a self, index: &'a Index, path: &AbsPath) -> impl Iterator<Item = &'a Rule> {
-        path.ancestors().flat_map(move |folder| self.at(index, &place_key(folder)))
+    fn above<'a>(&'a self, index: &'a Index, access: Access, path: &AbsPath) -> impl Iterator<Item = &'a Rule> {
+        path.ancestors().flat_map(move |folder| self.at(index, &place_key(access, folder)))
     }
 
     /// The rules whose key begins with `prefix`.
@@ -203,7 +203,7 @@ fn denial_covers(denied: Access, access: Access) -> bool {
 fn key(subject: &Subject) -> String {
     match subject {
         Subject::Workspace(_) => "w".into(),
-        Subject::Place(_, path, _) => place_key(path.as_str()),
+        Subject::Place(access, path, _) => place_key(*access, path.as_str()),
         Subject::Program { name, .. } => ["p", name].concat(),
         Subject::Family(name) => ["f", name].concat(),
         // Hermes's versions differ in how many underscores they put into an MCP tool's name.
@@ -216,6 +216,6 @@ fn key(subject: &Subject) -> String {
 }
 
 /// It ends in `/`, so that the keys of all that lies under a folder begin with the folder's.
-fn place_key(path: &str) -> String {
-    ["@", fold(path).trim_end_matches('/'), "/"].concat()
+fn place_key(access: Access, path: &str) -> String {
+    [if access <= Access::Read { "<" } else { ">" }, fold(path).trim_end_matches('/'), "/"].concat()
 }
