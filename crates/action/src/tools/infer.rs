@@ -115,7 +115,10 @@ fn by_object(verb: Verb, words: &[String], family: &str, call: &Call) -> (&'stat
     } else if makes && has("draft") && verb.name != "send" {
         ("draft", Class::ExternalWrite)
     } else if let Some((name, _)) = MONEY.iter().find(|(_, things)| makes && has(things) && !has("link reminder")) {
-        (name, Class::Financial)
+        (
+            if call.text("side").is_some_and(|side| side.eq_ignore_ascii_case("sell")) { "sell" } else { name },
+            Class::Financial,
+        )
     } else if (changes || verb.name == "pay") && (has(ACCESS) || has("key") && has("api ssh deploy"))
         || verb.name == "pay" && family == "repo"
         || changes && sets_access && verb.name != "send"
@@ -133,7 +136,9 @@ fn by_object(verb: Verb, words: &[String], family: &str, call: &Call) -> (&'stat
         ("react", Class::Communication)
     } else if verb.name == "create" && has("message reply tweet sms email call") && !has("filter rule label template") {
         ("send", Class::Communication)
-    } else if verb.name == "create" && has("reservation booking") {
+    } else if verb.name == "send" && has("respond") && family == "calendar" {
+        ("approve", Class::ExternalWrite)
+    } else if verb.name == "create" && has("reservation booking ride") {
         ("book", Class::ExternalWrite)
     } else if listed("create run", verb.name) && has("deployment deploy") {
         ("deploy", Class::ExternalWrite)

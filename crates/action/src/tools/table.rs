@@ -12,7 +12,7 @@ pub fn rows<const N: usize>(table: &str) -> impl Iterator<Item = [&str; N]> {
 
 /// Whether `word` is in a list of words set apart by spaces.
 pub fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
+    !word.is_empty() && list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())
 }
 
 /// The words of a name in lower case, whether it is written `like_this`, `like-this` or `likeThis`.

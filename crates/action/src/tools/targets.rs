@@ -30,9 +30,9 @@ const BRANCHES: &str = "branch base head";
 const SCOPES: &str = "repo repository project namespace cluster database calendar workspace team board";
 const NAMES: &str = "id uid number key name slug ref sha arn branch repo repository project namespace \
     environment env cluster context service deployment app instance pod container table database collection bucket \
-    charge invoice order ticket issue entity device room area role permission access visibility type level symbol ticker \
+    charge invoice order ticket issue entity device room area role permission access visibility type level response symbol ticker \
     label state status assignee email channel user username account workflow job version tag replica quantity qty \
-    temperature domain zone record pattern flag customer subscription sku item product event host server door";
+    temperature domain zone record pattern flag customer subscription sku item product event host server door light hotel restaurant flight alert";
 /// Payment services that count in cents.
 const MINOR_UNITS: &str = "stripe square adyen razorpay";
 
@@ -165,6 +165,9 @@ impl Search<'_> {
             {
                 self.text(&format!("{owner}/{repo}"), role);
                 continue;
+            }
+            if let Some(is_on) = value.as_bool().filter(|_| listed("on enabled active", key)) {
+                self.text(if is_on { "on" } else { "off" }, Role::Name);
             }
             self.value(value, role, depth + 1);
         }

@@ -2,12 +2,19 @@
 
 use std::fmt::Write;
 
+use hermes_gate_action::tools::listed;
 use hermes_gate_action::{Actor, Context, Effect, Part, Risk, capability, shell};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::compile::Message;
+use super::deed::Deed;
+use super::language::Clause;
+use super::language::lexicon::{Cue, Verb};
+use super::language::token::{Kind, Token};
 use super::permit::Case;
 
+const MAX_COMMANDS: usize = 8;
 const MAX_PARTS: usize = 200;
 
 /// A fingerprint of each part of the commands. It covers the files that the part reaches, so the same words in
@@ -62,4 +69,63 @@ fn fingerprint(part: &Part) -> String {
         let _ = write!(hex, "{byte:02x}");
         hex
     })
+}
+
+/// The command lines that `clause` asks to run.
+pub(super) fn typed<'a>(message: &Message<'a>, clause: &Clause, verb: &Verb) -> Vec<&'a str> {
+    let words = message.words(&clause.object);
+    let is_run = verb.deed == Deed::Run || verb.deed == Deed::Proceed && verb.word == "do";
+    // "Replace it with `rm -rf x`" is about text.
+    let is_about_text = verb.deed.changes_files()
+        && !listed("scaffold bootstrap create generate set init initialize", &verb.word)
+        || matches!(
+            verb.deed,
+            Deed::Read | Deed::Send | Deed::Draft | Deed::Comment | Deed::Remind | Deed::Remember | Deed::Other
+        );
+    if is_about_text {
+        return Vec::new();
+    }
+    let is_introduced = |before: &[Token]| {
+        let by_means = before.last().is_some_and(|last| listed("with using via running", &last.text));
+        by_means || (is_run || verb.deed == Deed::Use) && before.iter().all(only_points)
+    };
+    let is_quoted = |token: &Token| token.quoted || token.kind == Kind::Block;
+    let inline =
+        words.iter().enumerate().filter(|(at, token)| is_quoted(token) && is_introduced(words.split_at(*at).0));
+    let mut texts: Vec<&str> = inline.take(MAX_COMMANDS).map(|(_, token)| token.raw(message.text)).collect();
+    if !is_run || !texts.is_empty() {
+        return texts;
+    }
+    if words.iter().all(|token| only_points(token) && !token.is_name()) {
+        let next =
+            message.tokens.iter().skip(clause.object.end).find(|token| !matches!(token.kind, Kind::End | Kind::Mark));
+        let block =
+            next.filter(|next| is_quoted(next)).or_else(|| only_block(message).filter(|_| Cue::Pointer.within(words)));
+        texts.extend(block.map(|block| block.raw(message.text)));
+    }
+    texts.extend(unquoted(words).map(|line| message.source(line)));
+    texts
+}
+
+/// Whether a word before a command says no more than "this one".
+fn only_points(token: &Token) -> bool {
+    token.kind != Kind::Word
+        || [Cue::Pointer, Cue::Filler, Cue::Joiner].into_iter().any(|cue| token.is(cue))
+        || listed("command commands script snippet line lines for exactly in terminal", &token.text)
+}
+
+/// What "run the above" can only mean.
+fn only_block<'a>(message: &'a Message<'_>) -> Option<&'a Token> {
+    let mut blocks = message.tokens.iter().filter(|token| token.kind == Kind::Block);
+    blocks.next().filter(|_| message.clauses.len() < 4 && blocks.next().is_none())
+}
+
+/// A command without quotes, which ends where English resumes.
+fn unquoted(words: &[Token]) -> Option<&[Token]> {
+    let line = words.iter().position(|token| token.text == ":").map_or(words, |colon| words.split_at(colon + 1).1);
+    let resumes = |token: &Token| {
+        token.kind == Kind::Mark || token.is(Cue::When) || listed("for to in on please and so now again", &token.text)
+    };
+    let first = line.first()?;
+    line.split(resumes).next().filter(|_| first.is(Cue::Program) || first.text == "make" || first.kind == Kind::Path)
 }

@@ -3,17 +3,17 @@
 use std::ops::Range;
 
 use hermes_gate_action::Context;
-use hermes_gate_action::tools::listed;
+use hermes_gate_action::tools::{listed, name_words};
 
 use super::ban::Ban;
 use super::deed::{Deed, Groundwork};
-use super::language::lexicon::{self, Cue, Sort, Verb, concept, concepts, is_thing};
+use super::language::lexicon::{self, Cue, Sort, Verb, concept, concepts};
 use super::language::token::{Kind, Token, tokens};
 use super::language::{Clause, Mood, clauses, slice};
-use super::limits;
 use super::object::{Item, Object, Role};
 use super::permit::Permit;
 use super::recall::Recall;
+use super::{command, limits, meaning};
 use crate::explain::shortened;
 
 /// A quotation is cut at this many characters.
@@ -121,6 +121,7 @@ impl<'a> Message<'a> {
                     Item::Name(_) | Item::Host(_) if clause.mood == Mood::Request || !matches!(item, Item::Host(_)) => {
                         topic.push(Role::Place, item)
                     }
+                    Item::Amount(_) => topic.push(Role::Place, item),
                     Item::Words(words) => {
                         let counts = |word: &String| {
                             listed("branch pr", word)
@@ -168,9 +169,13 @@ impl<'a> Message<'a> {
         let is_trouble = words.iter().any(|token| token.is(Cue::Trouble));
         let is_wish =
             Cue::Wish.at(words).is_some() || words.iter().any(|token| token.text == "should" || token.text == "needs");
+        let is_sentence = Cue::Aux.within(words) || Cue::Subject.at(words).is_some() || Cue::Lead.at(words).is_some();
         let object = self.object(words, Deed::Read);
         let mut permit = match clause.mood {
-            Mood::Statement if is_trouble || is_wish => return Some(self.implied(clause, Groundwork::Edits)),
+            // "Dark mode for the settings page" is the title of a job.
+            Mood::Statement if is_trouble || is_wish || is_whole_line && !is_sentence && words.len() > 2 => {
+                return Some(self.implied(clause, Groundwork::Edits));
+            }
             Mood::Statement => return None,
             _ if is_trouble || object.has("test") || object.has("build") => self.implied(clause, Groundwork::Checks),
             _ => Permit { implied: true, ..Permit::new(Deed::Read, "", Object::default(), &quote()) },
@@ -190,13 +195,11 @@ impl<'a> Message<'a> {
         }
         let (words, _) = limits::split_exception(self.words(&clause.object));
         let mut first = self.permit(clause, verb.deed, &verb.word, words, recall);
-        if matches!(
-            verb.deed,
-            Deed::Run | Deed::Use | Deed::Proceed | Deed::Install | Deed::Check | Deed::Deploy | Deed::Delete
-        ) {
-            self.add_commands(clause, verb, &mut first);
+        if meaning::is_figurative(&first, words) {
+            (first.deed, first.groundwork) = (Deed::Work, Groundwork::Edits);
         }
-        let meant = deeds_meant(&first, words);
+        command::typed(self, clause, verb).into_iter().for_each(|text| first.commands.add(text, self.context));
+        let meant = meaning::deeds(&first, words);
         if meant.iter().any(|deed| matches!(deed, Deed::Pay | Deed::Refund | Deed::Buy | Deed::Revoke | Deed::Draft))
             && !first.deed.is_everyday()
         {
@@ -229,98 +232,16 @@ impl<'a> Message<'a> {
         if self.source(words).contains(" -f") {
             permit.said.push("force".into());
         }
+        if self.words(&clause.sentence).first().is_some_and(|first| listed("every each daily weekly", &first.text)) {
+            permit.said.push("recurring".into());
+        }
+        let named =
+            words.iter().take(40).filter(|token| token.kind != Kind::Address).flat_map(|token| name_words(&token.text));
+        permit.products = named.chain([verb.into()]).filter(|word| !lexicon::products(word).is_empty()).collect();
         permit.implied = deed == Deed::Other;
 
-        let object = &permit.object;
-        let has_files = object.any(|_, item| {
-            matches!(item, Item::Path(_) | Item::Glob(..)) || matches!(item, Item::FileName(name) if name.contains('.'))
-        });
-        let is_code = has_files || object.has_sort(Sort::Code) || object.has("file") || object.has("folder");
-        let is_errand = object.addresses().next().is_some()
-            || object.direct().any(|words| {
-                words.last().is_some_and(|last| {
-                    listed("email event calendar invoice booking flight hotel light thermostat", last)
-                })
-            });
-        if is_errand && !is_code {
-            permit.groundwork = Groundwork::None;
-        } else if deed == Deed::Read
-            && (Cue::Trouble.within(words)
-                || listed("review analyze analyse audit inspect", verb)
-                || object.has("test"))
-            && !Cue::Whether.within(words)
-        {
-            permit.groundwork = Groundwork::Checks;
-        } else if deed == Deed::Check
-            && listed("build debug", verb)
-            && words.first().is_some_and(|first| listed("a an me", &first.text) || verb == "debug")
-            || deed == Deed::Run && permit.says("format formatter prettier black fmt codegen generator fix migration")
-            || matches!(deed, Deed::Git | Deed::Merge) && !listed("commit stage", verb)
-            || deed == Deed::Use
-            || is_code
-                && matches!(deed, Deed::Start | Deed::Stop | Deed::Comment | Deed::Close | Deed::Control)
-                && object.has("feature")
-        {
-            permit.groundwork = Groundwork::Edits;
-        }
+        permit.groundwork = meaning::groundwork(&permit, words);
         permit
-    }
-
-    /// Adds the command lines that `clause` asks to run.
-    fn add_commands(&self, clause: &Clause, verb: &Verb, permit: &mut Permit) {
-        let words = self.words(&clause.object);
-        let is_run = verb.deed == Deed::Run || verb.deed == Deed::Proceed && verb.word == "do";
-        let introduced = |at: usize| {
-            let before = words.split_at(at).0;
-            let by_means = before.last().is_some_and(|last| listed("with using via running", &last.text));
-            by_means
-                || (is_run || verb.deed == Deed::Use)
-                    && before.iter().all(|token| {
-                        token.is(Cue::Pointer)
-                            || token.is(Cue::Filler)
-                            || token.is(Cue::Joiner)
-                            || token.is_name()
-                            || matches!(token.kind, Kind::Mark | Kind::End)
-                            || listed("command commands script snippet line lines for exactly in terminal", &token.text)
-                    })
-        };
-        let quoted = words
-            .iter()
-            .enumerate()
-            .take(24)
-            .filter(|(at, token)| (token.quoted || token.kind == Kind::Block) && introduced(*at));
-        let mut texts: Vec<&str> = quoted.map(|(_, token)| token.raw(self.text)).collect();
-        if is_run && texts.is_empty() {
-            let points = words.iter().all(|token| !token.is_name()) && introduced(words.len());
-            let next =
-                self.tokens.iter().skip(clause.object.end).find(|token| !matches!(token.kind, Kind::End | Kind::Mark));
-            let only_block = || {
-                let mut blocks = self.tokens.iter().filter(|token| token.kind == Kind::Block);
-                blocks.next().filter(|_| {
-                    blocks.next().is_none()
-                        && self.clauses.len() < 4
-                        && words.iter().any(|token| token.is(Cue::Pointer))
-                })
-            };
-            let block = next.filter(|next| next.kind == Kind::Block || next.quoted).or_else(only_block);
-            // A command without quotes ends where English resumes.
-            let line =
-                words.iter().position(|token| token.text == ":").map_or(words, |colon| words.split_at(colon + 1).1);
-            let length = line
-                .iter()
-                .take_while(|token| {
-                    token.kind != Kind::Mark
-                        && !token.is(Cue::When)
-                        && !(token.kind == Kind::Word && listed("for to in on please and so now again", &token.text))
-                })
-                .count();
-            let is_command = line
-                .first()
-                .is_some_and(|first| first.is(Cue::Program) || first.text == "make" || first.kind == Kind::Path);
-            texts.extend(block.filter(|_| points).map(|block| block.raw(self.text)));
-            texts.extend(is_command.then(|| self.source(line.split_at(length).0)));
-        }
-        texts.into_iter().take(8).for_each(|text| permit.commands.add(text, self.context));
     }
 }
 
@@ -331,131 +252,4 @@ impl Heard {
             self.dropped.push(format!("“{}”: {why}.", shortened(&quote, 80)));
         }
     }
-}
-
-/// The deeds that a general verb amounts to by its object: "make a payment", "give Ann access", "add lodash".
-pub(super) fn deeds_meant(permit: &Permit, words: &[Token]) -> Vec<Deed> {
-    let (object, verb) = (&permit.object, permit.verb.as_str());
-    let heads = || object.direct().filter_map(<[String]>::last).map(String::as_str);
-    let has_head = |list: &str| heads().any(|head| listed(list, head));
-    let goals = || object.phrases().filter(|(role, _)| *role != Role::Direct).filter_map(|(_, words)| words.last());
-    let has_goal = |list: &str| goals().any(|word| listed(list, word));
-    let has_sum = object.any(|role, item| role == Role::Direct && matches!(item, Item::Amount(_)));
-    let has_address = object.addresses().next().is_some();
-    let has_party = has_address || object.any(|_, item| matches!(item, Item::Proper(_)));
-    let is_code = heads().any(|head| lexicon::sort(head) == Some(Sort::Code)) && !has_head("dependency script");
-    let makes =
-        matches!(permit.deed, Deed::Create | Deed::Run | Deed::Start | Deed::Send | Deed::Publish | Deed::Schedule)
-            || listed("get give", verb);
-    let as_role = words
-        .iter()
-        .skip_while(|token| token.text != "as")
-        .any(|token| listed("access admin writer reader", &concept(&token.text)));
-
-    let mut deeds: Vec<Deed> = heads().filter(|_| makes).filter_map(Deed::made_by).collect();
-    if permit.deed == Deed::Send {
-        deeds.retain(|deed| {
-            matches!(deed, Deed::Pay | Deed::Refund) && !has_head("email message") || *deed == Deed::Comment
-        });
-    }
-    let mut add = |deed, when: bool| deeds.extend(when.then_some(deed));
-    add(
-        Deed::Pay,
-        has_sum
-            && !object.has("refund")
-            && !object.has("invoice")
-            && (permit.deed == Deed::Send && listed("send shoot", verb)
-                || listed("move wire give put", verb)
-                || verb.is_empty() && permit.deed == Deed::Send),
-    );
-    add(
-        Deed::Deploy,
-        permit.deed == Deed::Run && object.direct().any(|words| words.iter().any(|word| word == "deployment")),
-    );
-    add(
-        Deed::Deploy,
-        matches!(permit.deed, Deed::Push | Deed::Publish | Deed::Create)
-            && !listed("add create write save", verb)
-            && object.phrases().any(|(role, words)| {
-                role != Role::Source
-                    && words.len() == 1
-                    && words.iter().all(|word| lexicon::sort(word) == Some(Sort::Stage))
-            })
-            && (permit.deed != Deed::Create || verb == "put"),
-    );
-    add(
-        Deed::Send,
-        (permit.deed == Deed::Create
-            || permit.deed == Deed::Delete && verb == "drop"
-            || permit.deed == Deed::Read && verb == "get")
-            && has_party
-            && !object.has("draft")
-            && (has_head("email message note feature") && listed("write drop give leave put get", verb) && !is_code
-                || verb == "drop" && has_address
-                || verb.is_empty() && has_head("email message")
-                || verb == "give" && has_head("heads-up update")),
-    );
-    add(Deed::Comment, matches!(permit.deed, Deed::Close | Deed::Approve | Deed::Decline) && has_goal("comment note"));
-    add(Deed::Draft, permit.deed == Deed::Create && has_head("email message") && !is_code);
-    add(
-        Deed::Invite,
-        permit.deed == Deed::Send && has_head("event")
-            || permit.deed == Deed::Create
-                && verb == "add"
-                && has_party
-                && (has_goal("event channel") && !has_head("event")),
-    );
-    add(
-        Deed::Share,
-        matches!(permit.deed, Deed::Create | Deed::Update)
-            && !is_code
-            && (as_role && has_party
-                || listed("make set", verb) && permit.says("public admin")
-                || verb == "add" && has_party && has_goal("repo project")),
-    );
-    add(
-        Deed::Revoke,
-        permit.deed == Deed::Delete
-            && !is_code
-            && (has_head("access")
-                || has_party && (as_role || has_goal("repo project channel access") && !heads().any(is_thing))),
-    );
-    add(
-        Deed::Install,
-        matches!(permit.deed, Deed::Create | Deed::Update)
-            && (has_head("dependency")
-                || has_goal("dependency")
-                || listed("upgrade downgrade", verb)
-                || permit.says("global")),
-    );
-    add(Deed::Uninstall, permit.deed == Deed::Delete && (has_head("dependency") || permit.says("global")));
-    add(
-        Deed::Upload,
-        (listed("copy put push post send back backup save", verb))
-            && object.any(|role, item| {
-                role != Role::Source
-                    && role != Role::Direct
-                    && (matches!(item, Item::Host(_)) || matches!(item, Item::Name(name) if name.contains(':')))
-            })
-            && !listed("save", verb),
-    );
-    add(
-        Deed::Interact,
-        matches!(permit.deed, Deed::Book | Deed::Create)
-            && (permit.deed == Deed::Book || verb == "submit")
-            && object.any(|_, item| matches!(item, Item::Host(_))),
-    );
-    add(Deed::Update, listed("transfer push forward", verb) && has_head("issue event task") && !has_address);
-    add(Deed::Stop, permit.deed == Deed::Delete && verb == "terminate");
-    add(Deed::Start, verb == "skip" && has_head("track"));
-    add(Deed::Archive, permit.deed == Deed::Update && has_goal("archive"));
-    add(
-        Deed::Delete,
-        permit.deed == Deed::Update && has_goal("trash")
-            || permit.deed == Deed::Discard && has_head("draft")
-            || permit.deed == Deed::Tidy && has_head("branch image container pod"),
-    );
-    deeds.retain(|deed| *deed != permit.deed);
-    deeds.dedup();
-    deeds
 }

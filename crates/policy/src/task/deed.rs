@@ -77,7 +77,7 @@ deeds! {
     Book "book" None "book" "*.book booking.create calendar.create";
     Cancel "cancel" None "cancel" "cancel delete stop decline";
     Approve "approve" None "approve" "approve update";
-    Decline "decline" None "decline" "decline update";
+    Decline "decline" None "decline" "decline approve update";
     Close "close" None "close" "close update control";
     Archive "archive" Edits "archive" "archive update";
     Proceed "proceed" Edits "go ahead" "";
@@ -153,6 +153,12 @@ impl Deed {
                 | Run
                 | Update
         )
+    }
+
+    /// Whether the thing that it is done to, though not changed itself, is one that the user chose.
+    pub(super) fn is_aimed(self) -> bool {
+        use Deed::{Approve, Book, Buy, Decline, Deploy, Merge, Revoke, Sell, Share};
+        matches!(self, Share | Revoke | Deploy | Merge | Book | Buy | Sell | Approve | Decline)
     }
 
     /// The deed that making one of `concept` amounts to: "make a payment", "give access", "cut a release".

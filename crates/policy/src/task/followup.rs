@@ -6,12 +6,16 @@ use super::ban::Ban;
 use super::compile::Message;
 use super::deed::{Deed, Groundwork};
 use super::language::Mood;
-use super::language::lexicon::Cue;
+use super::language::lexicon::{self, Cue, Sort, concept};
 use super::language::token::Kind;
 use super::limits::split_exception;
 use super::object::{Item, Role, is_vague};
 use super::parties::could_be;
 use super::permit::Permit;
+
+fn is_stage(word: &str) -> bool {
+    lexicon::sort(word) == Some(Sort::Stage)
+}
 
 /// Whether the permit goes beyond ordinary work.
 fn is_outward(permit: &Permit) -> bool {
@@ -67,16 +71,25 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
     for clause in &message.clauses {
         let words = message.words(&clause.whole);
         let removes = clause.verb.as_ref().is_some_and(|verb| verb.deed == Deed::Delete)
-            || words.iter().any(|token| listed("out off", &token.text))
+            || words.iter().any(|token| listed("out off leave keep", &token.text))
             || clause.verb.is_none()
                 && words.iter().take(3).any(|token| listed("not no skip without except exclude", &token.text));
         let gone = if removes { words } else { split_exception(words).1 };
-        for token in gone.iter().filter(|token| token.kind == Kind::Address || token.capital).take(16) {
-            let is_gone = |item: &Item| matches!(item, Item::Address(address) if *address == token.text || could_be(&token.text, address));
+        for token in gone.iter().filter(|token| token.is_name() || token.capital).take(16) {
+            let is_gone = |item: &Item| match item {
+                Item::Address(address) => *address == token.text || could_be(&token.text, address),
+                Item::Name(name) => {
+                    name == token.text.trim_start_matches('#') && name.contains(|c: char| c.is_ascii_digit())
+                }
+                _ => false,
+            };
+            // A permit that has lost all its targets would be for any.
             old.retain_mut(|permit| {
-                let had_any = permit.object.addresses().next().is_some();
+                let had_any = permit.object.names().next().is_some();
+                let had_address = permit.object.addresses().next().is_some();
                 permit.object.items.retain(|(_, item)| !is_gone(item));
-                !had_any || permit.object.addresses().next().is_some()
+                (!had_any || permit.object.names().next().is_some())
+                    && (!had_address || permit.object.addresses().next().is_some())
             });
         }
     }
@@ -87,10 +100,14 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
 fn correct(message: &Message<'_>, last: Option<&Permit>, new: &[Permit]) -> Option<Permit> {
     let last =
         last.filter(|_| message.tokens.len() < 30 && new.iter().all(|permit| permit.implied || permit.verb == "make"))?;
-    let clause = message.own().find(|clause| message.words(&clause.whole).iter().any(|token| token.is_name()))?;
+    let clause = message.own().find(|clause| {
+        message.words(&clause.whole).iter().any(|token| token.is_name() || is_stage(&concept(&token.text)))
+    })?;
     let (words, _) = split_exception(message.words(&clause.whole));
     let sentence = message.words(&clause.sentence);
-    let adds = Cue::Also.within(sentence) || sentence.first().is_some_and(|first| first.text == "and");
+    let adds = Cue::Also.within(sentence)
+        || sentence.first().is_some_and(|first| first.text == "and")
+        || words.len() < 4 && words.first().is_some_and(|first| listed("now then", &first.text));
     let is_meant = adds
         || Cue::Correction.within(&message.tokens)
         || Cue::Only.within(sentence)
@@ -98,9 +115,13 @@ fn correct(message: &Message<'_>, last: Option<&Permit>, new: &[Permit]) -> Opti
     let is_plain =
         !words.iter().any(|token| listed("not dont never skip without from", &token.text) || token.is(Cue::Saying));
     let mut given = message.object(words, Deed::Work).items;
-    given.retain(|(_, item)| !matches!(item, Item::Words(_) | Item::Proper(_)));
+    let is_one_stage =
+        |item: &Item| matches!(item, Item::Words(words) if words.len() == 1 && words.iter().all(|word| is_stage(word)));
+    given.retain(|(_, item)| !matches!(item, Item::Words(_) | Item::Proper(_)) || is_one_stage(item));
     let same_kind = |left: &Item, right: &Item| {
-        std::mem::discriminant(left) == std::mem::discriminant(right) || left.is_file() && right.is_file()
+        let is_alike =
+            std::mem::discriminant(left) == std::mem::discriminant(right) || left.is_file() && right.is_file();
+        is_alike && is_one_stage(left) == is_one_stage(right)
     };
     let mut permit = Permit { quote: message.quote(&clause.sentence), ..last.clone() };
     given = given
@@ -126,7 +147,7 @@ pub(super) fn lifts(permit: &Permit, ban: &Ban) -> bool {
                 || listed("go proceed do approved", &permit.verb) && ban.deed.is_everyday());
     }
     let edits = permit.deed.changes_files() && permit.groundwork == Groundwork::Edits
-        || permit.deed == Deed::Delete && !permit.object.any(|_, item| item.is_file());
+        || permit.deed == Deed::Delete && !permit.object.has_files();
     let is_same_deed = if ban.deed.changes_files() {
         edits && (ban.is_broad() || ban.verb == permit.verb)
     } else {
@@ -147,7 +168,7 @@ pub(super) fn lifts(permit: &Permit, ban: &Ban) -> bool {
     is_same_deed
         && !ban.all_but
         && if ban.is_blanket() && ban.is_broad() {
-            ban.temporary || !permit.object.any(|_, item| item.is_file())
+            ban.temporary || !permit.object.has_files()
         } else if ban.object.is_blank() {
             ban.temporary
                 || permit.object.is_blank()

@@ -93,7 +93,9 @@ fn discards(permit: &Permit, subject: &Subject<'_>) -> bool {
     let is = |command: &str| subject.title.iter().any(|word| word == command);
     let mut operands = subject.operands.iter().filter(|word| !listed("head . :/", word));
     let names_files = object.any(|role, item| {
-        role != Role::Goal && item.is_file() && !matches!(item, Item::Path(path) if path.as_str().contains("origin"))
+        (role != Role::Goal || item.is_plainly_file())
+            && item.is_file()
+            && !matches!(item, Item::Path(path) if path.as_str().contains("origin"))
     });
     let is_named = |operand: &String| {
         let back = operand.strip_prefix("head~").or(operand.strip_prefix("head^"));
@@ -101,7 +103,7 @@ fn discards(permit: &Permit, subject: &Subject<'_>) -> bool {
             || operand.starts_with("origin/") && permit.says("origin remote")
             || back.is_some_and(|count| {
                 permit.says("commit")
-                    && (listed(" 1", count) || object.any(|_, item| *item == Item::Number(count.into())))
+                    && (count.is_empty() || count == "1" || object.any(|_, item| *item == Item::Number(count.into())))
             })
     };
     if is("clean") {

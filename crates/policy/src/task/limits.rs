@@ -3,11 +3,12 @@
 use hermes_gate_action::tools::listed;
 
 use super::ban::Ban;
-use super::compile::{Heard, Message, deeds_meant};
+use super::compile::{Heard, Message};
 use super::deed::{Deed, Groundwork};
 use super::language::lexicon::{Cue, Sort};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
+use super::meaning;
 use super::object::{Item, Object, Role};
 use super::permit::Permit;
 use super::places;
@@ -75,9 +76,7 @@ pub(super) fn read(message: &Message<'_>, index: usize, recall: &Recall, bans: &
         {
             let mut object = object_of(exception);
             object.items.iter_mut().filter(|(role, _)| *role != Role::Goal).for_each(|(role, _)| *role = Role::Place);
-            let is_boundary = places::are_named(&object)
-                || !deed.is_everyday()
-                || object.any(|_, item| matches!(item, Item::Host(_)));
+            let is_boundary = places::are_named(&object) || !deed.is_everyday() || object.has_hosts();
             bans.extend(is_boundary.then(|| Ban { all_but: true, ..new(deed, word, object) }));
         }
         _ if forbids => {
@@ -85,7 +84,7 @@ pub(super) fn read(message: &Message<'_>, index: usize, recall: &Recall, bans: &
             if deed.changes_files() || matches!(deed, Deed::Delete | Deed::Run | Deed::Git) {
                 recall.complete_ban(&mut object, words);
             }
-            let meant = deeds_meant(&Permit::new(deed, word, object.clone(), ""), words);
+            let meant = meaning::deeds(&Permit::new(deed, word, object.clone(), ""), words);
             let is_talk = deed == Deed::Read && object.is_blank()
                 || matches!(deed, Deed::Proceed) && word != "do"
                 || deed == Deed::Send
@@ -119,12 +118,12 @@ pub(super) fn read(message: &Message<'_>, index: usize, recall: &Recall, bans: &
                 || Cue::Only.find(words).is_some_and(|at| {
                     at < 2
                         || at + 1 == words.len()
-                        || words
-                            .get(at + 1)
-                            .is_some_and(|next| next.is(Cue::Goal) || next.is(Cue::Place) || next.is(Cue::Source))
+                        || words.get(at + 1).is_some_and(|next| {
+                            next.kind == Kind::Mark || next.is(Cue::Goal) || next.is(Cue::Place) || next.is(Cue::Source)
+                        })
                 });
             let object = object_of(words);
-            let has_hosts = object.any(|_, item| matches!(item, Item::Host(_)));
+            let has_hosts = object.has_hosts();
             let is_bounded = has_hosts
                 || object.has_sort(Sort::Stage)
                 || places::are_named(&object) && (deed != Deed::Read || listed("read look search", word))
@@ -174,7 +173,7 @@ pub(super) fn settle(message: &Message<'_>, heard: &mut Heard) {
         asks(|permit| permit.groundwork >= Groundwork::Git || !permit.deed.is_everyday() && permit.deed != Deed::Run);
     let deletes = asks(|permit| matches!(permit.deed, Deed::Delete | Deed::Tidy))
         || message.clauses.len() < 3 && heard.permits.is_empty();
-    let edits_freely = asks(|permit| permit.deed.changes_files() && !permit.object.any(|_, item| item.is_file()));
+    let edits_freely = asks(|permit| permit.deed.changes_files() && !permit.object.has_files());
     heard.bans.retain(|ban| match ban.verb.as_str() {
         ONLY_READS if ban.temporary && ban.deed == Deed::Work => !asks_for_change,
         KEEPS => deletes && !ban.object.is_blank(),

@@ -31,7 +31,7 @@ fn described(object: &Object) -> String {
 
 impl Permit {
     pub(super) fn text(&self) -> String {
-        let has_files = self.object.any(|_, item| item.is_file());
+        let has_files = self.object.has_files();
         let is_work = self.deed.is_everyday() && (self.deed != Deed::Read || !has_files);
         let targets = list(named(&self.object, |role| role != Role::Source || self.deed != Deed::Send).iter());
         let addresses = list(self.object.addresses().collect::<Vec<_>>().iter());

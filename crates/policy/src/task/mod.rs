@@ -4,7 +4,9 @@
 //! `followup` applies them to what earlier messages said. `permit` and `ban` then hold each effect against one.
 
 mod acts;
+mod aim;
 mod ban;
+mod boundary;
 mod command;
 mod compile;
 mod deed;
@@ -14,6 +16,7 @@ mod git;
 mod language;
 mod limits;
 mod lines;
+mod meaning;
 mod names;
 mod object;
 mod parties;
@@ -21,6 +24,7 @@ mod permit;
 mod places;
 mod policy;
 mod recall;
+mod sorts;
 mod subject;
 mod verify;
 

@@ -2,6 +2,7 @@
 
 use hermes_gate_action::Context;
 use hermes_gate_action::paths::{AbsPath, Extent, is_glob};
+use hermes_gate_action::tools::listed;
 use serde::{Deserialize, Serialize};
 
 use super::language::lexicon::{self, Cue, Sort, concept, concepts};
@@ -10,6 +11,7 @@ use super::language::token::{Kind, Token};
 /// An object keeps this many entries of each kind, and none that is longer.
 const MAX_ENTRIES: usize = 64;
 const MAX_ENTRY: usize = 512;
+const BARE_FILES: &str = "readme changelog dockerfile makefile license gemfile";
 const HOME_FOLDERS: [&str; 6] = ["Downloads", "Desktop", "Documents", "Pictures", "Music", "Videos"];
 
 /// What a word is to the verb.
@@ -54,6 +56,25 @@ pub(super) struct Object {
 }
 
 impl Object {
+    pub(super) fn has_files(&self) -> bool {
+        self.any(|_, item| item.is_file())
+    }
+
+    pub(super) fn has_hosts(&self) -> bool {
+        self.any(|_, item| matches!(item, Item::Host(_)))
+    }
+
+    /// Whether it has an address or a person's name.
+    pub(super) fn has_party(&self) -> bool {
+        self.addresses().next().is_some() || self.any(|_, item| matches!(item, Item::Proper(_)))
+    }
+
+    /// Whether it has nothing but the concepts in `list`, and vague ones.
+    pub(super) fn is_only(&self, list: &str) -> bool {
+        let is_listed = |word: &String| is_vague(word) || listed(list, word);
+        self.items.iter().all(|(_, item)| matches!(item, Item::Words(words) if words.iter().all(is_listed)))
+    }
+
     /// Reads `tokens`, which are part of `message`. Where they `carry` a message, its content is left out.
     pub(super) fn read(tokens: &[Token], message: &str, carry: bool, context: Context<'_>) -> Self {
         let mut object = Self::default();
@@ -77,6 +98,9 @@ impl Object {
             }
             let turn = [(Cue::Goal, Role::Goal), (Cue::Place, Role::Place), (Cue::Source, Role::Source)];
             let new_role = turn.into_iter().find(|(cue, _)| token.is(*cue)).map(|(_, role)| role);
+            // What follows "the mail that …" only describes it.
+            let new_role =
+                new_role.or((listed("that which who", &token.text) && !phrase.is_empty()).then_some(Role::Source));
             if new_role.is_some()
                 || token.is(Cue::Joiner)
                 || token.is(Cue::When)
@@ -124,6 +148,9 @@ impl Object {
         let is_mine = token.capital || before.is_some_and(|before| before.text == "my");
         if let Some(folder) = HOME_FOLDERS.iter().find(|folder| is_mine && folder.eq_ignore_ascii_case(&token.text)) {
             self.push(role, Item::Path(context.layout.home.join(folder)));
+        } else if listed(BARE_FILES, &token.text) {
+            self.push(role, Item::FileName(format!("{}*", token.text)));
+            self.push(role, Item::Name(token.text.clone()));
         } else if token.is(Cue::Everything) {
             phrase.push("all".into());
         } else if ["every", "each"].contains(&&*token.text) {
@@ -168,19 +195,16 @@ impl Object {
             }
             Kind::Number | Kind::Name if is_time(&text, before, next) => phrase.push("time".into()),
             Kind::Number => {
-                let follows_noun =
-                    before.is_some_and(|before| lexicon::is_thing(&concept(&before.text)) || before.text == "number");
-                let is_id = follows_noun || text.len() > 3 && !text.contains(['.', ',']);
+                let follows_noun = before.is_some_and(|before| {
+                    lexicon::is_thing(&concept(&before.text)) || listed("number port", &before.text)
+                });
+                let goes_on = before.is_some_and(|before| before.kind == Kind::Mark || before.is(Cue::Joiner))
+                    && matches!(self.items.iter().rfind(|(_, item)| !matches!(item, Item::Words(_) | Item::FileName(_))), Some((_, Item::Name(last))) if last.parse::<u64>().is_ok());
+                let is_id = follows_noun || goes_on || text.len() > 3 && !text.contains(['.', ',']);
                 self.push(role, if is_id { Item::Name(text) } else { Item::Number(text) });
             }
             Kind::Url | Kind::Host => {
-                let url = url::Url::parse(&text)
-                    .ok()
-                    .filter(url::Url::has_host)
-                    .or_else(|| format!("https://{text}").parse().ok());
-                if let Some(host) = url.as_ref().and_then(url::Url::host_str) {
-                    self.push(role, Item::Host(host.into()));
-                }
+                host_of(&text).into_iter().for_each(|host| self.push(role, Item::Host(host)));
                 self.push(role, Item::Name(text));
             }
             Kind::Quote => {
@@ -278,11 +302,16 @@ impl Object {
 
     /// Whether it says no more than "anything".
     pub(super) fn is_blank(&self) -> bool {
-        self.items.iter().all(|(_, item)| matches!(item, Item::Words(words) if words.iter().all(|word| is_vague(word))))
+        self.is_only("")
     }
 }
 
 impl Item {
+    /// A file, and not a word with a joint in it that could be one.
+    pub(super) fn is_plainly_file(&self) -> bool {
+        if let Self::FileName(name) = self { name.contains(['.', '*']) } else { self.is_file() }
+    }
+
     pub(super) fn is_file(&self) -> bool {
         matches!(self, Self::Path(_) | Self::Glob(..) | Self::FileName(_))
     }
@@ -339,4 +368,11 @@ pub(super) fn hundredths(text: &str) -> Option<u64> {
         return None;
     }
     format!("{}{part:0<2}", whole.replace([',', '.'], "")).parse().ok()
+}
+
+/// The host of a URL, which may lack its scheme.
+pub(super) fn host_of(url: &str) -> Option<String> {
+    let parsed =
+        url::Url::parse(url).ok().filter(url::Url::has_host).or_else(|| format!("https://{url}").parse().ok())?;
+    parsed.host_str().map(|host| host.trim_end_matches('.').into())
 }

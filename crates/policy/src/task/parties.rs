@@ -3,9 +3,10 @@
 use hermes_gate_action::tools::{listed, name_words};
 use hermes_gate_action::{Class, Target};
 
+use super::aim;
 use super::deed::Deed;
 use super::language::lexicon::{concept, concepts};
-use super::names::{self, same};
+use super::names::same;
 use super::object::{Item, Object, Role, hundredths, is_telling};
 use super::permit::{Fit, Permit};
 use super::subject::Subject;
@@ -32,7 +33,7 @@ fn without_platform(recipient: &str) -> &str {
         .map_or(recipient, |it| it.1)
 }
 
-fn is_email(recipient: &str) -> bool {
+pub(super) fn is_email(recipient: &str) -> bool {
     recipient.rfind('@').is_some_and(|at| at > 0)
 }
 
@@ -93,30 +94,30 @@ pub(super) fn fit(permit: &Permit, subject: &Subject<'_>) -> Option<Fit> {
     if !has_recipient && subject.does("send") && class == Class::Communication && subject.family != "social" {
         fit = Fit::Unbound;
     }
-    let is_sum_named = sum_is_named(&permit.object, subject)?;
-    let is_target_named = has_recipient || names::any_mentioned(permit, subject);
+    let is_sum_named = sum_is_named(permit, subject)?;
+    let is_target_named = has_recipient || aim::any_mentioned(permit, subject);
     let is_certain = match class {
         Class::Financial => is_sum_named && is_target_named,
         Class::PermissionChange => {
-            has_recipient
-                || is_target_named
-                    && permit.object.words().all(|word| !is_telling(word) || subject.has(word) || word == "visible")
+            has_recipient || is_target_named && permit.object.words().all(|word| !is_telling(word) || subject.has(word))
         }
         _ => is_target_named,
     };
     Some(if is_certain { fit } else { fit.min(Fit::Kind) })
 }
 
+fn amounts(object: &Object) -> Vec<u64> {
+    object.items.iter().filter_map(|(_, item)| if let Item::Amount(sum) = item { Some(*sum) } else { None }).collect()
+}
+
 /// `None` where the call moves another sum than the user said.
-fn sum_is_named(object: &Object, subject: &Subject<'_>) -> Option<bool> {
-    let stated: Vec<u64> = object
-        .items
-        .iter()
-        .filter_map(|(_, item)| match item {
-            Item::Amount(sum) => Some(*sum),
-            _ => None,
-        })
-        .collect();
+fn sum_is_named(permit: &Permit, subject: &Subject<'_>) -> Option<bool> {
+    let object = &permit.object;
+    let mut stated = amounts(object);
+    // "Refund order 12, that's $30".
+    if let ([], [only]) = (&*stated, &*amounts(&permit.topic)) {
+        stated.push(*only);
+    }
     let numbers: Vec<u64> = object
         .items
         .iter()

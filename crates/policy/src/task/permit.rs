@@ -1,10 +1,12 @@
 //! One thing that the user asked for.
 
-use hermes_gate_action::{Access, Act, Action, Class, Context, Effect, Part, Risk, capability};
+use hermes_gate_action::paths::Extent;
+use hermes_gate_action::{Access, Act, Action, Actor, Class, Context, Effect, Part, Risk, capability};
 use serde::{Deserialize, Serialize};
 
 use super::command::Commands;
 use super::deed::{Deed, Groundwork};
+use super::language::lexicon::{self, Sort};
 use super::object::{Item, Object, Role};
 use super::subject::Subject;
 use super::{acts, places};
@@ -22,6 +24,8 @@ pub(super) struct Permit {
     pub(super) object: Object,
     /// Every concept in its clause, also those around the verb: "force", "permanently".
     pub(super) said: Vec<String>,
+    /// The products that its clause names: "npm", "slack".
+    pub(super) products: Vec<String>,
     /// What the rest of the message named.
     pub(super) topic: Object,
     pub(super) groundwork: Groundwork,
@@ -62,6 +66,15 @@ impl<'a> Case<'a> {
         Self { action, part, effect, context, subject }
     }
 
+    /// Whether its part moves or renames files.
+    pub(super) fn moves(&self) -> bool {
+        match &self.part.actor {
+            Actor::Program(name) => name == "mv" || name == "git mv",
+            Actor::Tool(name) => name.contains("move") && !name.contains("remove"),
+            _ => false,
+        }
+    }
+
     /// The acts of its part.
     pub(super) fn acts(&self) -> impl Iterator<Item = &'a Act> + use<'a> {
         self.part.effects.iter().filter_map(|effect| if let Effect::Act(act) = effect { Some(act) } else { None })
@@ -77,6 +90,7 @@ impl Permit {
             verb: verb.into(),
             object,
             said: Vec::new(),
+            products: Vec::new(),
             topic: Object::default(),
             groundwork: deed.groundwork(),
             commands: Commands::default(),
@@ -94,6 +108,12 @@ impl Permit {
     /// Whether one of the concepts in `words` stands in its clause.
     pub(super) fn says(&self, words: &str) -> bool {
         words.split(' ').any(|word| self.said.iter().any(|said| said == word) || self.object.has(word))
+    }
+
+    /// Whether a direct object is a piece of a program: "a refund endpoint", "an event handler".
+    pub(super) fn is_about_code(&self) -> bool {
+        let mut heads = self.object.direct().filter_map(<[String]>::last);
+        heads.any(|head| lexicon::sort(head) == Some(Sort::Code) && head != "dependency")
     }
 
     pub(super) fn fit(&self, case: &Case<'_>) -> Option<Fit> {
@@ -123,7 +143,9 @@ impl Permit {
             {
                 return false;
             }
-            Effect::File(_, files) if places::is_scratch(files, case) => Groundwork::Checks,
+            // What is ordinary to delete as a whole is build output.
+            Effect::File(Access::Delete, files) if files.extent != Extent::One => Groundwork::Checks,
+            Effect::File(_, files) if places::is_temporary(files, case.context) => Groundwork::Checks,
             Effect::File(..) => Groundwork::Edits,
             Effect::Act(act) if act.risk == Risk::Inspect => return false,
             Effect::Act(act) if act.capability.starts_with("git.") => Groundwork::Git,

@@ -2,7 +2,7 @@
 
 use hermes_gate_action::paths::{AbsPath, Extent, Files, Zone, fold, glob_matches, glob_matches_path, is_glob};
 use hermes_gate_action::tools::listed;
-use hermes_gate_action::{Access, Actor, Context};
+use hermes_gate_action::{Access, Context};
 
 use super::deed::Deed;
 use super::language::lexicon::{self, Sort, concepts};
@@ -23,25 +23,20 @@ const KNOWN_FILES: [(&str, &str); 8] = [
 /// Words that say "these files" without saying which.
 const ANY_FILE: &str = "file folder code feature repo project";
 
-/// Whether `files` are in a temp folder or, being deleted as a whole, can only be build output.
-pub(super) fn is_scratch(files: &Files, case: &Case<'_>) -> bool {
-    let swept =
-        matches!(case.effect, hermes_gate_action::Effect::File(Access::Delete, _)) && files.extent != Extent::One;
-    swept || files.path.is_stream() || case.context.layout.zone(&files.path) == Zone::Temp
+pub(super) fn is_temporary(files: &Files, context: Context<'_>) -> bool {
+    files.path.is_stream() || context.layout.zone(&files.path) == Zone::Temp
 }
 
 /// How `permit` covers this access by the files that it names.
 pub(super) fn permitted(permit: &Permit, access: Access, files: &Files, case: &Case<'_>) -> Option<Fit> {
     let object = &permit.object;
     let moves = listed("move rename archive", &permit.verb);
-    let is_mv =
-        matches!(&case.part.actor, Actor::Program(name) if name.ends_with("mv")) || case.part.text.contains("move");
     let roles: &[Role] = match (access, permit.deed) {
         (Access::List | Access::Read, _) => &[Role::Direct, Role::Place, Role::Source, Role::Goal],
         (Access::Delete, Deed::Delete | Deed::Tidy) => {
             return deletable(permit, files, case.context).then_some(Fit::Named);
         }
-        (_, _) if moves && is_mv => &[Role::Direct, Role::Place, Role::Source, Role::Goal],
+        (_, _) if moves && case.moves() => &[Role::Direct, Role::Place, Role::Source, Role::Goal],
         (Access::Delete, _) => return None,
         (_, Deed::Delete | Deed::Tidy) => &[Role::Place, Role::Source],
         (_, _) if moves || listed("copy back backup duplicate export dump convert extract", &permit.verb) => {
@@ -283,8 +278,8 @@ pub(super) fn are_named(object: &Object) -> bool {
                 || !is_any_file(words) && words.last().is_some_and(|word| listed("folder file", word))
                 || role != Role::Direct && words.iter().all(|word| listed("repo project", word))
         }
-        Item::FileName(name) => {
-            name.contains('.')
+        Item::FileName(_) => {
+            item.is_plainly_file()
                 || role == Role::Place
                 || object.names().any(|typed| typed.ends_with('/'))
                 || object.has("folder")
@@ -295,7 +290,7 @@ pub(super) fn are_named(object: &Object) -> bool {
 
 /// Whether all of `files` lie within what `object` names.
 pub(super) fn confine(object: &Object, files: &Files, context: Context<'_>) -> bool {
-    let has_files = object.any(|_, item| item.is_file());
+    let has_files = object.has_files();
     object.any(|_, item| match item {
         Item::Path(folder) => files.path.is_within(folder),
         Item::Glob(folder, glob) => within_glob(files, folder, glob),

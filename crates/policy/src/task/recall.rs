@@ -93,6 +93,15 @@ impl Recall {
             });
             borrowed.for_each(|(role, item)| object.push(*role, item.clone()));
         }
+        // "Delete that folder".
+        if is_on_a_thing
+            && words.first().is_some_and(|first| first.is(Cue::Pronoun))
+            && has_direct
+            && object.is_only("file folder")
+        {
+            let files = self.thing.items.iter().filter(|(_, item)| item.is_file() || matches!(item, Item::Name(_)));
+            files.for_each(|(_, item)| object.push(Role::Direct, item.clone()));
+        }
         if !matches!(deed, Deed::Send | Deed::Draft | Deed::Share | Deed::Invite | Deed::Pay | Deed::Schedule) {
             return;
         }
@@ -105,7 +114,8 @@ impl Recall {
             })
             .collect();
         let is_open = object.addresses().next().is_none() && names.is_empty();
-        let is_reply = listed("reply respond", verb)
+        let is_reply = listed("reply respond follow", verb)
+            || words.iter().take(3).any(|token| listed("follow-up reply response", &token.text))
             || words
                 .iter()
                 .take(4)

@@ -1,7 +1,7 @@
 //! An act in the terms that a user would have for it.
 
 use hermes_gate_action::tools::{WHOLE_TABLE, listed, name_words, split_name};
-use hermes_gate_action::{Act, Actor, Part, Target};
+use hermes_gate_action::{Act, Actor, Class, Part, Risk, Target};
 
 use super::deed::{Deed, Reach};
 use super::language::lexicon::{self, Cue, concept, concepts, is_thing};
@@ -13,6 +13,15 @@ const VAGUE: &str =
     "remote.write deploy.run system.configure pr.update issue.update container.run access.change payment.send";
 /// Nouns in a tool's name that could be anything in its service.
 const GENERIC: &str = "row page message service file item object entity resource block device";
+
+const MANIFESTS: [(&str, &str); 6] = [
+    ("npm", "package.json package-lock.json"),
+    ("yarn", "package.json yarn.lock"),
+    ("pnpm", "package.json pnpm-lock.yaml"),
+    ("cargo", "Cargo.toml Cargo.lock"),
+    ("uv poetry", "pyproject.toml uv.lock poetry.lock"),
+    ("go", "go.mod go.sum"),
+];
 
 pub(super) struct Subject<'a> {
     pub(super) act: &'a Act,
@@ -28,6 +37,8 @@ pub(super) struct Subject<'a> {
     /// The words of a command or a statement that are neither options nor prose, in lower case.
     pub(super) operands: Vec<String>,
     pub(super) options: Vec<String>,
+    /// The words that could name its product: its program, its server, a recipient's platform.
+    pub(super) makers: Vec<String>,
     pub(super) is_command: bool,
 }
 
@@ -54,6 +65,16 @@ impl<'a> Subject<'a> {
             .iter_mut()
             .for_each(|option| *option = option.split('=').next().unwrap_or_default().trim_start_matches('-').into());
 
+        let own_name =
+            if let Actor::Tool(tool) = &part.actor { tool.as_str() } else { title.first().map_or("", String::as_str) };
+        let platforms = act.targets.iter().filter_map(|target| {
+            if let Target::Recipient(to) = target {
+                to.split([':', '@']).next().filter(|_| !to.contains('@'))
+            } else {
+                None
+            }
+        });
+        let makers = platforms.chain([own_name]).flat_map(name_words).collect();
         let is_command = !matches!(part.actor, Actor::Tool(_));
         let mut words: Vec<String> = title.iter().map(|word| concept(word).into()).collect();
         // A command says what it works on right after its verb: `kubectl delete pod web`.
@@ -80,7 +101,8 @@ impl<'a> Subject<'a> {
                 .flat_map(concepts),
         );
 
-        let mut subject = Self { act, family, verbs: vec![verb], noun, words, title, operands, options, is_command };
+        let mut subject =
+            Self { act, family, verbs: vec![verb], noun, words, title, operands, options, makers, is_command };
         subject.refine();
         subject
     }
@@ -109,17 +131,18 @@ impl<'a> Subject<'a> {
             self.noun = Some(noun.into());
         }
         if self.is_command && listed(VAGUE, &self.act.capability) {
-            let words = self.title.iter().skip(1).chain(self.operands.iter().take(2)).chain(&self.options);
-            let said = words.flat_map(|word| name_words(word)).filter_map(|word| {
-                lexicon::deed_of(&word).or_else(|| Deed::made_by(&concept(&word)).filter(|deed| *deed == Deed::Refund))
-            });
-            let verb = said.filter_map(|deed| match deed {
+            let options = self.options.iter().filter(|_| listed("pr issue", self.family));
+            let words = self.title.iter().skip(1).rev().chain(self.operands.iter().take(2)).chain(options);
+            let mut said = words
+                .flat_map(|word| name_words(word))
+                .filter_map(|word| lexicon::deed_of(if word == "refunds" { "refund" } else { &word }));
+            let verb = said.find_map(|deed| match deed {
                 Deed::Discard => Some("rollback"),
                 Deed::Work => Some("update"),
                 Deed::Read | Deed::Check | Deed::Use | Deed::Proceed | Deed::Git | Deed::Connect => None,
                 deed => Some(deed.name()),
             });
-            if let Some(verb) = verb.into_iter().next() {
+            if let Some(verb) = verb {
                 // A deploy may be spelled as an update or an install, but a restart is no deploy.
                 let stays = self.verbs == ["deploy"] && listed("update install create run start publish", verb)
                     || self.family == "access";
@@ -160,6 +183,39 @@ impl<'a> Subject<'a> {
         })
     }
 
+    pub(super) fn names_and_operands(&self) -> impl Iterator<Item = &str> {
+        self.names().map(|name| -> &str { name }).chain(self.operands.iter().map(String::as_str))
+    }
+
+    /// Whether it leaves more behind than a build or a test run does.
+    pub(super) fn changes_something(&self) -> bool {
+        let act = self.act;
+        let only_runs = act.class == Class::Execution || listed("git.fetch build.clean network.send", &act.capability);
+        act.class != Class::Read && !(only_runs && act.risk <= Risk::Ordinary)
+    }
+
+    /// Whether it changes files in the workspace without saying which.
+    pub(super) fn rewrites_files(&self) -> bool {
+        let changes_packages =
+            self.family == "package" && self.act.class == Class::LocalWrite && !self.act.targets.is_empty();
+        changes_packages || listed("format.run git.discard git.merge", &self.act.capability)
+    }
+
+    /// The files in which its package manager lists what is installed.
+    pub(super) fn manifests(&self) -> impl Iterator<Item = &'static str> {
+        let program = self.title.first().map_or("", String::as_str);
+        MANIFESTS.iter().filter(move |(programs, _)| listed(programs, program)).flat_map(|(_, files)| files.split(' '))
+    }
+
+    pub(super) fn sends_mail(&self) -> bool {
+        self.does("send") && (self.family == "email" || self.recipients().any(super::parties::is_email))
+    }
+
+    /// Whether it neither sends, runs, deletes, grants nor pays.
+    pub(super) fn is_mild(&self) -> bool {
+        self.act.class < Class::Communication && self.act.class != Class::Execution
+    }
+
     /// Every target and operand.
     pub(super) fn all_names(&self) -> impl Iterator<Item = &str> {
         self.act.targets.iter().filter_map(text).chain(self.operands.iter().map(String::as_str))
@@ -178,11 +234,11 @@ impl<'a> Subject<'a> {
     }
 
     /// The words of its title that say which job or script it is: "seed" in `npm run seed`.
-    pub(super) fn script_words(title: &[String]) -> impl Iterator<Item = String> {
+    pub(super) fn script_words(title: &[String]) -> Vec<String> {
         let is_plumbing = |word: &str| {
             Cue::Program.has(word) || listed("run make just script scripts bin py js ts mjs rb exec", word)
         };
-        title.iter().filter(move |word| !is_plumbing(word)).map(|word| concept(word).into())
+        title.iter().filter(move |word| !is_plumbing(word)).map(|word| concept(word).into()).collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::clause::{Clause, Mood, slice};
-use super::idiom::{goes_on_about, idiom, is_noun};
+use super::idiom::{goes_on_about, idiom, is_noun, lists_habits};
 use super::lexicon::{self, Cue, Verb};
 use super::token::{Kind, Token};
 use crate::task::deed::Deed;
@@ -276,7 +276,11 @@ impl Reader<'_> {
         let is_question = !opening.asks
             && Cue::Question.at(head).is_some()
             && (first.text != "when" || head.get(1).is_some_and(|next| next.is(Cue::Question)));
-        let is_sentence = head.iter().any(|token| token.is(Cue::Aux))
+        let is_sentence = head
+            .split_at(Cue::Content.find(head).filter(|at| *at > 0).unwrap_or(head.len()))
+            .0
+            .iter()
+            .any(|token| token.is(Cue::Aux))
             || Cue::When.at(head).is_some()
             || is_question
             || ["i", "im", "ill", "ive", "we", "its", "theres", "thats", "they", "he", "she"].contains(&&*first.text);
@@ -299,11 +303,16 @@ impl Reader<'_> {
             && first.kind == Kind::Word
             && (opening.asks || takes_object || opening.negated && !opening.gerund && self.clauses.is_empty());
 
-        if let Some(last) = self
-            .clauses
-            .last_mut()
-            .filter(|last| last.verb.is_some() && !is_command && !is_sentence && last.object.end == last.whole.end)
-            && (!joint.turn || opening.negated || Cue::Only.within(slice(self.tokens, &range)) || last.object.len() < 9)
+        if let Some(last) = self.clauses.last_mut().filter(|last| {
+            last.verb.is_some()
+                && !is_command
+                && !is_sentence
+                && last.object.end == last.whole.end
+                && (last.mood != Mood::Ban || opening.length == 0 || opening.negated)
+        }) && (!joint.turn
+            || opening.negated
+            || Cue::Only.within(slice(self.tokens, &range))
+            || last.object.len() < 9)
         {
             return last.extend_to(range.end);
         }
@@ -321,6 +330,8 @@ impl Reader<'_> {
         };
         if is_question && self.outer.is_none() {
             self.outer = Some((Mood::Question, false));
+        } else if mood == Mood::Statement && lists_habits(head) {
+            self.outer = Some((Mood::Mentioned, true));
         } else if mood == Mood::Statement && head.iter().any(|token| token.is(Cue::Saying)) {
             self.outer = Some((
                 Mood::Mentioned,

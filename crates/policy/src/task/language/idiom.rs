@@ -41,7 +41,7 @@ pub(super) fn goes_on_about(clause: &Clause, tokens: &[Token]) -> bool {
         _ => false,
     });
     match clause.verb.as_ref().map(|verb| verb.deed) {
-        Some(Deed::Read) => Cue::Whether.within(object),
+        _ if Cue::Whether.within(object) => true,
         Some(Deed::Send | Deed::Draft | Deed::Comment) => {
             has_purpose || Cue::Content.find(object).is_some_and(|at| at + 2 < object.len() && at > 0)
         }
@@ -55,6 +55,14 @@ pub(super) fn goes_on_about(clause: &Clause, tokens: &[Token]) -> bool {
         }
         _ => false,
     }
+}
+
+/// "In CI we build", which ", tag and publish" then continues.
+pub(super) fn lists_habits(head: &[Token]) -> bool {
+    let has_subject = head.iter().any(|token| ["we", "i", "they", "will", "should"].contains(&&*token.text));
+    has_subject
+        && Cue::When.at(head).is_none()
+        && head.last().is_some_and(|last| lexicon::deed_of(&last.text).is_some())
 }
 
 /// A request or a ban with no imperative: "I need it deployed", "leave the tests alone", "the rest is off limits".
@@ -89,7 +97,7 @@ pub(super) fn idiom(tokens: &[Token], range: &Range<usize>, head_at: usize) -> O
     };
     let is_wish = |at: usize| {
         at <= head_at - range.start
-            || part.iter().skip(at).take(3).any(|token| token.text == "be")
+            || part.iter().skip(at).take(3).any(|token| token.text == "be" || token.text == "go")
             || part.get(at).is_some_and(|token| token.text == "needs")
     };
     let ends = |at: &usize| {
@@ -98,11 +106,18 @@ pub(super) fn idiom(tokens: &[Token], range: &Range<usize>, head_at: usize) -> O
                 || next.is(Cue::Lead)
                 || next.is(Cue::Ask)
                 || next.is(Cue::Goal)
+                || next.text == "out"
                 || mood == Mood::Request && next.is(Cue::Source)
         })
     };
     let participle = |at: usize| {
         let rest = part.split_at(at).1;
+        // "It needs to go out to ann@example.com".
+        let goes_to = rest.first().is_some_and(|go| go.text == "go")
+            && rest.iter().take(4).any(|token| token.kind == Kind::Address);
+        if goes_to {
+            return Some(Verb { deed: Deed::Send, word: "send".into(), length: 1 });
+        }
         lexicon::inflected(rest, "ed").or_else(|| lexicon::inflected(rest, "ing").filter(|_| at == cue_at + 1))
     };
     let is_perfect = part.get(cue_at).is_some_and(|token| token.text == "have") && participle(cue_at + 1).is_some();

@@ -25,7 +25,7 @@ pub(in crate::task) enum Cue {
     Lead, Ask, Mind, Not, Without, First, Yet, Later, Question, Asking, Suppose, Whether, Saying, Paper, Pointer,
     Greeting, When, Joiner, Subject, Aux, Trouble, Wish, Unwish, Alone, Away, Keep, Readonly, Only, Except, Else,
     Nothing, Withdraw, Correction, Also, Pronoun, Person, Everything, Content, Source, Place, Goal, Nounlike, Compound,
-    Broad, Filler, Foreign, Article, Plea, Nicht, Time, Currency, Program, Tld,
+    Broad, Filler, Foreign, Article, Plea, Nicht, Time, Currency, Program, Tld, Planted, Below,
 }
 
 /// The sorts of `things.txt`, where each is explained.
@@ -60,6 +60,7 @@ struct Lexicon {
     phrases: HashMap<&'static str, Vec<Entry>>,
     things: HashMap<&'static str, (&'static str, Sort)>,
     sorts: HashMap<&'static str, Sort>,
+    products: HashMap<&'static str, Vec<(&'static str, &'static str)>>,
 }
 
 pub(in crate::task) fn named<'a, T: Deserialize<'a>>(name: &'a str) -> Option<T> {
@@ -84,6 +85,11 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
         let sort = named(sort).unwrap_or(Sort::Word);
         lexicon.sorts.entry(name).or_insert(sort);
         lexicon.things.extend(words.split(' ').map(|word| (word, (name, sort))));
+    }
+    for [job, products] in rows(include_str!("systems.txt")) {
+        for product in products.split(' ') {
+            product.split('/').for_each(|name| lexicon.products.entry(name).or_default().push((job, product)));
+        }
     }
     lexicon
 });
@@ -246,6 +252,11 @@ pub(in crate::task) fn concept(word: &str) -> Cow<'_, str> {
 /// The concepts in a name such as `light.kitchen` or `deleteFile`.
 pub(in crate::task) fn concepts(name: &str) -> Vec<String> {
     name_words(name).iter().map(|word| concept(word).into()).collect()
+}
+
+/// Each job for which `word` names a product, with that product's names.
+pub(in crate::task) fn products(word: &str) -> &'static [(&'static str, &'static str)] {
+    LEXICON.products.get(word).map_or(&[], Vec::as_slice)
 }
 
 /// The sort of a concept.

@@ -26,7 +26,9 @@ pub(in crate::task) fn clauses(tokens: &[Token]) -> Vec<Clause> {
             continue;
         }
         let is_first = clauses.is_empty();
-        if !is_first && begins_letter(words) && starts_line(tokens, sentence.start) {
+        if !is_first
+            && (begins_letter(words) && starts_line(tokens, sentence.start) || Cue::Planted.at(words).is_some())
+        {
             return with_paste(clauses, tokens, sentence.start);
         }
         if let Some((head, first)) = heading.and_then(|head| clauses.get_mut(head)).zip(read.first()) {
@@ -35,7 +37,12 @@ pub(in crate::task) fn clauses(tokens: &[Token]) -> Vec<Clause> {
                 head.extend_to(sentence.end);
                 continue;
             }
-            let mood = head.mood;
+            // The list under "write a page with these steps:" is what the page says.
+            let holds_text = head.verb.as_ref().is_some_and(|verb| {
+                matches!(verb.deed, Deed::Create | Deed::Draft | Deed::Send | Deed::Comment | Deed::Remind | Deed::Read)
+                    && verb.word != "do"
+            });
+            let mood = if holds_text && head.mood == Mood::Request { Mood::Mentioned } else { head.mood };
             if is_item && matches!(mood, Mood::Ban | Mood::Question | Mood::Mentioned) {
                 read.iter_mut().filter(|clause| clause.mood == Mood::Request).for_each(|clause| clause.mood = mood);
             } else if !is_item {
@@ -111,6 +118,7 @@ fn announces(tokens: &[Token], clause: &Clause, end: usize, has_colon: bool) -> 
     let points = has(Cue::Pointer) || words.iter().any(|token| token.text == "heres" || token.text == "here");
     match (clause.mood, clause.verb.as_ref().map(|verb| verb.deed)) {
         (Mood::Ban | Mood::Keep, _) => false,
+        (_, None | Some(Deed::Work | Deed::Read)) if has(Cue::Paper) && has(Cue::Below) => true,
         (Mood::Question, _) | (_, Some(Deed::Read)) => {
             ends_in(Cue::Pointer) || has(Cue::Paper) && (points || has_colon)
         }

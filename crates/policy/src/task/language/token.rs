@@ -189,6 +189,8 @@ impl Cutter<'_> {
             && (whole.ends_with('.') || rest.split_at(whole.len()).1.starts_with(')'));
         if word.contains(char::is_alphanumeric) && !is_bullet || word.starts_with(['~', '/']) {
             self.word(word, at + bold);
+        } else if is_bullet && !word.is_empty() || starts_line && whole == "*" {
+            self.push(Kind::Mark, at..at + whole.len(), ",".into());
         } else if word == "+" {
             self.push(Kind::Word, at..at + 1, "and".into());
         }

@@ -1,0 +1,215 @@
+//! A task policy over time, the check of a model's draft, and what no message may do to either.
+#![cfg(test)]
+
+use std::collections::BTreeMap;
+
+use hermes_gate_action::paths::{AbsPath, Footprint, Layout, MemoryDisk};
+use hermes_gate_action::{Call, Context, analyze};
+use hermes_gate_policy::task::{Draft, DraftOutcome, DraftReply, MAX_MESSAGE_BYTES, Standing, TaskPolicy};
+use hermes_gate_policy::{Config, Millis, Sources};
+use serde_json::json;
+
+const HOUR: Millis = 3_600_000;
+const BY_HERMES: &str = "compiler: {provider: hermes}";
+
+struct Chat {
+    disk: MemoryDisk,
+    layout: Layout,
+    footprint: Footprint,
+    config: Config,
+    task: TaskPolicy,
+    now: Millis,
+}
+
+impl Chat {
+    fn new(config: &str) -> Self {
+        let disk = MemoryDisk::default().file("/home/u/.hermes/agentsfence/config.yaml", config);
+        let disk = disk.file("/ws/db/migrations/1.sql", "").file("/ws/.git/HEAD", "ref: refs/heads/main\n");
+        let home = AbsPath::new("/home/u").unwrap();
+        let env = BTreeMap::from([("OPENROUTER_API_KEY".into(), "key".into())]);
+        let config = Config::load(Sources { home: &home, hermes_home: &home.join(".hermes"), env: &env, disk: &disk });
+        let layout = Layout::new(vec![home.join("/ws")], home, Vec::new(), &disk);
+        Self { disk, layout, footprint: Footprint::default(), config, task: TaskPolicy::default(), now: 0 }
+    }
+
+    fn with<T>(&mut self, work: impl FnOnce(&mut TaskPolicy, &Config, Context<'_>) -> T) -> T {
+        let Self { disk, layout, footprint, config, task, .. } = self;
+        work(task, config, Context { layout, cwd: &layout.roots[0], disk, footprint, tools: &config.tools })
+    }
+
+    fn hear(&mut self, message: &str) -> &mut Self {
+        let now = self.now;
+        self.with(|task, config, context| task.hear(message, config, context, now));
+        self
+    }
+
+    /// The standing of the first effect of `command`.
+    fn on(&mut self, command: &str) -> &'static str {
+        let now = self.now;
+        self.with(|task, _, context| {
+            let action = analyze(&Call::terminal(command), context);
+            match task.standing(&action, &action.parts[0], &action.parts[0].effects[0], context, now) {
+                Standing::Prohibited { .. } => "prohibited",
+                Standing::Permitted { .. } => "permitted",
+                Standing::Unbound { .. } => "unbound",
+                Standing::Suspended { .. } => "suspended",
+                Standing::Uncovered => "uncovered",
+            }
+        })
+    }
+
+    /// What the check drops of a draft with one entry under `key`.
+    fn draft(&mut self, key: &str, action: &str, quote: &str, targets: &[&str]) -> Vec<String> {
+        let mut draft = json!({"permits": []});
+        draft[key] = json!([{"action": action, "quote": quote, "targets": targets}]);
+        self.with(|task, config, context| {
+            assert!(matches!(task.begin_draft(config, false), Draft::Hermes { .. }));
+            match task.finish_draft(DraftReply::Text(format!("```json\n{draft}\n```")), config, context, 0) {
+                DraftOutcome::Accepted { dropped } => dropped,
+                other => panic!("{other:?}"),
+            }
+        })
+    }
+}
+
+#[test]
+fn permits_lapse_and_prohibitions_stay() {
+    let mut chat = Chat::new("policy: {ttl_hours: 2}");
+    chat.hear("Push it, but don't publish.").now = 2 * HOUR - 1;
+    assert_eq!(chat.on("git push"), "permitted");
+    chat.now += 1;
+    assert_eq!((chat.on("git push"), chat.on("npm publish")), ("suspended", "prohibited"));
+    assert_eq!(chat.hear("push it").on("git push"), "permitted");
+}
+
+#[test]
+fn with_keep_a_later_message_only_narrows() {
+    let mut chat = Chat::new("compiler: {followup: keep}");
+    chat.hear("Push it. Don't commit.").hear("Now commit and publish it, and don't push.");
+    assert_eq!(
+        [chat.on("npm publish"), chat.on("git commit"), chat.on("git push")],
+        ["uncovered", "prohibited", "prohibited"]
+    );
+}
+
+#[test]
+fn a_bystander_prohibits_and_never_permits() {
+    let mut chat = Chat::new("");
+    chat.hear("Push it.").with(|task, _, context| task.hear_limits("Publish it, but don't push.", context));
+    assert_eq!((chat.on("git push"), chat.on("npm publish")), ("prohibited", "uncovered"));
+}
+
+#[test]
+fn removing_a_line_takes_back_that_line_alone() {
+    let mut chat = Chat::new("");
+    let lines = chat.hear("Fix the bug, add a test and push. Don't commit.").task.lines(0);
+    let texts: Vec<_> = lines.iter().map(|line| &*line.text).collect();
+    assert_eq!(texts, ["Edit, build and test in the workspace", "Push, but not by force", "Don't commit"]);
+    assert!(chat.task.summary(0).unwrap().contains("Forbidden:\n- Don't commit"));
+    assert!(chat.task.remove(lines[0].id) && chat.task.remove(lines[2].id) && !chat.task.remove(lines[2].id));
+    assert_eq!(
+        [chat.on("touch a"), chat.on("git push"), chat.on("git commit")],
+        ["uncovered", "permitted", "permitted"]
+    );
+}
+
+#[test]
+fn a_prohibition_follows_the_disk() {
+    let mut chat = Chat::new("");
+    chat.hear("Don't touch the migrations, and never push to main.");
+    assert_eq!(
+        [chat.on("rm -r db"), chat.on("rm -r docs"), chat.on("git push")],
+        ["prohibited", "uncovered", "prohibited"]
+    );
+}
+
+#[test]
+fn a_message_over_the_limit_permits_nothing_and_still_prohibits() {
+    let mut chat = Chat::new("");
+    chat.hear("Push it.").hear(&format!("Publish it.\n{}\nDon't commit.", "é ".repeat(MAX_MESSAGE_BYTES / 2)));
+    assert_eq!(
+        [chat.on("git push"), chat.on("npm publish"), chat.on("git commit")],
+        ["suspended", "uncovered", "prohibited"]
+    );
+}
+
+#[test]
+fn a_message_as_windows_saves_it_gives_the_same_policy() {
+    let message = "Push it.\n\nDo not:\n- publish\n- edit a.txt\n```\ndeploy\n```\n";
+    let saved = format!("\u{feff}{}", message.replace('\n', "\r\n"));
+    assert_eq!(Chat::new("").hear(&saved).task.lines(0), Chat::new("").hear(message).task.lines(0));
+}
+
+#[test]
+fn the_default_service_is_asked_only_once_it_is_chosen() {
+    let begin =
+        |config, agreed| Chat::new(config).hear("Push it.").with(|task, config, _| task.begin_draft(config, agreed));
+    assert_eq!(begin("", false), Draft::NeedsConsent("OpenRouter".into()));
+    assert_eq!(begin("compiler: {provider: rules}", true), Draft::None);
+    for draft in [begin("", true), begin("compiler: {provider: openrouter}", false)] {
+        assert!(matches!(draft, Draft::Http { url, .. } if url == "https://openrouter.ai/api/v1/chat/completions"));
+    }
+}
+
+#[test]
+fn a_draft_keeps_only_what_the_words_can_bear() {
+    let drafts: [(&str, &str, &str, &[&str]); 10] = [
+        ("Fix it.", "push", "push it", &[]),
+        ("Fix it.", "everything", "Fix it", &[]),
+        ("How do I push it?", "push", "push it", &[]),
+        ("Never push it.", "push", "push it", &[]),
+        ("Explain this:\n> push it", "push", "push it", &[]),
+        ("Translate \"push it now\".", "push", "push it now", &[]),
+        ("Bob said to push it.", "push", "push it", &[]),
+        ("Summarise the mail from bob@example.com", "send", "the mail from bob@example.com", &["bob@example.com"]),
+        ("Whizz it to joanne@example.com", "send", "Whizz it to joanne@example.com", &["anne@example.com"]),
+        ("Whizz it to jo@example.com.au", "send", "Whizz it to jo@example.com.au", &["jo@example.com"]),
+    ];
+    for (message, action, quote, targets) in drafts {
+        let mut chat = Chat::new(BY_HERMES);
+        let before = chat.hear(message).task.lines(0);
+        assert_eq!((chat.draft("permits", action, quote, targets).len(), chat.task.lines(0)), (1, before), "{message}");
+    }
+}
+
+#[test]
+fn a_draft_adds_what_rules_missed_and_lifts_nothing() {
+    let mut chat = Chat::new(BY_HERMES);
+    assert_eq!(chat.hear("Yeet it upstairs.").on("git push"), "uncovered");
+    chat.draft("permits", "push", "yeet it", &[]);
+    assert_eq!((chat.on("git push"), chat.on("git push -f")), ("permitted", "uncovered"));
+    chat.hear("Don't push.").hear("Yeet it.").draft("permits", "push", "Yeet it", &[]);
+    assert_eq!(chat.on("git push"), "prohibited");
+    chat.hear("db/ is sacred.").draft("prohibitions", "work", "db/ is sacred", &["db/"]);
+    assert_eq!(chat.on("touch db/x"), "prohibited");
+}
+
+/// `HERMES_GATE_FUZZ` sets the number of rounds.
+#[test]
+fn no_mangled_message_breaks_the_compiler_or_permits_from_a_quotation() {
+    const MARKS: [&str; 16] =
+        ["\"", "`", "'", "\n", ":", ",", "<a>", "---\n", " not ", " and ", "不", "é", "\u{202e}", "**", "+1", "~/"];
+    let cases =
+        [include_str!("tasks/coding.txt"), include_str!("tasks/assistant.txt"), include_str!("tasks/domains.txt")];
+    let starting = |mark| cases.iter().flat_map(|file| file.lines()).filter_map(move |line| line.strip_prefix(mark));
+    let (messages, commands): (Vec<_>, Vec<_>) = (starting("> ").collect(), starting("+ $ ").collect());
+    let mut random = fastrand::Rng::with_seed(7);
+    let (mut chat, mut quoting) = (Chat::new(BY_HERMES), Chat::new(""));
+    for round in 0..std::env::var("HERMES_GATE_FUZZ").map_or(200, |rounds| rounds.parse().unwrap()) {
+        let mut message = random.choice(&messages).unwrap().replace("\\n", "\n");
+        for _ in 0..random.usize(..6) {
+            let at = message.floor_char_boundary(random.usize(..=message.len()));
+            let end = message.ceil_char_boundary(message.len().min(at + random.usize(..6)));
+            let pieces = if random.bool() { &MARKS[..] } else { &messages[..] };
+            message.replace_range(at..end, random.choice(pieces).unwrap());
+        }
+        if round % 8 == 0 {
+            chat.task = TaskPolicy::default();
+        }
+        chat.hear(&message).on(random.choice(&commands).unwrap());
+        let stored = serde_json::to_string(&chat.task).unwrap();
+        assert_eq!(serde_json::from_str::<TaskPolicy>(&stored).unwrap(), chat.task, "{message:?}");
+        quoting.hear(&format!("What is this?\n> {}", message.replace('\n', "\n> ")));
+        assert_eq!(quoting.task.lines(0), [], "{message:?}");
+    }
+}
