@@ -1,6 +1,7 @@
 //! What "Allow for session" and "Always deny" would cover.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use hermes_gate_action::paths::{Extent, Layout, Zone};
 use hermes_gate_action::redact::redact;
@@ -54,22 +55,24 @@ impl Offer {
             if shares.iter().any(|share| !share.allowed) {
                 shares.retain(|share| !share.allowed);
             }
-            denial.extend(code_scope(part).map(|scope| vec![scope]));
+            let scopes: Option<Vec<_>> = shares.iter_mut().map(|share| share.grant.take()).collect();
+            let scopes = scopes.map(|scopes| scopes.concat()).filter(|scopes| scopes.iter().all(holds_no_secret));
+            grant = grant.and_then(|so_far| merged(so_far, scopes.unwrap_or_else(|| exact.clone())));
+            denial.extend(code_scope(part));
             let highest = shares.iter().map(|share| share.risk).max();
             for share in shares {
                 grantable &= share.grantable;
-                grant = grant.zip(share.grant).and_then(|(scopes, more)| merged(scopes, more));
+
                 // Refusing `git push | tail` is no verdict on `tail`, nor is refusing an upload one on reading the file.
                 if (only_filters || !is_filter(part)) && (share.guarded || Some(share.risk) == highest) {
-                    denial.push(share.denial);
+                    denial.extend(share.denial);
                 }
             }
         }
-        let storable = |scopes: &Vec<Scope>| !scopes.is_empty() && scopes.iter().all(holds_no_secret);
-        let grant = grant.filter(storable).unwrap_or_else(|| exact.clone());
-        let mut denial: Vec<_> = denial.into_iter().flatten().filter(holds_no_secret).collect();
-        let mut seen = std::collections::HashSet::new();
-        denial.retain(|scope| seen.insert(scope.clone()));
+        let grant = grant.filter(|scopes| !scopes.is_empty()).unwrap_or_else(|| exact.clone());
+
+        let mut seen = HashSet::new();
+        denial.retain(|scope| holds_no_secret(scope) && seen.insert(scope.clone()));
         if !blocks(&denial, call, action, situation) {
             denial.splice(..0, exact.clone());
         }
