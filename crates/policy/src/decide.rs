@@ -6,7 +6,7 @@ use hermes_gate_action::paths::{AbsPath, Extent, Files};
 use hermes_gate_action::{Access, Action, Call, Class, Context, Effect, Risk};
 use serde::{Deserialize, Serialize};
 
-use crate::fact::{Fact, class_of};
+use crate::fact::{Fact, class_of, oversize};
 use crate::guards::{Alarm, AlarmKind};
 use crate::rules::Rulebook;
 use crate::ruling::{Cause, Rank, Ruling};
@@ -105,7 +105,8 @@ pub fn decide(call: &Call, action: &Action, situation: Situation<'_>) -> Decisio
             }
         });
     }
-    if let Some((rule, why)) = blanket_block(situation) {
+    let too_large = || action.effects().find_map(oversize).map(|why| ("too-large", why.into()));
+    if let Some((rule, why)) = blanket_block(situation).or_else(too_large) {
         (decision.verdict, decision.rule, reason) = (Verdict::Block, rule.into(), why);
         (decision.raised, decision.prohibition) = ((0..action.parts.len()).collect(), None);
         blocked_for_good = true;

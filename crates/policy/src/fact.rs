@@ -1,10 +1,12 @@
 //! One effect, with all that is known about it before any rule or mode is consulted.
 
-use hermes_gate_action::paths::Extent;
+use hermes_gate_action::paths::{Extent, Files};
 use hermes_gate_action::{Access, Action, Class, Context, Effect, Part, Risk};
 
 use crate::guards::Alarm;
 use crate::{Situation, ordinary};
+
+const MAX_URL_BYTES: usize = 64 * 1024;
 
 pub(crate) struct Fact<'a> {
     pub(crate) part: &'a Part,
@@ -37,6 +39,7 @@ impl<'a> Fact<'a> {
         };
         for effect in &part.effects {
             match effect {
+                _ if oversize(effect).is_some() => {}
                 Effect::File(_, files) if files.path.is_stream() => {}
                 Effect::File(access, files) if *access != Access::List => {
                     visit(effect);
@@ -55,6 +58,17 @@ impl<'a> Fact<'a> {
     /// What is at stake, given where it happens.
     pub(crate) fn full_risk(&self) -> Risk {
         if self.abroad || self.alarm.is_some() { self.risk.max(Risk::Outward) } else { self.risk }
+    }
+}
+
+/// Why `effect` is too large to be judged, if it is.
+pub(crate) fn oversize(effect: &Effect) -> Option<&'static str> {
+    match effect {
+        Effect::File(_, files) if files.path.as_str().len() > Files::MAX_PATH_BYTES => {
+            Some("A path is longer than 4 KiB")
+        }
+        Effect::Fetch(url) if url.len() > MAX_URL_BYTES => Some("A URL is longer than 64 KiB"),
+        _ => None,
     }
 }
 

@@ -5,6 +5,11 @@ use hermes_gate_action::{Access, Action, Context, Effect, Risk};
 
 use crate::ignore::is_ignored;
 
+/// How deep in the workspace build output is looked for.
+const MAX_OUTPUT_DEPTH: usize = 16;
+/// A call with more parts is taken to have moved the user's files into any folder that it deletes.
+const MAX_PARTS_SEARCHED: usize = 256;
+
 /// Folders that only ever hold what a tool can make again.
 #[rustfmt::skip]
 const GENERATED: &[&str] = &[
@@ -102,7 +107,9 @@ fn can_be_spared(files: &Files, action: &Action, context: Context<'_>) -> bool {
     if kept.any(|folder| folder != path && files.may_include(folder)) {
         return false;
     }
-    let holds_moved = context.footprint.holds_moved(path) || moved.any(|place| files.may_overlap(place));
+    let holds_moved = action.parts.len() > MAX_PARTS_SEARCHED
+        || context.footprint.holds_moved(path)
+        || moved.any(|place| files.may_overlap(place));
     if !holds_moved && is_disposable(path, context) {
         return true;
     }
@@ -132,7 +139,7 @@ fn is_build_output(path: &AbsPath, context: Context<'_>) -> bool {
     let Some((root, below)) = context.layout.root_of(path) else { return false };
     let mut folder = root.clone();
     let mut among_sources = false;
-    below.split('/').any(|name| {
+    below.split('/').take(MAX_OUTPUT_DEPTH).any(|name| {
         folder = folder.join(name);
         let ignored = || is_ignored(&folder, context);
         let output = if OUTPUT.contains(&name) {

@@ -44,6 +44,10 @@ impl Extent {
 impl Files {
     /// The most folders that [`Self::walk`] opens.
     pub const MAX_FOLDERS: usize = 400;
+    /// A longer path is not followed, and the gate refuses it.
+    pub const MAX_PATH_BYTES: usize = 4096;
+    /// The most names of a pattern at which links are looked for.
+    const MAX_LINK_DEPTH: usize = 16;
 
     /// Whether `file` could be one of these files, in any letter case. The disk is not asked.
     pub fn may_include(&self, file: &AbsPath) -> bool {
@@ -106,7 +110,7 @@ impl Files {
     pub fn through_links(&self, disk: &dyn Disk) -> Vec<Self> {
         let Extent::Matching { glob, tree } = &self.extent else { return Vec::new() };
         let mut found = Vec::new();
-        let ends = glob.match_indices('/').map(|(end, _)| end).chain([glob.len()]);
+        let ends = glob.match_indices('/').map(|(end, _)| end).chain([glob.len()]).take(Self::MAX_LINK_DEPTH);
         // A recursive search doesn't follow the links that it meets.
         for (head, rest) in ends.filter_map(|end| glob.split_at_checked(end)).take_while(|it| !it.0.contains("**")) {
             let extent = match rest.trim_matches('/') {

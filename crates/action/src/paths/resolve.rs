@@ -2,11 +2,10 @@
 
 use super::{AbsPath, Disk, Entry, Extent, Files, is_glob};
 use crate::Context;
+use crate::redact::cut;
 
 /// Where the system gives up on a chain of links.
 const MAX_LINKS: u8 = 40;
-/// No system opens a longer path, so the disk is not asked about one.
-const MAX_PATH_BYTES: usize = 32 * 1024;
 
 impl Context<'_> {
     /// Where `text` leads from the current folder. `~` is not expanded: see [`super::Layout::expand_home`].
@@ -21,7 +20,7 @@ impl Context<'_> {
 
     /// The files that the shell pattern `pattern` names; with `tree`, also all that is under them.
     pub fn resolve_glob(&self, pattern: &str, tree: bool) -> Files {
-        let Some(wildcard) = pattern.find(['*', '?', '[']) else {
+        let Some(wildcard) = pattern.find(['*', '?', '[']).filter(|_| pattern.len() <= Files::MAX_PATH_BYTES) else {
             return self.resolve(pattern, if tree { Extent::Tree } else { Extent::One });
         };
         let separators: &[char] = if self.cwd.is_windows() { &['/', '\\'] } else { &['/'] };
@@ -48,8 +47,14 @@ impl Context<'_> {
     }
 
     fn locate(&self, text: &str, extent: Extent, follow_last: bool) -> Files {
+        if text.len() > Files::MAX_PATH_BYTES {
+            // As a single name, so that it stays too long however many `..` it holds.
+            let mut path = self.cwd.clone();
+            path.step(&cut(text, Files::MAX_PATH_BYTES).replace('/', "_"));
+            return Files { path, extent, via: None };
+        }
         let named = self.cwd.join(text);
-        if named.is_stream() || text.len() > MAX_PATH_BYTES {
+        if named.is_stream() {
             return Files { path: named, extent, via: None };
         }
         // The layout's own folders hold no links, so the disk is asked only about what is below them.

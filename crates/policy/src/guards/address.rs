@@ -16,10 +16,11 @@ const METADATA_V4: Ipv4Addr = Ipv4Addr::new(100, 100, 100, 200);
 const METADATA_V6: Ipv6Addr = Ipv6Addr::new(0xfd00, 0xec2, 0, 0, 0, 0, 0, 0x254);
 /// A label of a host's name holds at most 63 characters, so data in one has a limit of its own.
 const MAX_LABEL_CHARS: usize = 40;
+const MAX_HOST_BYTES: usize = 254;
 
 /// The host that `url` names, in lower case. A URL without a scheme is read as `curl` reads it.
 pub(crate) fn host_of(url: &str) -> Option<String> {
-    Some(parse(url)?.host_str()?.trim_end_matches('.').to_ascii_lowercase())
+    Some(parse(url)?.host_str().filter(|host| host.len() <= MAX_HOST_BYTES)?.trim_end_matches('.').to_ascii_lowercase())
 }
 
 pub(super) fn inspect(text: &str, own_ports: &[u16], limits: &ExfilUrl) -> Option<AlarmKind> {

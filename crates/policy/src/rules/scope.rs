@@ -120,7 +120,7 @@ impl Scope {
                 Target::Remote(url) if url.contains(':') && act.risk > Risk::Ordinary => {
                     Some(Subject::Recipient { by: by(), to: url.clone() })
                 }
-                Target::Host(name) => host(name).or_else(|| Some(Subject::Host(name.clone()))),
+                Target::Host(name) => host(name).or_else(|| Some(Subject::Recipient { by: by(), to: name.clone() })),
                 _ => None,
             })),
             _ => Vec::new(),
