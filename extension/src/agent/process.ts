@@ -10,7 +10,7 @@ const GRACE_MS = 2000;
 const LAST_LINES = 6;
 /** Python's would let another installation's modules in; Electron's breaks apps that the agent starts. */
 const UNINHERITED = { PYTHONPATH: undefined, PYTHONHOME: undefined, ELECTRON_RUN_AS_NODE: undefined };
-const ROUTINE_LOG_LINE = /^[\d\-:, ]+\[(INFO|DEBUG)\]/;
+const ROUTINE_LOG_LINE = /^[\d\-:, ]+\[(DEBUG|INFO|WARNING)\]/;
 
 export interface Launch {
   readonly program: string;
