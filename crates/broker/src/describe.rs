@@ -95,6 +95,22 @@ pub(crate) fn one_text(call: &Call, withheld: bool) -> String {
     }
 }
 
+/// A tool's result for a person. Hermes wraps most results in a JSON object.
+pub(crate) fn result_text(result: &str) -> Cow<'_, str> {
+    let Ok(wrapped @ Value::Object(_)) = serde_json::from_str(result) else { return result.into() };
+    let texts: Vec<_> =
+        ["output", "content", "result", "error"].iter().filter_map(|key| wrapped.get(key)?.as_str()).collect();
+    if texts.is_empty() {
+        return format!("{wrapped:#}").into();
+    }
+    let failure = wrapped
+        .get("exit_code")
+        .and_then(Value::as_i64)
+        .filter(|&code| code != 0)
+        .map(|code| format!("Exit code {code}"));
+    texts.into_iter().filter(|text| !text.is_empty()).chain(failure.as_deref()).collect::<Vec<_>>().join("\n").into()
+}
+
 pub(crate) fn call_view(
     call: &Call,
     action: &Action,

@@ -10,7 +10,7 @@ use hermes_gate_policy::{Scope, Verdict};
 use super::Gate;
 use super::judge::{Asker, Circumstances, Question};
 use crate::chat::{Entry, Keeper, Record};
-use crate::describe::{Exposure, WITHHELD};
+use crate::describe::{Exposure, WITHHELD, result_text};
 use crate::wire::ToPlugin;
 use crate::{Answerer, Body, CallView, ChatId, Choice, Item, Outcome, Output, Progress, Topic};
 
@@ -242,7 +242,8 @@ impl Gate {
         if let Body::Call { call } = &mut entry.item.body {
             call.progress = progress;
             let result = result.filter(|_| self.in_editor());
-            call.result = result.map(|text| if secret { WITHHELD.into() } else { Exposure::Stored.text(text) });
+            call.result =
+                result.map(|text| if secret { WITHHELD.into() } else { Exposure::Stored.text(&result_text(text)) });
         }
         self.put(&chat, Entry { keeper: None, ..entry });
     }

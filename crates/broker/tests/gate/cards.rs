@@ -47,9 +47,12 @@ fn each_answer_reaches_its_own_call() {
     assert_eq!(ids.map(|id| rig.verdict(id)), [Some(true), Some(false), None]);
     assert!(rig.refusal(ids[1]).ends_with("use pnpm"));
 
-    rig.done(ids[0], "clean");
+    rig.done(ids[0], r#"{"output": "a\nb", "exit_code": 2, "error": null}"#);
     let results: Vec<_> = rig.calls().into_iter().map(|call| (call.progress, call.result)).collect();
-    assert_eq!(results, [(Progress::Done, Some("clean".into())), (Progress::Refused, None), (Progress::Waiting, None)]);
+    assert_eq!(
+        results,
+        [(Progress::Done, Some("a\nb\nExit code 2".into())), (Progress::Refused, None), (Progress::Waiting, None)]
+    );
 }
 
 #[test]
