@@ -23,6 +23,10 @@ pub(super) enum Api {
     Reflect,
     /// Runs code that it is given.
     Evaluate,
+    /// Runs what the data says, which is harmless if the code itself made the data.
+    Unpickle,
+    /// Opens a database, which is harmless if that is in memory.
+    Database,
     /// Can do more than can be worked out.
     Unknown,
 }
@@ -34,7 +38,7 @@ const PYTHON_GUARDED: &str = "os posix nt sys shutil subprocess pathlib io codec
     boto3 botocore kubernetes docker git github stripe twilio slack_sdk redis pymongo psycopg psycopg2 pymysql mysql sqlalchemy \
     sqlite3 shelve dbm pickle marshal dill zipfile tarfile gzip bz2 lzma keyring netrc dotenv pip ensurepip send2trash winreg \
     timeit pdb cProfile pydoc gc operator distutils hermes_cli hermes_gate";
-const PYTHON_GLOBALS: &str = "open eval exec compile __import__ __builtins__ getattr globals locals vars breakpoint";
+const PYTHON_GLOBALS: &str = "open eval exec __import__ __builtins__ getattr globals breakpoint";
 const JAVASCRIPT_GUARDED: &str = "fs path os process child_process net tls dgram dns http https http2 vm worker_threads cluster module \
     inspector repl sqlite v8 wasi axios node-fetch got undici ws execa shelljs zx rimraf del simple-git nodemailer pg mysql2 mongodb \
     redis dotenv";
@@ -53,7 +57,8 @@ const PYTHON: &[(&str, Api)] = &[
     ("shutil.move os.rename os.replace", Api::Like(&["mv", "--"])),
     ("os.symlink", Api::Like(&["ln", "-s", "--"])),
     ("os.chdir", Api::Files(&[Role::Folder])),
-    ("pickle.load pickle.loads", Api::Evaluate),
+    ("pickle.load pickle.loads", Api::Unpickle),
+    ("sqlite3.connect", Api::Database),
     (
         "os.system os.popen subprocess.run subprocess.call subprocess.check_* subprocess.Popen subprocess.get*output",
         Api::Run,
@@ -131,7 +136,7 @@ const METHODS: &[(&str, Api)] = &[
         Api::Files(&[Role::Text, Role::Read]),
     ),
     (
-        "system popen Popen symlink_to hardlink_to extractall to_sql os sys subprocess shutil constructor mainModule __globals__ \
+        "system popen Popen symlink_to hardlink_to extractall to_sql os _os sys _sys subprocess shutil constructor mainModule __globals__ \
          __builtins__ __subclasses__ __getattribute__ __import__ __loader__ __self__ __code__ f_globals f_builtins",
         Api::Unknown,
     ),

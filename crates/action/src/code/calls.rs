@@ -111,10 +111,13 @@ impl Reader<'_, '_> {
             }
             (Api::Run, Some(arguments)) if !arguments.is_empty() => self.process(&arguments),
             (Api::Get | Api::Send, Some(arguments)) if !arguments.is_empty() => self.request(api, &arguments),
-            (Api::Reflect, Some(arguments)) => match arguments.get(1).map(|member| self.value(member.clone())) {
-                Some(member) if member.known().is_some_and(|member| api::method(member) == Api::Harmless) => {}
-                _ => self.doubt(|| "its code reaches a member by a computed name".into()),
-            },
+            (Api::Reflect, Some(arguments)) if self.reflects_harmlessly(&arguments) => {}
+            (Api::Unpickle, Some(_))
+                if self.source.contains("pickle.dump")
+                    && !self.source.contains("b'")
+                    && !self.source.contains("b\"") => {}
+            (Api::Database, Some(arguments))
+                if arguments.first().is_some_and(|name| self.text(name.start) == Some(":memory:")) => {}
             (Api::Evaluate, Some(_)) if self.strictness == Strictness::Script => {
                 if ["b64decode", "fromhex", "urlopen", "'base64'", "atob("]
                     .iter()
@@ -125,6 +128,14 @@ impl Reader<'_, '_> {
             }
             _ => self.doubt(|| format!("its code uses `{name}`")),
         }
+    }
+
+    /// Whether the member's name is a harmless one, or a plain variable as in a loop over `dir()`.
+    fn reflects_harmlessly(&mut self, arguments: &[Span]) -> bool {
+        arguments.get(1).is_some_and(|member| {
+            let names = self.values(member.clone());
+            names.iter().all(|name| name.known().map_or(member.len() == 1, |name| api::method(name) == Api::Harmless))
+        })
     }
 
     fn files(&mut self, role: Role, argument: Span) {

@@ -1,19 +1,17 @@
 //! Works out the strings that an expression may give, such as the path in `open(os.path.join(folder, name))`.
-//!
-//! A variable stands for every value that the code gives it anywhere, so no order of execution is assumed.
 
 use super::tokens::Token;
-use super::{Dialect, Reader, Span};
+use super::{Reader, Span};
 use crate::shell::names::listed;
 use crate::shell::{Kind, Value};
 
 /// Every string that an expression may give or, for a list, hold.
-type Values = Vec<Value<'static>>;
+pub(super) type Values = Vec<Value<'static>>;
 
 const MOST_VALUES: usize = 32;
 const DEPTH: usize = 12;
 
-fn unknown() -> Values {
+pub(super) fn unknown() -> Values {
     vec![Value::opaque("(a computed value)")]
 }
 
@@ -91,7 +89,7 @@ impl Reader<'_, '_> {
         at
     }
 
-    fn expression(&mut self, mut span: Span, depth: usize) -> Values {
+    pub(super) fn expression(&mut self, mut span: Span, depth: usize) -> Values {
         if self.name(span.start).is_some()
             && self.is(span.start + 1, '=')
             && span.len() > 2
@@ -102,58 +100,51 @@ impl Reader<'_, '_> {
         if depth > DEPTH || !self.walker.spend(64) {
             return unknown();
         }
-        let (mut values, mut at) = self.term(span.start, depth);
+        let (mut values, mut at) = self.term(span.clone(), depth);
         while at < span.end {
             let join = match self.tokens.get(at) {
                 Some(Token::Mark('+')) => concatenated,
                 Some(Token::Mark('/')) => joined,
                 _ => return unknown(),
             };
-            let (right, end) = self.term(at + 1, depth);
+            let (right, end) = self.term(at + 1..span.end, depth);
             (values, at) = (product(&values, &right, join), end);
         }
         if at == span.end && values.len() <= MOST_VALUES { values } else { unknown() }
     }
 
-    /// An operand with its members and calls, and the index after it.
-    fn term(&mut self, at: usize, depth: usize) -> (Values, usize) {
-        let (mut values, mut at) = match self.tokens.get(at) {
-            Some(Token::Text(text)) => (vec![Value::exact(text.to_string())], at + 1),
-            Some(Token::Number) => (vec![Value::number()], at + 1),
+    /// The operand at the start of `span` with its members and calls, and the index after it.
+    fn term(&mut self, span: Span, depth: usize) -> (Values, usize) {
+        let (mut values, mut at) = match self.tokens.get(span.start) {
+            Some(Token::Text(text)) => (vec![Value::exact(text.to_string())], span.start + 1),
+            Some(Token::Number) => (vec![Value::number()], span.start + 1),
             Some(Token::Mark('(' | '[')) => {
-                let (items, end) = self.items(at);
+                let (items, end) = self.items(span.start);
                 (items.into_iter().flat_map(|item| self.expression(item, depth + 1)).collect(), end)
             }
-            Some(Token::Name(name)) => {
-                let (full, end) = self.reference(at).unwrap_or(((*name).into(), at + 1));
-                let (arguments, end) = if self.is(end, '(') { self.items(end) } else { (Vec::new(), end) };
-                if end == at + 1 && full == *name && !name.starts_with("__") {
-                    (self.variable(name, depth + 1), end)
-                } else {
-                    return self.members(&full, &arguments, end, depth);
-                }
-            }
-            _ => (unknown(), at + 1),
+            Some(Token::Name(name)) => self.named_term(name, span.start, depth + 1),
+            _ => (unknown(), span.start + 1),
         };
-        while let Some(member) = self.name(at + 1).filter(|_| self.is(at, '.')) {
+        while let Some(member) = self.name(at + 1).filter(|_| at < span.end && self.is(at, '.')) {
             (values, at) = self.member(values, member, at + 2, depth);
         }
         (values, at)
     }
 
-    /// The result of the function `name`, with the members that follow it at `at`.
-    fn members(&mut self, name: &str, arguments: &[Span], mut at: usize, depth: usize) -> (Values, usize) {
-        let mut values = if name == "sys.argv" || name == "process.argv" {
-            // Any index may be any argument.
-            at = if self.is(at, '[') { self.items(at).1 } else { at };
-            self.arguments.iter().map(Value::owned).collect()
-        } else {
-            self.function(name, arguments, depth + 1)
+    /// The value of the variable, the call or the module's member at `at`, and the index after it.
+    fn named_term(&mut self, name: &str, at: usize, depth: usize) -> (Values, usize) {
+        let (full, end) = match self.reference(at) {
+            Some(reference) => reference,
+            None if self.is(at + 1, '(') => (name.into(), at + 1),
+            None => return (self.variable(name, depth), at + 1),
         };
-        while let Some(member) = self.name(at + 1).filter(|_| self.is(at, '.')) {
-            (values, at) = self.member(values, member, at + 2, depth);
+        if full == "sys.argv" || full == "process.argv" {
+            // Any index may be any argument.
+            let end = if self.is(end, '[') { self.items(end).1 } else { end };
+            return (self.arguments.iter().map(Value::owned).collect(), end);
         }
-        (values, at)
+        let (arguments, end) = if self.is(end, '(') { self.items(end) } else { (Vec::new(), end) };
+        (self.function(&full, &arguments, depth), end)
     }
 
     fn function(&mut self, name: &str, arguments: &[Span], depth: usize) -> Values {
@@ -218,127 +209,6 @@ impl Reader<'_, '_> {
             _ => unknown(),
         };
         (values, end)
-    }
-
-    fn uses(&self, name: &str) -> impl Iterator<Item = usize> {
-        (0..self.tokens.len()).filter(move |&at| self.name(at) == Some(name) && !self.follows(at, "."))
-    }
-
-    /// Every value that the code gives to the variable `name`.
-    fn variable(&mut self, name: &str, depth: usize) -> Values {
-        if !self.walker.spend(self.tokens.len() / 8) {
-            return unknown();
-        }
-        let (mut values, mut is_set) = (Vec::new(), false);
-        for at in self.uses(name).collect::<Vec<_>>() {
-            if let Some(found) = self.binding(at, depth) {
-                values.extend(found);
-                is_set = true;
-            }
-            if values.iter().any(Value::is_opaque) {
-                return unknown();
-            }
-        }
-        values.dedup();
-        if is_set { values } else { unknown() }
-    }
-
-    /// What the variable at `at` is given there; `None` where it is only used.
-    fn binding(&mut self, at: usize, depth: usize) -> Option<Values> {
-        let before = self.name(at.wrapping_sub(1));
-        // The names that are set together with it, as in `a, b = …` or `for a, b in …`.
-        let in_targets = |&index: &usize| {
-            self.name(index).is_some_and(|name| !listed("for in of def function lambda as", name))
-                || self.is(index, ',')
-        };
-        let first = (0..at).rev().take(16).take_while(in_targets).last().unwrap_or(at);
-        let last = (at..).take(16).take_while(in_targets).last().unwrap_or(at);
-        let opener = self.name(first.wrapping_sub(1 + usize::from(self.follows(first, "(["))));
-        let after = last
-            + 1
-            + usize::from(self.follows(first, "([{") && !self.is(last + 1, '=') && self.name(last + 1).is_none());
-        let is_single = !(first..=last).any(|index| self.is(index, ','));
-
-        if opener == Some("for") && matches!(self.name(after), Some("in" | "of")) {
-            let end = self.until(after + 1, ":;");
-            let end = (after + 1..end).find(|&index| matches!(self.name(index), Some("if" | "for"))).unwrap_or(end);
-            return Some(match self.reference(after + 1) {
-                Some((walk, open)) if walk == "os.walk" && at == first => {
-                    let top =
-                        self.items(open).0.first().map_or_else(unknown, |top| self.expression(top.clone(), depth));
-                    top.iter().map(|top| top.child(&Value::glob("**"))).collect()
-                }
-                Some((walk, _)) if walk == "os.walk" => vec![Value::glob("*")],
-                _ if is_single => self.expression(after + 1..end, depth),
-                _ => unknown(),
-            });
-        }
-        if let Some(given) = self.parameter(at, depth) {
-            return Some(given);
-        }
-        if before == Some("as") {
-            let start = self.object_start(at - 1);
-            return Some(self.expression(start..at - 1, depth));
-        }
-        if self.is(at + 1, '.')
-            && self.name(at + 2).is_some_and(|method| listed("append push add extend insert unshift", method))
-        {
-            let added = self.items(at + 3).0.pop()?;
-            return Some(self.expression(added, depth));
-        }
-        let assigns = |index: usize| self.is(index, '=') && !self.is(index + 1, '=');
-        if assigns(at + 1)
-            && !self.is(at + 2, '>')
-            && (is_single || self.dialect == Dialect::JavaScript)
-            && !self.follows(at, "(")
-        {
-            let end = self.until(at + 2, if self.dialect == Dialect::Python { ";" } else { ";," });
-            return Some(self.expression(at + 2..end, depth));
-        }
-        let is_keyword_argument = assigns(at + 1) && !self.is(at + 2, '>') && self.follows(at, "(,") && {
-            let end = self.until(at, ";");
-            self.is(end, ')')
-        };
-        let index_end = if self.is(at + 1, '[') { self.items(at + 1).1 } else { at + 1 };
-        let assigns = |index: usize| self.is(index, '=') && !self.is(index + 1, '=');
-        let is_changed = assigns(index_end) || "+/%*:".chars().any(|mark| self.is(at + 1, mark)) && assigns(at + 2);
-        let is_annotated = self.is(at + 1, ':') && (at == 0 || self.follows(at, ";"));
-        let is_unpacked = assigns(after)
-            && (self.follows(first, ";:")
-                || first == 0
-                || after > last + 1 && opener.is_none_or(|word| listed("const let var", word))
-                || self.is(after + 1, '>'));
-        (is_changed && !is_keyword_argument || is_annotated || is_unpacked || opener == Some("lambda")).then(unknown)
-    }
-
-    /// What the callers pass, if `at` is a parameter of a function.
-    fn parameter(&mut self, at: usize, depth: usize) -> Option<Values> {
-        let open = (0..at).rev().take(64).take_while(|&index| !self.is(index, ';')).find(|&index| {
-            self.is(index, '(')
-                && [1, 2].iter().any(|back| matches!(self.name(index.wrapping_sub(*back)), Some("def" | "function")))
-        })?;
-        let (parameters, end) = self.items(open);
-        if at >= end {
-            return None;
-        }
-        let (Some(position), Some(function)) =
-            (parameters.iter().position(|parameter| parameter.start == at), self.name(open - 1))
-        else {
-            return self.follows(at, "*.").then(unknown);
-        };
-        let calls: Vec<_> =
-            (0..self.tokens.len()).filter(|&index| self.name(index) == Some(function) && index != open - 1).collect();
-        let mut values = Vec::new();
-        for call in calls {
-            let arguments =
-                if self.is(call + 1, '(') && !self.follows(call, ".") { self.items(call + 1).0 } else { Vec::new() };
-            let is_plain = |argument: &Span| !self.is(argument.start + 1, '=') && !self.is(argument.start, '*');
-            match arguments.get(position).filter(|_| arguments.iter().take(position + 1).all(is_plain)) {
-                Some(argument) => values.extend(self.expression(argument.clone(), depth)),
-                None => return Some(unknown()),
-            }
-        }
-        Some(if values.is_empty() { unknown() } else { values })
     }
 }
 

@@ -10,6 +10,7 @@ mod evaluate;
 mod imports;
 mod one_liner;
 mod tokens;
+mod variables;
 
 pub(crate) use one_liner::only_computes;
 use tokens::Token;

@@ -21,8 +21,12 @@ impl Walker<'_> {
         match name {
             ":" | "true" | "false" | "wait" | "jobs" | "fg" | "bg" | "disown" | "umask" | "ulimit" | "times"
             | "dirs" | "deactivate" => {}
-            "test" | "[" => self.subscripts(arguments),
+            "test" | "[" => {
+                self.subscripts(arguments);
+                self.looks("test", text);
+            }
             "cd" | "pushd" | "popd" => return Some(self.change_folder(name, arguments)),
+            "pwd" if self.stdout.is_none() => self.looks("pwd", text),
             "pwd" => self.print(|walker| match walker.folders() {
                 [folder] => Stream::line(&Value::exact(folder.as_str())),
                 _ => Stream::Opaque,
@@ -81,6 +85,11 @@ impl Walker<'_> {
         Some(None)
     }
 
+    /// Adds the part of a builtin that only looks at something.
+    pub(super) fn looks(&mut self, name: &'static str, text: &str) {
+        self.part(text, || Actor::Program(name.into()), |walker| walker.does(capability::SYSTEM_READ));
+    }
+
     fn change_folder(&mut self, name: &str, arguments: &[Value<'_>]) -> Failed {
         let before = self.scope.clone();
         let here = self.variable("PWD");
@@ -128,11 +137,13 @@ impl Walker<'_> {
             };
             let flags: String = arguments.iter().take_while(is_flag).map(|flag| &*flag.text).collect();
             let line = Value::joined(arguments.iter().skip_while(is_flag));
+            let end = if flags.contains('n') { "" } else { "\n" };
             let printed = match line.kind {
                 Kind::Exact if name == "printf" => printf(arguments),
                 // Whether a plain `echo` reads escapes depends on the shell.
-                Kind::Exact if line.text.contains('\\') && (!flags.contains('e') || flags.contains('E')) => None,
-                Kind::Exact => unescape(&line.text).map(|text| if flags.contains('n') { text } else { text + "\n" }),
+                Kind::Exact if !has_escape(&line.text) => Some(format!("{}{end}", line.text)),
+                Kind::Exact if !flags.contains('e') || flags.contains('E') => None,
+                Kind::Exact => unescape(&line.text).map(|text| text + end),
                 Kind::Pattern if name == "printf" || arguments.len() > 1 => None,
                 _ => return Stream::line(&line),
             };
@@ -207,6 +218,12 @@ impl Walker<'_> {
             if flag.is_opaque() || flag.text.contains('k') || named.is_some_and(|name| name.text == "keyword") {
                 self.unknown("`set` changes what later commands mean");
             }
+            if flag.text != "--"
+                && (flag.text.len() == 1
+                    || !flag.text.bytes().skip(1).all(|letter| b"abefhmnptuvxBCEHPTo".contains(&letter)))
+            {
+                return self.scope.set(ARGUMENTS, vec![Value::new("$@", Kind::Words)], false);
+            }
             rest = tail.get(usize::from(named.is_some())..).unwrap_or_default();
             if flag.text == "--" {
                 return self.scope.set(ARGUMENTS, rest.iter().map(Value::owned).collect(), false);
@@ -248,6 +265,11 @@ impl Walker<'_> {
 
 /// The options of `shopt` that widen globs, or change what a word or a pipe means.
 const RISKY_OPTIONS: &str = "dotglob nocaseglob expand_aliases lastpipe cdable_vars autocd";
+
+/// Whether `text` has a backslash that some `echo` reads as an escape.
+fn has_escape(text: &str) -> bool {
+    text.split('\\').skip(1).any(|rest| rest.chars().next().is_none_or(|next| "abceEfnrtuUvx01234567".contains(next)))
+}
 
 /// What `printf` prints, for formats with no conversion but `%s`.
 fn printf(arguments: &[Value<'_>]) -> Option<String> {

@@ -152,14 +152,19 @@ impl Walker<'_> {
         let stdin = std::mem::replace(&mut self.stdin, Stream::Opaque);
         match stream {
             Stream::Text(code) => {
-                self.step.code =
-                    (language != Language::Shell && !text.contains(code.trim_end())).then(|| code.to_string());
+                self.step.code = Some(code.clone());
                 self.inline(&Value::exact(&*code), language, arguments);
             }
-            Stream::File(name) => self.script(&Value::exact(&*name), arguments, Some(language), text),
+            Stream::File(name) => {
+                // A shell's parameters begin with its own name.
+                let arguments = arguments.get(usize::from(language == Language::Shell)..).unwrap_or_default();
+                self.script(&Value::exact(&*name), arguments, Some(language), text);
+            }
             Stream::Fetched(_) => self.also(capability::CODE_DOWNLOADED, None),
             Stream::Empty => self.unknown("it opens a prompt, at which anything can be typed"),
-            Stream::Lines(_) | Stream::Opaque => self.unknown("the code that it runs comes from another command"),
+            Stream::Lines(_) | Stream::Numbered | Stream::Opaque => {
+                self.unknown("the code that it runs comes from another command")
+            }
         }
         self.stdin = stdin;
     }

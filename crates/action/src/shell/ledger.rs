@@ -41,7 +41,7 @@ impl From<&Stream> for Content {
             Stream::Empty => Self::Text("".into()),
             Stream::Text(text) => Self::Text(text.clone()),
             Stream::Fetched(_) => Self::Fetched,
-            Stream::Lines(_) | Stream::File(_) | Stream::Opaque => Self::Opaque,
+            Stream::Lines(_) | Stream::Numbered | Stream::File(_) | Stream::Opaque => Self::Opaque,
         }
     }
 }
@@ -140,6 +140,7 @@ impl Walker<'_> {
         match self.versions(path).as_slice() {
             _ if self.is_fetched(path) => Content::Fetched,
             [Content::Text(text)] if !self.spend(text.len() / 16) => Content::Opaque,
+            [Content::Text(text)] if text.contains('\0') => Content::Opaque,
             [only] => only.clone(),
             [] if self.zone(path) == Zone::Workspace => Content::Edited,
             _ => Content::Opaque,

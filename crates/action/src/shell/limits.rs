@@ -14,5 +14,9 @@ pub(crate) const STEP_COST: usize = 256;
 pub(crate) const FUEL: usize = 2 * SIZE + STEPS * STEP_COST;
 /// Levels of `${` inside each other.
 pub(super) const PARAMETER_DEPTH: usize = 6;
+/// Levels of brackets of any kind, even in quotes.
+pub(super) const BRACKETS: usize = 64;
+/// The bytes of one `$((…))`, `[[ … ]]` or `${…}`.
+pub(super) const EXPRESSION: usize = 1024;
 /// The folders that the shell may be in at one point.
 pub(super) const FOLDERS: usize = 8;

@@ -61,7 +61,12 @@ impl Walker<'_> {
                 return self.own_program(&Value::exact(&*name.text), arguments);
             }
             _ if name.kind != Kind::Exact => return self.unreadable("the script's name", name),
-            stream => return self.run_stream(stream, language.unwrap_or(Language::Shell), arguments, text),
+            stream => {
+                let language = language.unwrap_or(Language::Shell);
+                let own_name = Some(name).filter(|_| language == Language::Shell);
+                let parameters: Vec<_> = own_name.into_iter().chain(arguments).map(Value::borrowed).collect();
+                return self.run_stream(stream, language, &parameters, text);
+            }
         }
         let paths = self.paths(&name.text);
         let is_own = paths.iter().any(|path| self.is_agents(path));
@@ -147,8 +152,7 @@ impl Walker<'_> {
     pub(super) fn inner_commands(&mut self, walk: impl FnOnce(&mut Self)) {
         let start = self.parts.len();
         walk(self);
-        let only_prints =
-            |effect: &Effect| matches!(effect, Effect::Act(act) if act.capability == capability::TEXT_PROCESS);
+        let only_prints = |effect: &Effect| matches!(effect, Effect::Act(act) if [capability::TEXT_PROCESS, capability::SYSTEM_READ].contains(&&*act.capability));
         let inner = self.parts.split_off(start);
         self.parts.extend(inner.into_iter().filter(|part| !part.effects.iter().all(only_prints)));
     }

@@ -13,8 +13,10 @@ pub(super) struct Step {
     pub(super) effects: Vec<Effect>,
     /// Replaces the program's name as the part's actor.
     pub(super) actor: Option<Actor>,
-    /// Code that the part's text doesn't show, as that of a here-document.
-    pub(super) code: Option<String>,
+    /// Code that the interpreter reads from its input.
+    pub(super) code: Option<std::rc::Rc<str>>,
+    /// Replaces the command as the part's text.
+    pub(super) text: Option<String>,
     /// Whether it takes in data from the network.
     pub(super) fetches: bool,
 }
@@ -91,10 +93,10 @@ impl Walker<'_> {
         let (outer, start) = (std::mem::take(&mut self.step), self.parts.len());
         walk(self);
         let mut step = std::mem::replace(&mut self.step, outer);
-        let (named, code) = (step.actor.take(), step.code.take());
+        let (named, own_text) = (step.actor.take(), step.text.take());
         let effects = step.into_effects();
         if !effects.is_empty() {
-            let text = code.map_or_else(|| text.into(), |code| format!("{text}\n{code}"));
+            let text = own_text.unwrap_or_else(|| text.into());
             self.parts.insert(start, Part { text, actor: named.unwrap_or_else(actor), effects });
         }
     }

@@ -122,6 +122,8 @@ pub(super) enum Stream {
     Text(Rc<str>),
     /// Lines that each match one of these globs, as a listing of files does.
     Lines(Rc<[Value<'static>]>),
+    /// Lines that begin with a number and a colon.
+    Numbered,
     /// What the file of this name holds.
     File(Rc<str>),
     /// The answer from this URL, or anything made from it.
@@ -162,7 +164,7 @@ impl Stream {
             Self::Text(text) if text.len() < 4096 && !text.contains(['\'', '"', '\\', ' ', '\t']) => {
                 Self::Lines(text.lines().map(|line| Value::exact(line.to_owned())).collect())
             }
-            Self::Lines(_) | Self::Empty => self.clone(),
+            Self::Lines(_) | Self::Numbered | Self::Empty => self.clone(),
             _ => self.changed(),
         }
     }

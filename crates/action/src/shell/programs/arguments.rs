@@ -3,6 +3,7 @@
 use super::invocation::described;
 use super::{Fact, Invocation, Opt, Role, Rule, Takes, Trait, find};
 use crate::Risk;
+use crate::capability::{BUILD_RUN, LINT_RUN, TEST_RUN};
 use crate::shell::names::fits;
 use crate::shell::step::brief;
 use crate::shell::{Kind, Value};
@@ -126,14 +127,19 @@ impl<'a> Invocation<'a> {
 
     /// Notes that the unknown `word` may hide an option, if one could make the call worse.
     fn note_hidden_option(&mut self, word: &Value<'_>, may_hide: bool) {
-        if may_hide && word.is_opaque() && self.known_options().any(raises) {
+        // A test or a build runs whatever the project holds, so its options add little.
+        let runs_project = || {
+            described(self.rule.facts).is_some_and(|act| [TEST_RUN, BUILD_RUN, LINT_RUN].contains(&&*act.capability))
+        };
+        if may_hide && word.is_opaque() && self.known_options().any(raises) && !runs_project() {
             self.unclear = Some(format!("an option of `{}` may come from `{}`", self.title, brief(&word.text)).into());
         }
     }
 
     /// The rule for the subcommand `word`, and its usual spelling unless a pattern matched.
     fn subcommand(&self, word: &str) -> Option<(&'static Rule, Option<&'static str>)> {
-        self.rule.with_templates().flat_map(|rule| rule.subcommands).find_map(|rule| {
+        let all = || self.rule.with_templates().flat_map(|rule| rule.subcommands);
+        all().filter(|rule| rule.names != "*").chain(all()).find_map(|rule| {
             if !rule.names.contains('*') && !rule.names.contains(word) {
                 return None;
             }

@@ -83,6 +83,24 @@ impl<'a> Invocation<'a> {
         self.arguments.len() > self.operands.len()
     }
 
+    /// The program and its arguments, as a shell would take them.
+    pub(super) fn unwrapped(&self) -> String {
+        let mut text = self.title.split(' ').next().unwrap_or_default().to_owned();
+        for word in self.arguments.iter().map(|word| &*word.text) {
+            let is_bare =
+                !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./=:".contains(&byte));
+            let quote = if is_bare {
+                ""
+            } else if word.contains('\'') {
+                "\""
+            } else {
+                "'"
+            };
+            text.extend([" ", quote, &if quote == "\"" { word.replace('"', "\\\"") } else { word.into() }, quote]);
+        }
+        text
+    }
+
     pub(super) fn act(&self) -> Option<Act> {
         let mut act = self.chosen.clone().or_else(|| described(self.rule.facts))?;
         if let Some((risk, summary)) = self.raised.filter(|&(risk, _)| act.risk > Risk::Inspect && risk > act.risk) {
@@ -115,7 +133,7 @@ impl<'a> Invocation<'a> {
         match described(facts) {
             // `--tag --dry-run` may be no dry run.
             Some(act) if self.after_unlisted && self.act().is_some_and(|usual| act.risk < usual.risk) => return,
-            Some(act) if self.chosen.as_ref().is_none_or(|chosen| act.risk >= chosen.risk) => self.chosen = Some(act),
+            Some(act) if self.chosen.as_ref().is_none_or(|chosen| act.risk > chosen.risk) => self.chosen = Some(act),
             Some(_) => {}
             None => {
                 let risk = facts.iter().find_map(|fact| if let Fact::Risk(risk) = fact { Some(*risk) } else { None });

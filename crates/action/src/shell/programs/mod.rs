@@ -86,6 +86,8 @@ pub(super) enum Trait {
     Filter,
     /// It prints the names of files under its operands.
     Names,
+    /// It prints lines with their numbers ahead of them.
+    Numbered,
     /// It prints a number.
     Number,
     /// It prints one word that names no other folder.
@@ -146,6 +148,12 @@ impl Walker<'_> {
         self.operands(call);
         if let Some(special) = call.special {
             self.special(special, call);
+        }
+
+        if self.step.actor == Some(Actor::Inline) {
+            // Grants and denials know inline code by its text, which must not depend on how it is wrapped.
+            self.step.text =
+                Some(call.unwrapped() + &self.step.code.take().map_or(String::new(), |code| format!("\n{code}")));
         }
 
         if call.has(Trait::Wrapper) && self.parts.len() > start {

@@ -22,6 +22,8 @@ pub(crate) enum Role {
     Output,
     /// Its times or its mode change, but not its content.
     Touch,
+    /// Written, which for many files at once is as bad as deleting them.
+    Emptied,
     NewFolder,
     Delete,
     DeleteTree,
@@ -126,7 +128,8 @@ impl Walker<'_> {
             Role::Input | Role::Check => self.input(value),
             Role::List => self.list(value),
             Role::Read | Role::ReadTree => self.read(value, role == Role::ReadTree && !is_plain_file(value)),
-            Role::Write => self.write(value, false, Some(Content::Opaque)),
+            Role::Emptied if value.kind == Kind::Pattern => self.delete(value, false),
+            Role::Write | Role::Emptied => self.write(value, false, Some(Content::Opaque)),
             Role::WriteTree => self.write(value, !is_plain_file(value), Some(Content::Edited)),
             Role::Output => self.write(value, false, Some(Content::Built)),
             Role::Touch => self.write(value, false, None),
@@ -190,21 +193,32 @@ impl Walker<'_> {
         let files = || {
             call.operands.iter().enumerate().filter(|(index, _)| call.role(*index) != Role::Text).map(|(_, name)| name)
         };
+        // A date's format, and a name that git doesn't know, are printed as they are.
+        let is_inert = |word: &Value<'_>| !word.is_opaque() && !names::fits_any("+*/* +*.* /* .* *..*", &word.text);
         if call.has(Trait::Alters) {
             Stream::Opaque
         } else if call.has(Trait::Names) && !files().any(Value::is_opaque) {
             let here = call.lacks_files().then_some(Value::exact("."));
             let under = |name: &Value<'_>| match call.searched(name) {
+                // Git matches a quoted pattern at any depth.
+                _ if name.kind == Kind::Exact && name.text.starts_with('*') => {
+                    vec![Value::glob(format!("**/{}", name.text))]
+                }
                 _ if is_plain_file(name) => vec![name.owned()],
                 Some(names) => names.into_iter().filter(|name| name.kind == Kind::Pattern).collect(),
                 None => vec![name.child(&Value::glob("**/*"))],
             };
             Stream::Lines(files().chain(&here).flat_map(under).collect())
+        } else if call.has(Trait::Numbered) {
+            let is_one_file = !call.has(Trait::Recursive) || files().all(is_plain_file);
+            if is_one_file && files().count() <= 1 && files().all(|name| name.kind == Kind::Exact) {
+                Stream::Numbered
+            } else {
+                Stream::Opaque
+            }
         } else if call.has(Trait::Number) && (call.lacks_files() || call.layout.is_none()) {
             Stream::line(&Value::number())
-        } else if call.has(Trait::Word)
-            && call.operands.iter().all(|format| format.kind == Kind::Exact && !format.text.contains(['/', '.']))
-        {
+        } else if call.has(Trait::Word) && call.operands.iter().all(is_inert) {
             Stream::line(&Value::glob("[0-9A-Za-z]*"))
         } else if call.has(Trait::Filter) && call.lacks_files() {
             self.stdin.filtered()

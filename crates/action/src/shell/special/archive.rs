@@ -1,4 +1,4 @@
-//! `tar` and `patch`, whose input names the files that they write.
+//! `tar`, `unzip` and `patch`, whose input names the files that they write.
 
 use crate::shell::ledger::Content;
 use crate::shell::programs::{self, Invocation};
@@ -40,6 +40,13 @@ impl Walker<'_> {
             }
         } else if call.flag("-x") && !call.flag("-O") {
             self.operand(Role::WriteTree, &Value::exact("."));
+        }
+    }
+
+    /// `unzip` and `7z x`.
+    pub(super) fn unzip(&mut self, call: &Invocation<'_>) {
+        if !call.flag("-l") {
+            self.operand(Role::WriteTree, call.value("-d").unwrap_or(&Value::exact(".")));
         }
     }
 

@@ -18,6 +18,8 @@ struct Matches<'a> {
     groups: usize,
     path: Option<&'a Value<'a>>,
     shallow: bool,
+    /// Whether they hold nothing, so that deleting them loses nothing.
+    empty: bool,
     negated: bool,
     /// Whether a negated group or a comma has made the names meaningless.
     lost: bool,
@@ -81,10 +83,20 @@ impl Walker<'_> {
                     words.next();
                     (matches.names, matches.path) = (vec![None], None);
                 }
+                "-empty" => matches.empty = !negated,
+                "-delete" if matches.empty && matches.names.len() == 1 && !matches.lost => {
+                    roots.iter().for_each(|root| self.write(root, true, None))
+                }
                 "-delete" => matches.globs(roots).iter().for_each(|name| self.delete(name, false)),
                 "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                    let command: Vec<_> =
-                        words.by_ref().take_while(|word| word.text != ";" && word.text != "+").collect();
+                    let command: Vec<_> = {
+                        let mut after_names = false;
+                        let goes_on = |word: &&Value<'_>| {
+                            !(std::mem::replace(&mut after_names, word.text == "{}") && word.text == "+"
+                                || word.text == ";")
+                        };
+                        words.by_ref().take_while(goes_on).collect()
+                    };
                     let beside = |word: &&Value<'_>| word.text.contains("..") && !word.text.starts_with('/');
                     if word.text.ends_with("dir") && command.iter().any(beside) {
                         self.unknown("`find` runs a command in folders that can't be worked out");
@@ -133,27 +145,20 @@ impl Walker<'_> {
             Stream::Fetched(_) => vec![Value::new("$(a download)", Kind::Fetched)],
             _ => vec![Value::new("$(the input of xargs)", Kind::Words)],
         };
-        let command = || call.operands.iter().map(Value::borrowed);
-        self.perhaps(|walker| match placeholder {
-            Some(mark) => items.iter().for_each(|item| {
-                walker.launch(
-                    &call.operands.iter().map(|word| substituted(word, mark, item)).collect::<Vec<_>>(),
-                    call.text,
-                )
-            }),
-            None if call.operands.is_empty() => {}
-            // With `-n`, any item may come last, which to `cp` or `mv` is another role.
-            None if call.flag("-n") => items
+        let with =
+            |items: &[Value<'static>]| call.operands.iter().map(Value::borrowed).chain(items.iter().cloned()).collect();
+        let commands: Vec<Vec<_>> = match placeholder {
+            _ if call.operands.is_empty() => Vec::new(),
+            Some(mark) => items
                 .iter()
-                .for_each(|item| walker.launch(&command().chain([item.borrowed()]).collect::<Vec<_>>(), call.text)),
-            None => {}
-        });
-        if placeholder.is_none()
-            && !call.operands.is_empty()
-            && (call.value("-n").is_none_or(|count| count.text != "1") || items.is_empty())
-        {
-            self.launch(&command().chain(items).collect::<Vec<_>>(), call.text);
-        }
+                .map(|item| call.operands.iter().map(|word| substituted(word, mark, item)).collect())
+                .collect(),
+            None => {
+                let count = call.value("-n").and_then(|count| count.text.parse().ok()).unwrap_or(items.len());
+                items.chunks(count.max(1)).map(with).chain(items.is_empty().then(|| with(&[]))).collect()
+            }
+        };
+        commands.iter().for_each(|words| self.perhaps(|walker| walker.launch(words, call.text)));
         self.stdin = input;
     }
 }

@@ -148,7 +148,7 @@ impl Makefile {
             self.spent += rules.len() / 16;
             for (rule, used) in rules.iter().zip(&mut used).filter(|(_, used)| !**used) {
                 let applies = |target: &&String| {
-                    fits(target, &name) || fits(&name, target) || name == UNKNOWN && target.contains('*')
+                    fits(target, &name) || fits(&name, target) || name.contains('$') && target.contains('*')
                 };
                 let Some(target) = rule.targets.iter().find(applies) else { continue };
                 *used = true;
@@ -198,7 +198,7 @@ impl Makefile {
             return match (function, fields.as_slice()) {
                 ("shell", _) => {
                     self.commands.push(arguments.clone());
-                    if arguments.trim() == "pwd" { "${PWD}".into() } else { UNKNOWN.into() }
+                    format!("$( {arguments} )")
                 }
                 ("wildcard" | "strip" | "sort", _) => arguments,
                 ("patsubst", [from, to, words]) => substitute(from, to, words),
@@ -253,6 +253,9 @@ fn top_level(text: &str, wanted: char) -> Option<usize> {
 }
 
 fn substitute(from: &str, to: &str, words: &str) -> String {
+    if words.contains("$(") {
+        return UNKNOWN.into();
+    }
     let (head, tail) = from.trim().split_once('%').unwrap_or((from, ""));
     let changed =
         words.split_whitespace().map(|word| match word.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail)) {

@@ -25,7 +25,9 @@ pub(super) enum Special {
     Cat,
     Chmod,
     Copy,
+    Cut,
     Dd,
+    Each,
     Env,
     Find,
     GitCheckout,
@@ -57,6 +59,7 @@ pub(super) enum Special {
     Tar,
     Tee,
     Transfer,
+    Unzip,
     Windows,
     Xargs,
 }
@@ -66,7 +69,15 @@ impl Special {
     pub(super) fn prints(self) -> bool {
         matches!(
             self,
-            Self::Cat | Self::Find | Self::GitRoot | Self::Http | Self::Ls | Self::Mktemp | Self::Path | Self::Tee
+            Self::Cat
+                | Self::Cut
+                | Self::Find
+                | Self::GitRoot
+                | Self::Http
+                | Self::Ls
+                | Self::Mktemp
+                | Self::Path
+                | Self::Tee
         )
     }
 }
@@ -78,7 +89,9 @@ impl Walker<'_> {
             Special::Cat => self.cat(call),
             Special::Chmod => self.chmod(call),
             Special::Copy => self.copy(call),
+            Special::Cut => self.cut(call),
             Special::Dd => self.dd(call),
+            Special::Each => self.each(call),
             Special::Env => self.env(call),
             Special::Find => self.find(call),
             Special::GitCheckout => self.git_checkout(call),
@@ -110,6 +123,7 @@ impl Walker<'_> {
             Special::Tar => self.tar(call),
             Special::Tee => self.tee(call),
             Special::Transfer => self.transfer(call),
+            Special::Unzip => self.unzip(call),
             Special::Windows => self.windows_shell(call),
             Special::Xargs => self.xargs(call),
         }

@@ -4,7 +4,7 @@ use url::Url;
 
 use crate::shell::ledger::Content;
 use crate::shell::names::{self, is_loopback};
-use crate::shell::programs::{Invocation, Trait};
+use crate::shell::programs::{Invocation, Trait, is_plain_file};
 use crate::shell::script::Language;
 use crate::shell::value::Stream;
 use crate::shell::{Kind, Role, Value, Walker};
@@ -160,7 +160,7 @@ impl Walker<'_> {
                     self.step.fetches = true;
                 }
                 None if call.flag("--remove-source-files") => self.delete(source, tree),
-                None => self.read(source, tree),
+                None => self.read(source, tree && !is_plain_file(source)),
             }
         }
         match remote(destination) {

@@ -95,6 +95,21 @@ impl Walker<'_> {
         }
     }
 
+    /// `concurrently`, `run-s` and their like, whose operands are each a command or the name of a script.
+    pub(super) fn each(&mut self, call: &Invocation<'_>) {
+        let takes_commands = names::listed("concurrently hyperfine", &call.title);
+        for operand in call.operands.iter().filter(|operand| operand.text != "run") {
+            match operand.text.strip_prefix("npm:").or((!takes_commands).then_some(&operand.text)) {
+                Some(script) => {
+                    let scope = if names::listed("turbo lerna", &call.title) { "--workspaces" } else { "--silent" };
+                    let script = if operand.is_opaque() { operand.borrowed() } else { Value::exact(script) };
+                    self.launch(&[Value::exact("npm"), Value::exact("run"), Value::exact(scope), script], call.text);
+                }
+                None => self.operand(Role::Shell, operand),
+            }
+        }
+    }
+
     /// The nearest folder with a `package.json`; with `members`, also those where workspaces usually are.
     fn package_folders(&self, members: bool) -> Vec<AbsPath> {
         let has_manifest = |folder: &AbsPath| {
@@ -132,7 +147,8 @@ impl Walker<'_> {
                 self.unknown("`package.json` can't be read");
                 continue;
             };
-            for script in names.iter().filter_map(|name| manifest.scripts.get(*name)?.as_str()) {
+            let is_named = |(key, _): &(&String, _)| names.iter().any(|name| names::fits(name, key));
+            for script in manifest.scripts.iter().filter(is_named).filter_map(|(_, script)| script.as_str()) {
                 found = true;
                 // A script that calls itself, as in each package of a workspace, is followed once.
                 let mark = format!("({folder} {script})");

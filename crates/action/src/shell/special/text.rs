@@ -1,4 +1,4 @@
-//! Programs whose output later commands may rely on: `cat`, `tee`, `ls`, `dirname`, `mktemp`.
+//! Programs whose output later commands may rely on: `cat`, `cut`, `tee`, `ls`, `dirname`, `mktemp`.
 
 use crate::shell::ledger::Content;
 use crate::shell::programs::{Invocation, Trait};
@@ -11,6 +11,16 @@ impl Walker<'_> {
             _ if walker.step.fetches => Stream::Fetched("".into()),
             [] if !call.has_options() => walker.stdin.clone(),
             [only] if !call.has_options() => walker.file_stream(only),
+            _ => walker.stdin.changed(),
+        });
+    }
+
+    /// `grep -n … | cut -d: -f1` is how agents find a line's number.
+    pub(super) fn cut(&mut self, call: &Invocation<'_>) {
+        let has = |option, text| call.value(option).is_some_and(|value| value.text == text);
+        let takes_number = call.operands.is_empty() && has("-d", ":") && has("-f", "1") && !call.flag("--complement");
+        self.print(|walker| match walker.stdin {
+            Stream::Numbered if takes_number => Stream::line(&Value::number()),
             _ => walker.stdin.changed(),
         });
     }

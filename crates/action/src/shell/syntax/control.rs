@@ -135,16 +135,8 @@ impl Walker<'_> {
             CompoundCommand::Subshell(body) => self.subshell(|walker| walker.block(body, source)),
             CompoundCommand::If(command) => self.conditional(command, source),
             CompoundCommand::For(command) => self.for_each(command, source),
-            CompoundCommand::While(command) => self.repeat(|walker| {
-                walker.block(&command.condition, source);
-                walker.escape();
-                walker.block(&command.body, source);
-            }),
-            CompoundCommand::Until(command) => self.repeat(|walker| {
-                walker.block(&command.condition, source);
-                walker.escape();
-                walker.block(&command.body, source);
-            }),
+            CompoundCommand::While(command) => self.guarded_loop(&command.condition, &command.body, source),
+            CompoundCommand::Until(command) => self.guarded_loop(&command.condition, &command.body, source),
             CompoundCommand::ArithmeticFor(command) => {
                 self.arithmetic(text_at(command.left_paren_span.merge(command.right_paren_span), source));
                 self.repeat(|walker| walker.block(&command.body, source));
@@ -159,7 +151,11 @@ impl Walker<'_> {
                 }
             }
             CompoundCommand::Arithmetic(command) => self.arithmetic(text_at(command.span, source)),
-            CompoundCommand::Conditional(command) => self.scan(text_at(command.span, source)),
+            CompoundCommand::Conditional(command) => {
+                let text = text_at(command.span, source);
+                self.scan(text);
+                self.looks("test", text.unwrap_or(source));
+            }
             CompoundCommand::Select(_)
             | CompoundCommand::Coproc(_)
             | CompoundCommand::Repeat(_)
@@ -209,6 +205,14 @@ impl Walker<'_> {
             self.join(self.escaped.clone());
         }
         self.restore_escapes(outer);
+    }
+
+    fn guarded_loop(&mut self, condition: &StmtSeq, body: &StmtSeq, source: &str) {
+        self.repeat(|walker| {
+            walker.block(condition, source);
+            walker.escape();
+            walker.block(body, source);
+        });
     }
 
     /// Follows a loop's body until a further round would change nothing.

@@ -9,6 +9,7 @@ mod control;
 mod heredoc;
 mod parameter;
 mod redirect;
+mod screen;
 mod simple;
 mod word;
 
@@ -26,7 +27,7 @@ const PARSER_FUEL: usize = 20_000;
 impl Walker<'_> {
     /// Follows `text` in the present shell.
     pub(super) fn source(&mut self, text: &str) {
-        if let Some(why) = refusal(text) {
+        if let Some(why) = screen::refusal(text) {
             return self.unknown(why);
         }
         if text.contains('\r') && text.split_inclusive('\n').all(|line| line.ends_with("\r\n") || !line.ends_with('\n'))
@@ -54,30 +55,6 @@ impl Walker<'_> {
     fn misread(&mut self) {
         self.unknown("it uses shell syntax that can't be read with certainty");
     }
-}
-
-/// Why `text` is not given to the parser, if it isn't.
-fn refusal(text: &str) -> Option<&'static str> {
-    if text.len() > limits::SIZE {
-        return Some("it is too long to check");
-    }
-    let bytes = text.as_bytes();
-    if bytes.iter().fold(u8::MAX, |least, &byte| least.min(byte)) <= braces::LAST_MARK {
-        return Some("it holds control characters");
-    }
-    let mut depth = 0usize;
-    for at in memchr::memchr3_iter(b'$', b'}', b'\\', bytes) {
-        match (bytes.get(at), bytes.get(at + 1)) {
-            (Some(b'\\'), Some(b'\r')) => return Some("a backslash stands before a carriage return"),
-            (Some(b'$'), Some(b'{')) => depth += 1,
-            (Some(b'}'), _) => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        if depth > limits::PARAMETER_DEPTH {
-            return Some("it is nested too deeply");
-        }
-    }
-    None
 }
 
 /// The text at `span`; `None` if the parser's positions are off.

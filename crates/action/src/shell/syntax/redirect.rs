@@ -21,6 +21,8 @@ impl Walker<'_> {
     pub(super) fn redirected(&mut self, redirects: &[Redirect], source: &str, run: impl FnOnce(&mut Self)) {
         let stdin = self.stdin.clone();
         let (mut sinks, mut diverted, mut mixed) = (Vec::new(), false, false);
+        // Where a file can't be opened, the command doesn't run.
+        let mut skipped = None;
         for redirect in redirects {
             // The parser drops the number before a here-document.
             let numbered = source
@@ -47,6 +49,10 @@ impl Walker<'_> {
             self.expand(word, source, &mut names);
             for name in names {
                 let is_descriptor = name.text == "-" || name.is_number();
+                if name.text != "/dev/null" && !matches!(&*name.text, "1" | "2") || redirect.kind == RedirectKind::Input
+                {
+                    skipped = Some(self.scope.clone());
+                }
                 match redirect.kind {
                     _ if self.socket(&name) => self.stdin = Stream::Fetched("".into()),
                     RedirectKind::DupInput => self.stdin = Stream::Opaque,
@@ -74,6 +80,7 @@ impl Walker<'_> {
         } else {
             self.write_output(&sinks, diverted, mixed, run);
         }
+        self.join(skipped);
         self.stdin = if self.redirected_for_good { Stream::Opaque } else { stdin };
     }
 

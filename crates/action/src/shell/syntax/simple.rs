@@ -9,12 +9,18 @@ use super::text_at;
 use crate::shell::{Kind, Value, Walker, limits};
 use crate::{Actor, Effect, capability};
 
+/// `text` without the `;`, `&&` or `|` that the parser counts to a statement.
+fn without_operator(text: &str) -> &str {
+    let trimmed = text.trim_end_matches([';', '&', '|', ' ', '\n']);
+    if trimmed.ends_with('\\') { text.get(..=trimmed.len()).unwrap_or(text) } else { trimmed }
+}
+
 impl Walker<'_> {
     pub(super) fn simple(&mut self, statement: &Stmt, source: &str) -> Failed {
         if !self.spend(limits::STEP_COST) {
             return None;
         }
-        let text = text_at(statement.span, source).unwrap_or(source).trim_end_matches([';', ' ', '\n']);
+        let text = without_operator(text_at(statement.span, source).unwrap_or(source));
         let outer = std::mem::take(&mut self.step);
         let mut words = Vec::new();
         if let Command::Simple(command) = &statement.command {

@@ -80,10 +80,20 @@ fn plain(written: &str) -> Option<&str> {
     }
 }
 
+/// Whether bash also sees a word begin and end at `span`. The parser drops or splits at a stray `}`.
+fn stands_alone(span: Span, source: &str) -> bool {
+    let separates = |at: usize| source.as_bytes().get(at).is_none_or(|byte| b" \t\n;&|()<>".contains(byte));
+    let continued = source.get(span.end.offset()..).is_some_and(|rest| rest.starts_with("\\\n "));
+    span.start == span.end
+        || separates(span.start.offset().wrapping_sub(1)) && (separates(span.end.offset()) || continued)
+}
+
 impl Walker<'_> {
     /// Adds the arguments that `word` becomes to `values`.
     pub(super) fn expand<'s>(&mut self, word: &Word, source: &'s str, values: &mut Vec<Value<'s>>) {
-        let Some(written) = text_at(word.span, source) else { return self.misread() };
+        let Some(written) = text_at(word.span, source).filter(|_| stands_alone(word.span, source)) else {
+            return self.misread();
+        };
         if let Some(text) = plain(written) {
             return values.push(Value::exact(text));
         }
@@ -136,7 +146,12 @@ impl Walker<'_> {
             }
             previous = Some(letter);
         }
-        if kind == Kind::Pattern { Value::glob(text) } else { Value::new(text, kind) }
+        match kind {
+            // A glob would take the backslash for an escape.
+            Kind::Pattern if text.contains('\\') && text.contains(WILDCARDS) => Value::new(text, Kind::Opaque),
+            Kind::Pattern => Value::glob(text),
+            _ => Value::new(text, kind),
+        }
     }
 
     fn draft(&mut self, word: &Word, source: &str, quoting: Quoting) -> Draft {
@@ -199,12 +214,12 @@ impl Walker<'_> {
             self.arithmetic(Some(sum));
             vec![Value::number()]
         } else if let Some(command) = between("$(", ")") {
-            self.substitution(command, written)
+            self.substitution(command, written, draft)
         } else if let Some(command) = between("`", "`") {
             if command.contains(['\\', '`']) {
                 return None;
             }
-            self.substitution(command, written)
+            self.substitution(command, written, draft)
         } else if let Some(command) = between("<(", ")") {
             let printed = self.capture(|walker| walker.subshell(|walker| walker.source(command)));
             vec![self.pipe_name(printed)]
@@ -245,19 +260,26 @@ impl Walker<'_> {
         Some(())
     }
 
-    fn substitution(&mut self, command: &str, written: &str) -> Vec<Value<'static>> {
+    fn substitution(&mut self, command: &str, written: &str, draft: &Draft) -> Vec<Value<'static>> {
+        // Bash 5.2 loses a `;` that follows a here-document in a substitution.
+        if command
+            .split_once("<<")
+            .and_then(|(_, rest)| rest.lines().next())
+            .is_some_and(|line| line.contains(';') && !line.starts_with('<'))
+        {
+            self.misread();
+        }
         let printed = self.capture(|walker| walker.subshell(|walker| walker.source(command)));
         let shown = || format!("${}", brief(written.trim_start_matches('$')));
+        // A listing may be empty, which would leave the text ahead of it to stand alone.
+        let starts_word = draft.text.chars().all(|letter| letter == QUOTED);
+        let is_usable = |line: &Value<'_>| line.kind == Kind::Pattern && (starts_word || line.text.starts_with('['));
         match printed {
             Stream::Empty => Vec::new(),
             Stream::Text(text) if text.bytes().all(|byte| byte > braces::LAST_MARK) => {
                 vec![Value::exact(text.trim_end_matches('\n').to_owned())]
             }
-            Stream::Lines(lines)
-                if lines.len() <= limits::WORDS && lines.iter().all(|line| line.kind == Kind::Pattern) =>
-            {
-                lines.to_vec()
-            }
+            Stream::Lines(lines) if lines.len() <= limits::WORDS && lines.iter().all(is_usable) => lines.to_vec(),
             Stream::Fetched(_) => vec![Value::new(shown(), Kind::Fetched)],
             _ => vec![Value::new(shown(), Kind::Opaque)],
         }
