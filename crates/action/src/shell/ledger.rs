@@ -28,6 +28,8 @@ pub(super) enum Content {
     Built,
     Fetched,
     Opaque,
+    /// A file that is there, but is too large or of a kind that can't be read.
+    Unreadable,
     Folder,
     Link(String),
     /// What was at another path, and is no longer there.
@@ -141,6 +143,7 @@ impl Walker<'_> {
             _ if self.is_fetched(path) => Content::Fetched,
             [Content::Text(text)] if !self.spend(text.len() / 16) => Content::Opaque,
             [Content::Text(text)] if text.contains('\0') => Content::Opaque,
+            [Content::Unreadable] => Content::Opaque,
             [only] => only.clone(),
             [] if self.zone(path) == Zone::Workspace => Content::Edited,
             _ => Content::Opaque,
@@ -151,7 +154,11 @@ impl Walker<'_> {
         if self.context.footprint.downloaded(path) {
             return Some(Content::Fetched);
         }
-        self.context.disk.read(path.as_str(), limits::SIZE).map(|text| Content::Text(text.into()))
+        let disk = self.context.disk;
+        match disk.read(path.as_str(), limits::SIZE) {
+            Some(text) => Some(Content::Text(text.into())),
+            None => disk.entry(path.as_str()).filter(|entry| *entry != Entry::Folder).map(|_| Content::Unreadable),
+        }
     }
 
     /// Whether `path` is certain to be a folder by now.

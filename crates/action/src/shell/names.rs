@@ -1,11 +1,7 @@
 //! What a name alone tells: of a script that can't be read, a file that isn't there, a variable, a host.
 
 use crate::capability::*;
-
-/// Whether `word` is among the space-separated words of `list`.
-pub(crate) fn listed(list: &str, word: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|item| item == word.as_bytes())
-}
+pub(crate) use crate::tools::listed;
 
 /// Whether `text` fits `pattern`, in which `*` stands for any text.
 pub(crate) fn fits(pattern: &str, text: &str) -> bool {

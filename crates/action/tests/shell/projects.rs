@@ -2,6 +2,8 @@
 
 use hermes_gate_action::paths::{AbsPath, MemoryDisk, Trace};
 
+use hermes_gate_action::shell::limits;
+
 use crate::World;
 
 fn project(files: &[(&str, &str)]) -> World {
@@ -30,6 +32,16 @@ fn a_shell_script_is_judged_by_what_it_holds() {
     world.check("sh loop.sh", "unknown");
     world.check("source lib.sh", "");
     world.check(". ./lib.sh && wipe", "delete:src/**");
+}
+
+#[test]
+fn a_script_that_cant_be_read_is_unknown() {
+    let large = "#".repeat(limits::SIZE + 1);
+    let world = project(&["a.sh", "Makefile", "package.json", "app"].map(|name| (name, large.as_str())));
+    for command in ["sh a.sh", "./a.sh", "sh app", "make", "npm test"] {
+        world.check(command, "unknown");
+    }
+    world.check("./app", "code.run");
 }
 
 #[test]
