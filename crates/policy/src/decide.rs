@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use hermes_gate_action::paths::{AbsPath, Extent, Files};
-use hermes_gate_action::{Access, Action, Call, Class, Context, Effect, Risk};
+use hermes_gate_action::{Access, Action, Actor, Call, Class, Context, Effect, Risk, shell};
 use serde::{Deserialize, Serialize};
 
 use crate::fact::{Fact, class_of, oversize};
 use crate::guards::{Alarm, AlarmKind};
 use crate::rules::Rulebook;
 use crate::ruling::{Cause, Rank, Ruling};
-use crate::task::{Standing, TaskPolicy};
+use crate::task::{LineKind, Standing, TaskPolicy};
 use crate::{Config, Guards, Millis, MissingPolicy, Mode, PluginConflicts, RuleSet};
 
 /// Mildest first, so that the strictest is the maximum.
@@ -224,6 +224,17 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Whether `fact` is a command that can't be read, while the user has refused something that it could be.
+    fn could_hide_refused(&self, fact: &Fact<'_>) -> bool {
+        let Situation { session, saved, config, task, now, .. } = self.situation;
+        let is_tool = matches!(fact.part.actor, Actor::Tool(_));
+        matches!(fact.effect, Effect::Unknown(why) if !is_tool && !why.ends_with(shell::UNLISTED))
+            && (session.has_holds()
+                || saved.has_holds()
+                || !config.guards.protected_paths.is_empty()
+                || task.lines(now).iter().any(|line| line.kind == LineKind::Prohibition))
+    }
+
     fn by_mode(&self, fact: &Fact<'_>, standing: Standing<'a>) -> Ruling<'a> {
         let config = self.situation.config;
         let class = class_of(fact.effect);
@@ -231,6 +242,7 @@ impl<'a> Judge<'a> {
         let ordinary = fact.risk <= Risk::Ordinary && !fact.abroad;
         let (verdict, cause) = match (self.situation.mode, standing) {
             (Mode::Manual | Mode::DenyAll, _) => (Verdict::Ask, Cause::Manual),
+            (Mode::Yolo, Standing::Uncovered) if self.could_hide_refused(fact) => (Verdict::Block, Cause::Opaque),
             (Mode::Yolo, _) if !config.evaluation.strict_yolo => (Verdict::Allow, Cause::Yolo),
             (Mode::AutoApprove | Mode::Yolo, _) if ordinary => (Verdict::Allow, Cause::Ordinary),
             (_, Standing::Permitted { quote, named: false }) if class >= Class::PermissionChange => {

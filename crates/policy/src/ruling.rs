@@ -44,6 +44,8 @@ pub(crate) enum Cause<'a> {
     Ordinary,
     NotOrdinary,
     Yolo,
+    /// In mode `yolo`, it can't be told apart from what the user has refused.
+    Opaque,
 }
 
 impl Ruling<'_> {
@@ -98,6 +100,7 @@ impl Ruling<'_> {
             Cause::NotOrdinary if matches!(fact.effect, Effect::Unknown(_)) => "unknown",
             Cause::NotOrdinary => "not-ordinary",
             Cause::Yolo => "mode-yolo",
+            Cause::Opaque => "unknown",
         })
     }
 
@@ -139,6 +142,7 @@ impl Ruling<'_> {
                 Verdict::Ask => "you didn't ask for this".into(),
                 Verdict::Block => format!("you didn't ask for this, and Task mode blocks {}", class()).into(),
             },
+            Cause::Opaque => "it could be something that you have refused".into(),
             Cause::Manual => "in Manual mode, only what you grant runs unasked".into(),
             Cause::NotOrdinary => match (fact.effect, fact.risk) {
                 (Effect::Unknown(why), _) => return format!("What it does can't be worked out: {why}").into(),

@@ -71,7 +71,7 @@ impl RuleSet {
         !self.allows.is_empty()
     }
 
-    pub(super) fn has_holds(&self) -> bool {
+    pub(crate) fn has_holds(&self) -> bool {
         !self.holds.is_empty()
     }
 
