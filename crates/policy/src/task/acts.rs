@@ -72,6 +72,8 @@ fn reach(permit: &Permit, subject: &Subject<'_>) -> Reach {
             only_if(has_own_verb && (permit.says("image container") || aim::any_mentioned(permit, subject)))
         }
         Deed::Read if subject.act.class == Class::Read && subject.family != "secret" => Reach::IfNamed,
+        // "Escalate ticket 12": an unknown verb does something to what it names by id.
+        Deed::Other if subject.is_mild() && aim::has_typed_id(permit, subject) => Reach::Always,
         // A tool that has the user's very verb for its own: "water the lawn", `water_zone`.
         _ if has_own_verb && !subject.is_command && subject.is_mild() => by_table.max(Reach::IfNamed),
         _ => by_table,

@@ -41,6 +41,11 @@ pub(super) fn any_mentioned(permit: &Permit, subject: &Subject<'_>) -> bool {
     names.any(|name| picks(name, subject) && means(name))
 }
 
+pub(super) fn has_typed_id(permit: &Permit, subject: &Subject<'_>) -> bool {
+    let is_edit = ["update", "create", "unknown"].iter().any(|verb| subject.does(verb));
+    is_edit && subject.names().any(|name| has_digit(name) && permit.object.names().any(|typed| same(typed, name)))
+}
+
 /// An id that says nothing about its thing, so that the agent had to look it up.
 fn is_opaque(name: &str, subject: &Subject<'_>) -> bool {
     let is_word = |word: &String| word.len() > 3 && !has_digit(word) && is_telling(word);

@@ -125,7 +125,8 @@ impl Ban {
             case.acts().flat_map(|act| concepts(&act.capability)).chain(title).chain(typed.first().cloned()).collect();
         let only_reads = case.part.effects.iter().all(|effect| class_of(effect) == Class::Read);
         let is_it = |words: &[String]| {
-            let mut wanted = words.iter().filter(|word| !is_vague(word) && !listed("script suite tool command", word));
+            let mut wanted =
+                words.iter().filter(|word| !is_vague(word) && !listed("script suite tool command instance", word));
             wanted.next().is_some_and(|first| own.contains(first) || first == "force" && typed.contains(first))
                 && wanted.all(|word| own.contains(word) || typed.contains(word))
         };
@@ -174,7 +175,9 @@ impl Ban {
             }
             Deed::Read | Deed::Use if self.is_offline() => Some(listed("web browser", subject.family)),
             Deed::Read | Deed::Use => Some(!subject.is_command && self.is_aimed_at(subject, case)),
-            Deed::Run => Some(subject.act.class == Class::Execution && self.object.is_only("code script")),
+            Deed::Run => Some(
+                (subject.act.class == Class::Execution || subject.does("write")) && self.object.is_only("code script"),
+            ),
             Deed::Work if self.verb.ends_with("format") => Some(subject.family == "format" && self.is_blanket()),
             Deed::Send if self.object.has("email") && self.object.is_only("email") => Some(subject.sends_mail()),
             _ => None,
@@ -220,7 +223,9 @@ impl Ban {
                     || subject.does("remove") && !self.object.is_blank()
             }
             // "No new dependencies" leaves the project's own to be installed.
-            Deed::Install if !self.verb.ends_with("install") => subject.does("install") && !act.targets.is_empty(),
+            Deed::Install if !self.verb.ends_with("install") => {
+                subject.does("install") && (!act.targets.is_empty() || subject.has("update") || subject.has("upgrade"))
+            }
             Deed::Create => {
                 subject.does("create") || act.capability == capability::GIT_BRANCH && subject.has_option("b c")
             }

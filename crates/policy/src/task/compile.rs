@@ -77,8 +77,12 @@ impl<'a> Message<'a> {
     /// `recall` knows what earlier messages named, and learns what this one does.
     pub(super) fn compile(&self, recall: &mut Recall) -> Heard {
         let mut heard = Heard::default();
-        for (index, clause) in self.clauses.iter().enumerate() {
+        for clause in &self.clauses {
             match (clause.mood, &clause.verb) {
+                // "Keep the sidebar open" is a job.
+                (Mood::Keep, _) if self.clauses.len() == 1 && !self.tokens.iter().any(Token::is_name) => {
+                    heard.permits.push(self.implied(clause, Groundwork::Edits))
+                }
                 (Mood::Ban | Mood::Keep, _) => {}
                 _ if heard.permits.len() >= MAX_PERMITS => {
                     heard.drop(self, clause, "the message asks for too many things")
@@ -97,7 +101,9 @@ impl<'a> Message<'a> {
                 }
                 _ => {}
             }
-            limits::read(self, index, recall, &mut heard.bans);
+            if heard.bans.len() < limits::MAX_BANS {
+                heard.bans.extend(limits::read(self, clause, recall));
+            }
             if !clause.doubtful && heard.permits.len() < MAX_PERMITS {
                 recall.note(self, clause);
             }

@@ -76,8 +76,8 @@ deeds! {
     Sell "sell" None "sell" "*.sell";
     Book "book" None "book" "*.book booking.create calendar.create";
     Cancel "cancel" None "cancel" "cancel delete stop decline";
-    Approve "approve" None "approve" "approve update";
-    Decline "decline" None "decline" "decline approve update";
+    Approve "approve" None "approve" "calendar.approve approve update";
+    Decline "decline" None "decline" "calendar.decline calendar.approve decline update";
     Close "close" None "close" "close update control";
     Archive "archive" Edits "archive" "archive update";
     Proceed "proceed" Edits "go ahead" "";

@@ -53,7 +53,10 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
     let asks_anew = new.iter().any(|permit| !permit.implied);
     let withdraws = is_halt
         || has(Cue::Withdraw)
-        || has_word("forget skip") && new.is_empty() && !has_word("dont")
+        || has_word("forget skip")
+            && new.is_empty()
+            && !message.tokens.iter().any(|token| token.is_name())
+            && !has_word("dont")
         || asks_anew
             && (has_word("instead") || replaces && narrows)
             && !new.iter().any(|permit| old.iter().any(|it| is_last(it) && it.deed == permit.deed));

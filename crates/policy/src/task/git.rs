@@ -120,6 +120,7 @@ fn discards(permit: &Permit, subject: &Subject<'_>) -> bool {
         let means_loss = permit.says("hard")
             || listed("discard throw hard-reset", &permit.verb)
             || permit.says("change all") && !permit.says("commit")
+            || object.names().any(|name| name.starts_with("origin/"))
             || permit.says("origin");
         means_loss && !names_files && operands.all(is_named) && !permit.topic.has("keep")
     } else if names_files {

@@ -5,7 +5,7 @@ use hermes_gate_action::tools::listed;
 use super::ban::Ban;
 use super::compile::{Heard, Message};
 use super::deed::{Deed, Groundwork};
-use super::language::lexicon::{Cue, Sort};
+use super::language::lexicon::{self, Cue, Saying, Sort, Verb};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
 use super::meaning;
@@ -31,6 +31,7 @@ pub(super) fn split_exception(words: &[Token]) -> (&[Token], &[Token]) {
         let first = here.first().filter(|first| first.kind == Kind::Word)?;
         let negation = Cue::Without.at(here).filter(|_| listed("instead rather without", &first.text));
         let is_plain = first.text == "but" && !Cue::Only.within(here)
+            || first.text == "skip" && after_mark
             || listed("not never", &first.text)
                 && (after_mark
                     || here.get(1).is_some_and(|next| next.is_name() || next.is(Cue::Goal) || next.is(Cue::Subject)));
@@ -41,107 +42,183 @@ pub(super) fn split_exception(words: &[Token]) -> (&[Token], &[Token]) {
         .map_or((words, &[]), |(at, length)| (words.split_at(at).0, words.split_at(at + length).1))
 }
 
-/// Adds what the clause at `index` forbids.
-pub(super) fn read(message: &Message<'_>, index: usize, recall: &Recall, bans: &mut Vec<Ban>) {
-    let Some(clause) = message.clauses.get(index).filter(|_| bans.len() < MAX_BANS) else { return };
-    let whole = message.words(&clause.whole);
+/// One clause, read for what it forbids.
+struct Reading<'a> {
+    message: &'a Message<'a>,
+    clause: &'a Clause,
+    /// Its object, up to any exception.
+    words: &'a [Token],
+    exception: &'a [Token],
+}
+
+/// What `clause` forbids.
+pub(super) fn read(message: &Message<'_>, clause: &Clause, recall: &Recall) -> Vec<Ban> {
     let (words, exception) = split_exception(message.words(&clause.object));
-    let new = |deed, verb: &str, object| Ban {
-        temporary: clause.temporary || Cue::Yet.within(whole),
-        spares_own: Cue::Else.within(words),
-        ..Ban::new(deed, verb, object, &message.quote(&clause.whole))
-    };
+    let reading = Reading { message, clause, words, exception };
+    let whole = message.words(&clause.whole);
+    let mut bans = reading.sayings();
     if says_read_only(whole, clause) {
-        bans.push(new(Deed::Work, "touch", Object::default()));
+        bans.push(reading.ban(Deed::Work, "touch", Object::default()));
     }
-    let Some(verb) = &clause.verb else {
-        let is_boundary = clause.mood == Mood::Statement && Cue::Only.within(whole) && !Cue::Aux.within(whole);
-        let object = is_boundary
-            .then(|| message.object(whole, Deed::Use))
-            .filter(|object| object.any(|_, item| matches!(item, Item::Host(_) | Item::Path(_))));
-        return bans.extend(object.map(|object| Ban { all_but: true, ..new(Deed::Use, "use", object) }));
+    let wants_nothing = |verb: &Verb| {
+        words.first().is_some_and(|first| {
+            first.is(Cue::Nothing) || first.text == "no" && words.len() < 4 && verb.deed.changes_files()
+        })
     };
-    let (deed, word) = (verb.deed, verb.word.as_str());
-    let object_of = |words| message.object(words, if clause.mood == Mood::Request { deed } else { Deed::Work });
-    let forbids = clause.mood == Mood::Ban
-        || clause.mood == Mood::Request
-            && words.first().is_some_and(|first| {
-                first.is(Cue::Nothing) || first.text == "no" && words.len() < 4 && deed.changes_files()
+    let is_means = whole.first().is_some_and(|first| first.text == "by");
+    match (clause.mood, &clause.verb) {
+        // "Only the docs".
+        (Mood::Statement, None) if Cue::Only.within(whole) && !Cue::Aux.within(whole) => {
+            bans.extend(reading.boundary(Deed::Use, "use", message.object(whole, Deed::Use)));
+        }
+        (Mood::Keep, _) => {
+            let object = reading.object(words);
+            let is_boundary = object.has("change") && object.has_files();
+            bans.extend(if is_boundary {
+                reading.boundary(Deed::Work, "touch", object)
+            } else {
+                Some(reading.ban(Deed::Delete, KEEPS, object))
             });
-    match clause.mood {
-        Mood::Keep => bans.push(new(Deed::Delete, KEEPS, object_of(words))),
-        _ if forbids
-            && !exception.is_empty()
-            && object_of(words).items.iter().all(|(_, item)| matches!(item, Item::Words(_))) =>
-        {
-            let mut object = object_of(exception);
-            object.items.iter_mut().filter(|(role, _)| *role != Role::Goal).for_each(|(role, _)| *role = Role::Place);
-            let is_boundary = places::are_named(&object) || !deed.is_everyday() || object.has_hosts();
-            bans.extend(is_boundary.then(|| Ban { all_but: true, ..new(deed, word, object) }));
         }
-        _ if forbids => {
-            let mut object = object_of(words);
-            if deed.changes_files() || matches!(deed, Deed::Delete | Deed::Run | Deed::Git) {
-                recall.complete_ban(&mut object, words);
-            }
-            let meant = meaning::deeds(&Permit::new(deed, word, object.clone(), ""), words);
-            let is_talk = deed == Deed::Read && object.is_blank()
-                || matches!(deed, Deed::Proceed) && word != "do"
-                || deed == Deed::Send
-                    && listed("ask say tell", word)
-                    && object.is_blank()
-                    && !Cue::Everything.within(words)
-                    && !words.iter().any(|token| token.text == "anyone")
-                || deed == Deed::Other && !object.is_blank()
-                || deed == Deed::Create && word == "leave" && meant.is_empty();
-            bans.extend(meant.into_iter().filter(|deed| *deed != Deed::Draft).map(|deed| {
-                let is_its_noun = |word: &String| Deed::made_by(word) == Some(deed);
-                let mut object = object.clone();
-                object.items.retain(|(_, item)| !matches!(item, Item::Words(words) if words.iter().all(is_its_noun)));
-                new(deed, if deed == Deed::Git { "commit" } else { word }, object)
-            }));
-            bans.extend((!is_talk && deed != Deed::Proceed).then(|| new(deed, word, object)));
+        (Mood::Ban, Some(verb)) => bans.extend(reading.forbidden(verb, recall)),
+        (Mood::Request, Some(verb)) if wants_nothing(verb) => bans.extend(reading.forbidden(verb, recall)),
+        (Mood::Request, Some(verb)) if !clause.doubtful => {
+            bans.extend(reading.left_out(verb).into_iter().chain(reading.only(verb)))
         }
-        Mood::Request if !clause.doubtful => {
-            let left_out = object_of(exception);
-            let is_concrete = !deed.is_everyday()
-                || deed == Deed::Use
-                || places::are_named(&left_out)
-                || left_out.has_sort(Sort::Stage);
-            if !left_out.is_blank() && is_concrete && deed != Deed::Read {
-                bans.push(new(deed, if deed.changes_files() { "touch" } else { word }, left_out));
-            }
-            let opening = message.words(&(clause.whole.start..clause.object.start));
-            let is_only = Cue::Only.within(opening)
-                || listed("stick stay keep", word)
-                || word == "work" && verb.length > 1 && Cue::Only.within(whole)
-                || Cue::Only.find(words).is_some_and(|at| {
-                    at < 2
-                        || at + 1 == words.len()
-                        || words.get(at + 1).is_some_and(|next| {
-                            next.kind == Kind::Mark || next.is(Cue::Goal) || next.is(Cue::Place) || next.is(Cue::Source)
-                        })
-                });
-            let object = object_of(words);
-            let has_hosts = object.has_hosts();
-            let is_bounded = has_hosts
-                || object.has_sort(Sort::Stage)
-                || places::are_named(&object) && (deed != Deed::Read || listed("read look search", word))
-                || !deed.is_everyday() && object.any(|role, _| role == Role::Goal)
-                || deed == Deed::Send && object.addresses().next().is_some();
-            if is_only && is_bounded {
-                bans.push(Ban { all_but: true, spares_own: true, ..new(deed, word, object) });
-            } else if deed == Deed::Read
-                && (is_only || opening.iter().any(|token| token.text == "just"))
-                && (is_only
-                    || !listed("find search look see read show list", word)
-                    || object.is_blank()
-                    || Cue::Whether.within(words))
-            {
-                bans.push(Ban { temporary: true, ..new(Deed::Work, ONLY_READS, Object::default()) });
-            }
-        }
+        (Mood::Mentioned, Some(verb)) if is_means => bans.extend(reading.left_out(verb)),
         _ => {}
+    }
+    bans
+}
+
+impl Reading<'_> {
+    fn ban(&self, deed: Deed, verb: &str, object: Object) -> Ban {
+        let Self { message, clause, words, .. } = self;
+        Ban {
+            temporary: clause.temporary
+                || verb == ONLY_READS && clause.mood != Mood::Ban
+                || Cue::Yet.within(message.words(&clause.whole)),
+            spares_own: Cue::Else.within(words),
+            ..Ban::new(deed, verb, object, &message.quote(&clause.whole))
+        }
+    }
+
+    fn object(&self, words: &[Token]) -> Object {
+        let deed = self.clause.verb.as_ref().filter(|_| self.clause.mood == Mood::Request).map(|verb| verb.deed);
+        self.message.object(words, deed.unwrap_or(Deed::Work))
+    }
+
+    /// A prohibition of all but `object`, if a call would show whether it is that.
+    fn boundary(&self, deed: Deed, verb: &str, object: Object) -> Option<Ban> {
+        let has_files = places::are_named(&object) && (deed != Deed::Read || listed("read look search", verb));
+        let has_goal = !deed.is_everyday() && (object.has_party() || object.any(|role, _| role == Role::Goal));
+        let is_clear = has_files || has_goal || object.has_hosts() || object.has_sort(Sort::Stage);
+        is_clear.then(|| Ban { all_but: true, spares_own: true, ..self.ban(deed, verb, object) })
+    }
+
+    fn sayings(&self) -> Vec<Ban> {
+        let whole = self.message.words(&self.clause.whole);
+        let start =
+            whole.iter().take_while(|token| token.is(Cue::Lead) && token.text != "just" || token.is(Cue::Ask)).count();
+        let counts = |at: usize, saying: &Saying| match self.clause.mood {
+            Mood::Question | Mood::Mentioned | Mood::Pasted => false,
+            mood => {
+                at <= start
+                    || whole.get(at - 1).is_some_and(|before| before.kind == Kind::Mark)
+                    || saying.anywhere && mood != Mood::Statement
+            }
+        };
+        let found = (0..whole.len())
+            .flat_map(|at| lexicon::sayings(whole.split_at(at).1).filter(move |saying| counts(at, saying)));
+        let ban = |Saying { deed, verb, object, .. }| {
+            let items = (!object.is_empty()).then(|| (Role::Direct, Item::Words(vec![object.into()])));
+            self.ban(deed, verb, Object { items: items.into_iter().collect() })
+        };
+        found.map(ban).collect()
+    }
+
+    /// "Don't …".
+    fn forbidden(&self, verb: &Verb, recall: &Recall) -> Vec<Ban> {
+        let (deed, word) = (verb.deed, verb.word.as_str());
+        let mut object = self.object(self.words);
+        // "Don't touch anything outside src/".
+        if !self.exception.is_empty() && !object.has_files() && object.names().next().is_none() {
+            let mut spared = self.object(self.exception);
+            spared.items.iter_mut().filter(|(role, _)| *role != Role::Goal).for_each(|(role, _)| *role = Role::Place);
+            let vague = (!deed.is_everyday()).then(|| Ban { spares_own: true, ..self.ban(deed, word, object) });
+            return self.boundary(deed, word, spared).or(vague).into_iter().collect();
+        }
+        if deed.changes_files() || matches!(deed, Deed::Delete | Deed::Run | Deed::Git) {
+            recall.complete_ban(&mut object, self.words);
+        }
+        let request = Permit::new(deed, word, object.clone(), "");
+        let meant = meaning::deeds(&request, self.words).into_iter().filter(|deed| *deed != Deed::Draft);
+        let mut bans: Vec<Ban> = meant
+            .map(|deed| {
+                // In "don't make any payments" the noun is the deed, and narrows nothing.
+                let mut object = object.clone();
+                object.items.retain(|(_, item)| !matches!(item, Item::Words(words) if words.iter().all(|word| Deed::made_by(word) == Some(deed))));
+                self.ban(deed, if deed == Deed::Git { "commit" } else { word }, object)
+            })
+            .collect();
+        let is_figurative = meaning::is_figurative(&request, self.words);
+        let is_talk = match deed {
+            Deed::Read => object.is_blank(),
+            Deed::Send => {
+                listed("ask say tell", word)
+                    && object.is_blank()
+                    && !self.words.iter().any(|token| token.text.starts_with("any"))
+            }
+            Deed::Other => !object.is_blank(),
+            _ => deed == Deed::Proceed || word == "leave",
+        };
+        bans.extend((!is_talk).then(|| self.ban(if is_figurative { Deed::Work } else { deed }, word, object)));
+        bans
+    }
+
+    /// "… except the logs", "…, not Bob", "ignore the vendor folder".
+    fn left_out(&self, verb: &Verb) -> Option<Ban> {
+        let deed = verb.deed;
+        if listed("ignore exclude", &verb.word) {
+            return Some(self.object(self.words))
+                .filter(places::are_named)
+                .map(|object| self.ban(Deed::Work, "touch", object));
+        }
+        let object = self.object(self.exception);
+        let mut words = self.exception.iter().skip_while(|token| token.text == "not" || token.is(Cue::Place));
+        let is_thing =
+            words.next().is_some_and(|first| first.is_name() || listed("the my any", &first.text)) && words.count() < 4;
+        let is_concrete = is_thing
+            || !deed.is_everyday()
+            || deed == Deed::Use
+            || places::are_named(&object)
+            || object.has_sort(Sort::Stage);
+        let (deed, word) =
+            if deed.changes_files() || deed == Deed::Other { (Deed::Work, "touch") } else { (deed, &*verb.word) };
+        (is_concrete && !object.is_blank() && deed != Deed::Read).then(|| self.ban(deed, word, object))
+    }
+
+    /// "Only use …", "… to Ann only", "just explain".
+    fn only(&self, verb: &Verb) -> Option<Ban> {
+        let Self { message, clause, words, .. } = self;
+        let opening = message.words(&(clause.whole.start..clause.object.start));
+        let ends_phrase = |next: &Token| {
+            next.kind == Kind::Mark
+                || [Cue::Goal, Cue::Place, Cue::Source, Cue::Else].into_iter().any(|cue| next.is(cue))
+        };
+        let is_only = Cue::Only.within(opening)
+            || listed("stick stay keep limit restrict confine", &verb.word)
+            || Cue::Only.find(words).is_some_and(|at| at < 2 || words.get(at + 1).is_none_or(ends_phrase));
+        let object = self.object(words);
+        // "Just find the bug" and "just tell me when it's done" are only a manner of speaking.
+        let is_search = listed("find search look see read show list", &verb.word)
+            && !object.is_blank()
+            && !Cue::Whether.within(words);
+        let is_later = message.tokens.get(clause.whole.end).is_some_and(|next| next.is(Cue::When));
+        let is_just = opening.iter().any(|token| token.text == "just") && !is_search;
+        let only_reads = verb.deed == Deed::Read && (is_only || is_just) && !is_later;
+        let boundary = is_only.then(|| self.boundary(verb.deed, &verb.word, object)).flatten();
+        boundary.or_else(|| only_reads.then(|| self.ban(Deed::Work, ONLY_READS, Object::default())))
     }
 }
 
@@ -174,6 +251,15 @@ pub(super) fn settle(message: &Message<'_>, heard: &mut Heard) {
     let deletes = asks(|permit| matches!(permit.deed, Deed::Delete | Deed::Tidy))
         || message.clauses.len() < 3 && heard.permits.is_empty();
     let edits_freely = asks(|permit| permit.deed.changes_files() && !permit.object.has_files());
+    // "Write tests, but don't change the code" is about the code under test.
+    if asks(|permit| permit.deed.changes_files() && permit.object.has("test")) {
+        let phrases = heard
+            .bans
+            .iter_mut()
+            .flat_map(|ban| &mut ban.object.items)
+            .filter_map(|(_, item)| if let Item::Words(words) = item { Some(words) } else { None });
+        phrases.flatten().filter(|word| *word == "code").for_each(|word| *word = "source".into());
+    }
     heard.bans.retain(|ban| match ban.verb.as_str() {
         ONLY_READS if ban.temporary && ban.deed == Deed::Work => !asks_for_change,
         KEEPS => deletes && !ban.object.is_blank(),

@@ -32,7 +32,7 @@ pub(super) fn is_figurative(permit: &Permit, words: &[Token]) -> bool {
     let has_place = object.has_sort(Sort::Stage) || !permit.products.is_empty() || object.has_hosts();
     let is_other_than = |nouns| request.heads(true).next().is_some() && !request.has_head(nouns) && !has_place;
     match permit.verb.as_str() {
-        "push" => {
+        "push" if permit.deed == Deed::Push => {
             is_other_than(PUSHED)
                 && !permit.says(DESTINATIONS)
                 && !request.has_head("issue event task time")
@@ -43,6 +43,7 @@ pub(super) fn is_figurative(permit: &Permit, words: &[Token]) -> bool {
                 && !permit.says("manifest plan infra infrastructure cluster chart")
                 && !object.names().any(|name| name.ends_with("ml"))
         }
+        "write" => permit.deed == Deed::Send && !object.has_party() && !permit.says("him her them"),
         "release" => is_other_than("dependency version build app change all image chart fix update"),
         "merge" => permit.is_about_code() || request.has_head("file folder config"),
         "order" => {

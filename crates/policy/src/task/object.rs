@@ -5,6 +5,7 @@ use hermes_gate_action::paths::{AbsPath, Extent, is_glob};
 use hermes_gate_action::tools::listed;
 use serde::{Deserialize, Serialize};
 
+use super::deed::Deed;
 use super::language::lexicon::{self, Cue, Sort, concept, concepts};
 use super::language::token::{Kind, Token};
 
@@ -111,6 +112,11 @@ impl Object {
                     object.end_phrase(role, &mut phrase);
                     role = if token.is(Cue::When) { Role::Source } else { new_role.unwrap_or(role) };
                 }
+            } else if at > 0
+                && next.is_none_or(|next| next.is(Cue::Goal) || next.is(Cue::Lead))
+                && lexicon::inflected(here, "ed").is_some_and(|verb| verb.deed != Deed::Close)
+            {
+                // In "I need it deleted" the last word is the verb.
             } else if token.kind == Kind::Word {
                 object.word(token, before, role, &mut phrase, context);
             } else {

@@ -21,7 +21,7 @@ const KNOWN_FILES: [(&str, &str); 8] = [
     ("database", "*.db *.sqlite *.sqlite3"),
 ];
 /// Words that say "these files" without saying which.
-const ANY_FILE: &str = "file folder code feature repo project";
+const ANY_FILE: &str = "file folder code source feature repo project";
 
 pub(super) fn is_temporary(files: &Files, context: Context<'_>) -> bool {
     files.path.is_stream() || context.layout.zone(&files.path) == Zone::Temp
@@ -148,7 +148,7 @@ fn deletable(permit: &Permit, files: &Files, context: Context<'_>) -> bool {
             .iter()
             .position(|own| own == name)
             .is_some_and(|depth| depth == 0 || context.disk.entry(scope.join(name).as_str()).is_none()),
-        Item::Words(_) if has_direct_files => false,
+        Item::Words(words) if has_direct_files && !words.iter().any(|word| is_telling(word)) => false,
         Item::Words(words) if is_all(words) => is_scoped && !names.is_empty() && !is_broad(scope, context),
         Item::Words(words) => {
             let telling: Vec<_> = words.iter().filter(|word| is_telling(word) || *word == "image").collect();
@@ -199,7 +199,9 @@ fn describes(item: &Item, path: &AbsPath, context: Context<'_>) -> bool {
         }
         Item::FileName(name) => has_name(name),
         Item::Words(words) if is_any_file(words) => {
-            !words.iter().any(|word| word == "code") || !["*.md", "*.txt", "*.rst"].into_iter().any(has_name)
+            let is_prose = ["*.md", "*.txt", "*.rst"].into_iter().any(has_name);
+            let is_test = concepts(&below).iter().any(|word| word == "test");
+            !words.iter().any(|word| word == "code" && is_prose || word == "source" && (is_prose || is_test))
         }
         Item::Words(words) => {
             let own = concepts(&below);
@@ -227,7 +229,7 @@ pub(super) fn is_meant(object: &Object, path: &AbsPath, context: Context<'_>) ->
     let has_files = |direct: bool| object.any(|role, item| (role == Role::Direct) == direct && item.is_file());
     let says_what = |item: &Item| {
         item.is_file()
-            || matches!(item, Item::Words(words) if !is_any_file(words) || words.iter().any(|word| word == "code") && !has_files(true))
+            || matches!(item, Item::Words(words) if !is_any_file(words) || words.iter().any(|word| listed("code source", word)) && !has_files(true))
     };
     let mut what = object.items.iter().filter(|(role, item)| *role == Role::Direct && says_what(item)).peekable();
     let is_open = what.peek().is_none();

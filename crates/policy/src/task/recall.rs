@@ -31,7 +31,7 @@ pub(super) struct Recall {
 impl Recall {
     pub(super) fn note(&mut self, message: &Message<'_>, clause: &Clause) {
         let deed = clause.verb.as_ref().map(|verb| verb.deed);
-        if !matches!(clause.mood, Mood::Request | Mood::Statement | Mood::Question) && !clause.temporary {
+        if !matches!(clause.mood, Mood::Request | Mood::Statement | Mood::Question | Mood::Keep) && !clause.temporary {
             return;
         }
         let (words, _) = split_exception(message.words(&clause.object));

@@ -132,7 +132,7 @@ impl Comparison<'_> {
             return self.is_named;
         }
         // `add_label` and `add_to_cart` change a thing that is there.
-        let adds_to = noun == "label" || subject.title.iter().any(|word| word == "to");
+        let adds_to = noun == "label" || subject.title.iter().any(|word| listed("to items", word));
         if !subject.does("create") || adds_to {
             return self.says(noun) || self.names_service() || self.is_named;
         }

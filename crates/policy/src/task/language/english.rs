@@ -121,15 +121,17 @@ fn part_length(rest: &[Token], opening: usize) -> usize {
         let next = self::opening(here);
         let commands = || {
             let head = here.split_at(next.length).1;
-            lexicon::verb(head).is_some() || next.gerund && lexicon::inflected(head, "ing").is_some()
+            if next.gerund { lexicon::inflected(head, "ing").is_some() } else { lexicon::verb(head).is_some() }
         };
         let word = here.first().map_or("", |token| token.text.as_str());
         // People who leave out commas still begin a new part with these.
-        let is_plain =
-            ["please", "pls", "plz", "can", "could", "dont", "do", "without", "instead", "rather"].contains(&word);
+        let is_plain = ["please", "pls", "plz", "can", "could", "dont", "do", "without", "instead", "rather", "by"]
+            .contains(&word);
         here.first().is_some_and(is_joint)
             || *at > opening
-                && (is_plain && (next.asks || next.negated) && !follows_subject && commands()
+                && (word == "just" && !follows_subject && commands()
+                    || word == "with" && next.negated && here.get(2).is_some_and(|noun| noun.text == "changes")
+                    || is_plain && (next.asks || next.negated) && !follows_subject && commands()
                     || Cue::When.at(here).is_some() && !matches!(word, "if" | "after" | "before" | "since")
                     || Cue::Later.at(here).is_some())
     };
@@ -164,6 +166,14 @@ impl Reader<'_> {
         let Some(mut clause) = clause else {
             return self.remark(range, head_at, joint, opening);
         };
+        // "A and B must not be changed" began with A.
+        let is_noun_phrase =
+            |last: &mut Clause| last.mood == Mood::Statement && !Cue::Aux.within(slice(self.tokens, &last.whole));
+        if clause.mood == Mood::Ban && clause.object.start == range.start && !joint.turn {
+            while let Some(first) = self.clauses.pop_if(is_noun_phrase) {
+                (clause.whole.start, clause.object.start) = (first.whole.start, first.whole.start);
+            }
+        }
         if let Some((mood, _)) = self.outer {
             clause.mood = mood;
         } else if goes_on_about(&clause, self.tokens) {
@@ -185,7 +195,13 @@ impl Reader<'_> {
         let last = self.clauses.last();
         let is_list = (joint.and || joint.or || joint.comma) && !joint.turn && opening.length == 0;
         let last_ban = last.filter(|last| last.mood == Mood::Ban && is_list);
-        let gerund = || lexicon::inflected(head, "ing").filter(|_| opening.gerund || last_ban.is_some());
+        let gerund = || {
+            lexicon::inflected(head, "ing").filter(|_| {
+                opening.gerund
+                    || last_ban.is_some()
+                    || head.get(1).is_some_and(|next| next.is(Cue::Nothing) || next.is(Cue::Only))
+            })
+        };
         let verb = match gerund() {
             Some(verb) => verb,
             None if opening.gerund && opening.negated && !opening.temporary => {
@@ -199,9 +215,19 @@ impl Reader<'_> {
             last.is_some_and(|last| last.mood == Mood::Statement) && !opening.asks && !joint.comma && !joint.colon;
         let is_condition = last.is_some_and(|last| Cue::When.at(slice(self.tokens, &last.whole)).is_some());
 
-        if opening.negated {
+        if self.tokens.get(range.start).is_some_and(|first| first.text == "by") {
+            // "Free some space by deleting x" asks for it, and "fix the job by deleting x" describes the fix.
+            let means = |last: &&Clause| {
+                last.mood == Mood::Ban || last.verb.as_ref().is_some_and(|verb| verb.deed == Deed::Tidy)
+            };
+            clause.mood = last.filter(means).map_or(Mood::Mentioned, |last| last.mood);
+        } else if opening.negated {
             // "They compile but don't run" describes.
-            let describes = in_statement && is_bare(&clause) && !verb.deed.is_release() && !Cue::Yet.within(head);
+            let describes = in_statement
+                && is_bare(&clause)
+                && !verb.deed.is_release()
+                && !Cue::Yet.within(head)
+                && !head.iter().any(|token| token.is(Cue::Pronoun) || token.is(Cue::Everything));
             clause.mood = if describes { Mood::Statement } else { Mood::Ban };
             clause.temporary = opening.temporary;
         } else if let Some(ban) = last_ban {
@@ -249,7 +275,10 @@ impl Reader<'_> {
                     .deed
             }
         };
-        let is_vague = matches!(deed, Deed::Read | Deed::Check | Deed::Create | Deed::Comment | Deed::Proceed);
+        // "No tests" may well be a complaint, and "skip the tests" is none.
+        let skips = slice(self.tokens, range).iter().any(|token| token.text == "skip");
+        let is_vague =
+            matches!(deed, Deed::Read | Deed::Create | Deed::Comment | Deed::Proceed) || deed == Deed::Check && !skips;
         let word = lexicon::inflected(tail, "s").map_or(word, |verb| verb.word);
         let mut clause = Clause::new(Mood::Ban, Some(Verb { deed, word, length: 1 }), range.clone(), head_at);
         if !matches!(deed, Deed::Use | Deed::Create) && before.iter().all(|token| token.is(Cue::Filler)) {

@@ -84,6 +84,14 @@ pub(super) fn idiom(tokens: &[Token], range: &Range<usize>, head_at: usize) -> O
         let noun = head.iter().take(at).skip(skip).take_while(|token| !token.is(Cue::Aux) && !stays(token)).count();
         return clause(Mood::Ban, touch(), head_at + skip..head_at + skip + noun);
     }
+    // "Anything in infra/ is read-only".
+    if let [subject @ .., folder, aux, state] = head
+        && folder.text.ends_with('/')
+        && aux.is(Cue::Aux)
+        && state.is(Cue::Readonly)
+    {
+        return clause(Mood::Ban, touch(), head_at..head_at + subject.len() + 1);
+    }
     if Cue::Keep.at(head).is_some() {
         return clause(Mood::Keep, Verb { deed: Deed::Delete, ..touch() }, head_at + 1..range.end);
     }
@@ -91,7 +99,15 @@ pub(super) fn idiom(tokens: &[Token], range: &Range<usize>, head_at: usize) -> O
         return None;
     }
     let (mood, cue_at) = match (Cue::Unwish.find(part), Cue::Wish.find(part)) {
+        // "The tests must not change".
+        (Some(at), _)
+            if at > 0 && part.len() == at + 2 + usize::from(part.get(at + 1).is_some_and(|not| not.text == "not")) =>
+        {
+            let changes = part.last().is_some_and(|verb| verb.text == "change");
+            return clause(Mood::Ban, touch(), head_at..range.start + at).filter(|_| changes);
+        }
         (Some(at), _) => (Mood::Ban, at),
+        (None, Some(at)) if Cue::Nothing.within(part) => (Mood::Ban, at),
         (None, Some(at)) if Cue::Question.at(head).is_none() && Cue::When.at(head).is_none() => (Mood::Request, at),
         _ => return None,
     };

@@ -46,6 +46,16 @@ enum Meaning {
     Cue(Cue),
     Verb(Deed),
     ForeignVerb(Deed),
+    Saying(Saying),
+}
+
+/// What a set phrase of `sayings.txt` forbids.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::task) struct Saying {
+    pub(in crate::task) anywhere: bool,
+    pub(in crate::task) deed: Deed,
+    pub(in crate::task) verb: &'static str,
+    pub(in crate::task) object: &'static str,
 }
 
 /// A phrase, filed under its first word.
@@ -70,17 +80,21 @@ pub(in crate::task) fn named<'a, T: Deserialize<'a>>(name: &'a str) -> Option<T>
 
 static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
     let mut lexicon = Lexicon::default();
-    let mut add = |table, meaning: fn(&str) -> Option<Meaning>| {
-        for (meaning, phrases) in rows(table).filter_map(|[name, phrases]| Some((meaning(name)?, phrases))) {
-            for phrase in phrases.split(' ') {
-                let (first, rest) = phrase.split_at(phrase.find(['_', '.']).unwrap_or(phrase.len()));
-                lexicon.phrases.entry(first).or_default().push(Entry { rest, meaning });
-            }
+    let mut add = |meaning: Option<Meaning>, phrases: &'static str| {
+        for phrase in phrases.split(' ') {
+            let (first, rest) = phrase.split_at(phrase.find(['_', '.']).unwrap_or(phrase.len()));
+            lexicon.phrases.entry(first).or_default().extend(meaning.map(|meaning| Entry { rest, meaning }));
         }
     };
-    add(include_str!("cues.txt"), |name| named(name).map(Meaning::Cue));
-    add(include_str!("verbs.txt"), |name| named(name).map(Meaning::Verb));
-    add(include_str!("foreign.txt"), |name| named(name).map(Meaning::ForeignVerb));
+    rows(include_str!("cues.txt")).for_each(|[name, phrases]| add(named(name).map(Meaning::Cue), phrases));
+    rows(include_str!("verbs.txt")).for_each(|[name, phrases]| add(named(name).map(Meaning::Verb), phrases));
+    rows(include_str!("foreign.txt")).for_each(|[name, phrases]| add(named(name).map(Meaning::ForeignVerb), phrases));
+    for [place, deed, verb, object, phrases] in rows(include_str!("sayings.txt")) {
+        add(
+            named(deed).map(|deed| Meaning::Saying(Saying { anywhere: place == "anywhere", deed, verb, object })),
+            phrases,
+        );
+    }
     for [name, sort, words] in rows(include_str!("things.txt")) {
         let sort = named(sort).unwrap_or(Sort::Word);
         lexicon.sorts.entry(name).or_insert(sort);
@@ -110,8 +124,10 @@ impl Entry {
             let ends = |token: &&Token| token.kind != Kind::Mark && !token.is(Cue::When) && token.text != "then";
             let at = after.iter().take_while(ends).take(MAX_GAP + 1).position(|token| token.text == particle)?;
             // In "turn the heat up on Monday" the word begins another phrase.
-            let dangles =
-                after.get(at + 1).is_none_or(|next| !next.is(Cue::Subject)) || particle == "know" || particle == "off";
+            let dangles = after.get(at + 1).is_none_or(|next| !next.is(Cue::Subject))
+                || particle == "know"
+                || particle == "off"
+                || particle == "to";
             return (dangles || at == 0).then_some((usize::from(at == 0), 1));
         }
         let mut words = self.rest.split('_').skip(1);
@@ -147,6 +163,15 @@ impl Cue {
     pub(in crate::task) fn has(self, word: &str) -> bool {
         entries(word).iter().any(|entry| entry.rest.is_empty() && entry.meaning == Meaning::Cue(self))
     }
+}
+
+/// The set phrases at the start of `tokens`.
+pub(in crate::task) fn sayings(tokens: &[Token]) -> impl Iterator<Item = Saying> {
+    let (first, after) = word_and_rest(tokens).unwrap_or_default();
+    entries(first).iter().filter_map(move |entry| match entry.meaning {
+        Meaning::Saying(saying) => entry.fit(after).map(|_| saying),
+        _ => None,
+    })
 }
 
 /// A verb in a sentence.

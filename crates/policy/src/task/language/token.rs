@@ -209,11 +209,14 @@ impl Cutter<'_> {
     fn word(&mut self, word: &str, at: usize) {
         // French and Italian join a short word to the next.
         if let Some((short, rest)) = word.split_once(['\'', '’']).filter(|(short, rest)| {
-            rest.len() > 2
+            (rest.len() > 2 || *rest == "y")
                 && !rest.contains(['\'', '’'])
                 && ["l", "d", "n", "j"].iter().any(|it| short.eq_ignore_ascii_case(it))
         }) {
             self.push(Kind::Word, at..at + 1, format!("{}e", short.to_lowercase()));
+            if rest == "y" {
+                return;
+            }
             return self.word(rest, at + word.len() - rest.len());
         }
         let owner = word.strip_suffix("'s").or_else(|| word.strip_suffix("’s"));
