@@ -153,7 +153,8 @@ pub(super) fn is_guarded(dialect: Dialect, name: &str) -> bool {
 
 /// Whether `name` matters without being imported.
 pub(super) fn is_global(dialect: Dialect, name: &str) -> bool {
-    listed(if dialect == Dialect::Python { PYTHON_GLOBALS } else { JAVASCRIPT_GLOBALS }, name)
+    let globals = if dialect == Dialect::Python { PYTHON_GLOBALS } else { JAVASCRIPT_GLOBALS };
+    globals.contains(name) && listed(globals, name)
 }
 
 /// What the module member `name` does.
@@ -164,5 +165,5 @@ pub(super) fn function(dialect: Dialect, name: &str) -> Api {
 }
 
 pub(super) fn method(name: &str) -> Api {
-    METHODS.iter().find(|(names, _)| listed(names, name)).map_or(Api::Harmless, |&(_, api)| api)
+    METHODS.iter().find(|(names, _)| names.contains(name) && listed(names, name)).map_or(Api::Harmless, |&(_, api)| api)
 }

@@ -27,9 +27,9 @@ pub(crate) fn only_computes(code: &str, interpreter: &str) -> bool {
             || !["&{", "&$", "->", "::", "$^I", "<"].iter().any(|mark| code.contains(mark))
                 && !words.any(|word| listed(PERL_REACHES, word) || evaluates(word))
     } else {
-        !["%x", "$(", ")(", "\"(", "'("].iter().any(|mark| code.contains(mark))
-            && !(interpreter == "php" && code.contains('$'))
-            && words.all(|word| word.len() <= 2 && word != "IO" || listed(PLAIN, word))
+        let calls_text = ["%x", "$(", ")(", "\"(", "'("].iter().any(|mark| code.contains(mark))
+            || interpreter == "php" && code.contains('$');
+        !calls_text && words.all(|word| word.len() <= 2 && word != "IO" || listed(PLAIN, word))
     }
 }
 

@@ -31,6 +31,7 @@ pub(super) fn is_harmless_helper(program: &Value<'_>) -> bool {
 
 /// Whether the command `filter` lets no credential through from a listing of the environment.
 pub(super) fn hides_credentials(filter: &str) -> bool {
+    let filter = filter.trim_end_matches(['|', '&', ';', ' ', '\n']);
     let mut words = filter.split_ascii_whitespace();
     match words.next() {
         Some("grep" | "egrep" | "rg") => {

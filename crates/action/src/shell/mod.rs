@@ -33,7 +33,7 @@ pub const UNLISTED: &str = " is not a program that the gate knows";
 /// What running `command` in bash will do.
 pub fn analyze(command: &str, context: Context<'_>) -> Action {
     let mut walker = Walker::new(context);
-    walker.source(command);
+    walker.whole_command(command);
     walker.uncalled_functions();
     walker.run_traps(0);
     walker.into_action(command, Actor::Shell)

@@ -79,6 +79,22 @@ const SEEDS: &[&str] = &[
 ];
 
 #[test]
+fn plain_commands_mean_the_same_with_and_without_the_parser() {
+    let (mut random, rounds) = random_run(2000);
+    let (world, examples) = (World::new(MemoryDisk::default()), table_examples());
+    for _ in 0..rounds {
+        let command = mutated(
+            &examples[random.usize(..examples.len())].0,
+            &[" ", "'", "\"", "|", " | ", "=", "a", "time "],
+            &mut random,
+        );
+        // A line feed sends any command to the parser.
+        let [short, parsed] = [world.run(&command), world.run(&format!("\n{command}"))];
+        assert!(short.effects().eq(parsed.effects()), "{command:?}");
+    }
+}
+
+#[test]
 fn no_input_breaks_the_analysis() {
     let (mut random, rounds) = random_run(4000);
     let (world, examples) = (World::new(MemoryDisk::default()), table_examples());

@@ -73,7 +73,7 @@ fn size_and_expansion_are_bounded() {
         format!("python -c 'a=b;b=a;{}'", "open(a);".repeat(50_000)),
         "printf 'A=$(A)$(A)\\nall:\\n\\t$(A)\\n' > Makefile; make".into(),
     ] {
-        assert!(unknown_on_small_stack(command.clone()), "{}", &command[..16]);
+        assert!(unknown_on_small_stack(command.clone()), "{command:.30}");
     }
 }
 
@@ -87,6 +87,6 @@ fn large_commands_within_the_limits_are_followed() {
         format!("{}ls{}", "echo $(".repeat(8), ")".repeat(8)),
         "touch a{1..500}".into(),
     ] {
-        assert!(!unknown_on_small_stack(command.clone()), "{}", &command[..14]);
+        assert!(!unknown_on_small_stack(command.clone()), "{command:.30}");
     }
 }

@@ -1,5 +1,7 @@
 //! Shell commands and inline code, from text to effects.
 
+#![cfg(test)]
+
 #[cfg(unix)]
 mod bash;
 mod examples;

@@ -1,5 +1,7 @@
 //! Commands from text to verdict. They are only ever judged, on a disk that holds nothing.
 
+#![cfg(test)]
+
 use hermes_gate_action::Call;
 use hermes_gate_action::paths::{AbsPath, MemoryDisk};
 use hermes_gate_policy::check::{Checker, Request, Surroundings};

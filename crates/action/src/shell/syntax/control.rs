@@ -76,7 +76,9 @@ impl Walker<'_> {
             first = &binary.left;
         }
         if rest.first().is_some_and(|&(op, _)| is_pipe(op)) {
-            self.pipeline(first, rest.into_iter().rev().map(|(_, stage)| stage), source);
+            let stages = [first].into_iter().chain(rest.into_iter().rev().map(|(_, stage)| stage));
+            let stages: Vec<_> = stages.map(|stage| (text_at(stage.span, source), stage)).collect();
+            self.pipeline(&stages, |(text, _)| *text, |walker, (_, stage)| drop(walker.statement(stage, source)));
             return None;
         }
         let mut failed = self.statement(first, source);
@@ -97,16 +99,16 @@ impl Walker<'_> {
         failed
     }
 
-    fn pipeline<'a>(&mut self, mut stage: &'a Stmt, rest: impl Iterator<Item = &'a Stmt>, source: &str) {
+    /// Follows `run` for each of `stages`, each with the output of the one before.
+    pub(super) fn pipeline<S>(&mut self, stages: &[S], text: impl Fn(&S) -> Option<&str>, run: impl Fn(&mut Self, &S)) {
         let stdin = self.stdin.clone();
-        for next in rest {
+        for (stage, next) in stages.iter().zip(stages.iter().skip(1)) {
             self.stdin = self.capture(|walker| {
-                walker.narrowed = text_at(next.span, source).is_some_and(environment::hides_credentials);
-                walker.subshell(|walker| drop(walker.statement(stage, source)));
+                walker.narrowed = text(next).is_some_and(environment::hides_credentials);
+                walker.subshell(|walker| run(walker, stage));
             });
-            stage = next;
         }
-        self.subshell(|walker| drop(walker.statement(stage, source)));
+        stages.last().into_iter().for_each(|stage| self.subshell(|walker| run(walker, stage)));
         self.stdin = stdin;
     }
 

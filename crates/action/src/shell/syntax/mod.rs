@@ -10,6 +10,7 @@ mod heredoc;
 mod parameter;
 mod redirect;
 mod screen;
+mod shortcut;
 mod simple;
 mod word;
 

@@ -24,6 +24,7 @@ impl Walker<'_> {
         let outer = std::mem::take(&mut self.step);
         let mut words = Vec::new();
         if let Command::Simple(command) = &statement.command {
+            self.spend(command.args.len() * 64);
             words.reserve(command.args.len() + 1);
             for word in [&command.name].into_iter().chain(&command.args) {
                 self.expand(word, source, &mut words);
