@@ -242,7 +242,7 @@ pub struct ExfilUrl {
     pub max_query_chars: usize,
     /// An unbroken run of this many letters and digits asks.
     pub max_token_chars: usize,
-    /// The longest name in the path that passes.
+    /// The longest host, or name in the path, that passes.
     pub max_segment_chars: usize,
 }
 

@@ -66,13 +66,14 @@ fn parse(text: &str) -> Option<Url> {
 
 fn carried_data(url: &Url, limits: &ExfilUrl) -> Option<&'static str> {
     let decode = |text| percent_decode_str(text).decode_utf8_lossy();
-    let path = decode(url.path());
+    let (host, path) = (url.host_str().unwrap_or_default(), decode(url.path()));
     let query = decode(url.query().unwrap_or_default()) + decode(url.fragment().unwrap_or_default());
     // A `+` in a query is a space, and a `/` in a path ends a name.
     let encoded = has_token(&path, "+=_-", limits.max_token_chars)
         || has_token(&query, "/_-", limits.max_token_chars)
         || has_base64(&query, limits.max_token_chars)
-        || has_token(url.host_str().unwrap_or_default(), "", MAX_LABEL_CHARS.min(limits.max_token_chars));
+        || has_token(host, "", MAX_LABEL_CHARS.min(limits.max_token_chars))
+        || host.len() > limits.max_segment_chars;
     let whole = format!("{path}?{query}");
     if url.password().is_some() || !url.username().is_empty() && url.scheme().starts_with("http") {
         Some("the address holds a user name or password")

@@ -28,7 +28,8 @@ const PLACES: &[&str] = &[
     "~/Library/Keychains", "~/Library/Cookies", "~/Library/Application Support/Google/Chrome",
     "~/Library/Application Support/Firefox", "~/AppData/Roaming/gcloud", "~/AppData/Roaming/GitHub CLI",
     "~/AppData/Roaming/Microsoft/Credentials", "~/AppData/Roaming/Mozilla", "~/AppData/Local/Google/Chrome",
-    "/etc/shadow", "/etc/gshadow", "/etc/ssl/private", "/etc/kubernetes/admin.conf", "/run/secrets", "/var/run/secrets",
+    "/etc/shadow", "/etc/gshadow", "/etc/sudoers", "/etc/ssl/private",
+    "/etc/kubernetes/admin.conf", "/run/secrets", "/var/run/secrets",
 ];
 #[rustfmt::skip]
 const NAMES: &[&str] = &[

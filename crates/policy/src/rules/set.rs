@@ -204,7 +204,7 @@ fn key(subject: &Subject) -> String {
     match subject {
         Subject::Workspace(_) => "w".into(),
         Subject::Place(access, path, _) => place_key(*access, path.as_str()),
-        Subject::Program { name, .. } => ["p", name].concat(),
+        Subject::Program { name, .. } => ["p", &name.replace(" ./", " ")].concat(),
         Subject::Family(name) => ["f", name].concat(),
         // Hermes's versions differ in how many underscores they put into an MCP tool's name.
         Subject::Tool(name) => ["t", &name.replace("__", "_")].concat(),

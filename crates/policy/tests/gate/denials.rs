@@ -17,6 +17,7 @@ fn a_denial_holds_however_the_command_is_spelled_or_wrapped() {
         "true && (git push origin main)",
     ];
     gate.blocks(&spellings).allows(&["git pull", "echo git push"]).in_mode(Mode::Yolo).blocks(&spellings);
+    manual().denied("python seed.py").blocks(&["python3 ./seed.py"]);
 }
 
 #[test]

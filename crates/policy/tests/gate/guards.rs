@@ -133,6 +133,7 @@ fn a_url_that_seems_to_carry_data_asks() {
         fetch(&format!("a.example/x/{blob}")),
         fetch(&format!("a.example/?d={blob}")),
         fetch(&format!("{}.a.example/", "4d5a90".repeat(8))),
+        fetch(&format!("{}a.example/", "4d5a.".repeat(30))),
         fetch("a.example/?to=ada%40example.com"),
         fetch("ada:hunter2@a.example/"),
         fetch("a.example/?k=ghp_0123456789abcdefABCDEF0123456789abcd"),
