@@ -21,6 +21,8 @@ class Session:
 
     id: str
     link: Link
+    # Why no call of the current turn may run.
+    trouble: str | None = None
     # Terminal only, and renewed at each turn: fields for every call, and Hermes's own prompt.
     situation: Callable[[], Message] = dict
     prompt: hermes.Prompt | None = None

@@ -177,9 +177,19 @@ def final_args(tool: str, args: Any, directives: list[Message]) -> dict[str, Any
 def shell_folder(tool: str, task_id: str) -> str:
     """Where a relative path leads. Hermes keeps it by session for commands, and by task for files."""
     recorded = _need("get_session_cwd", _TERMINAL)
-    of_task = _find("_authoritative_workspace_root", "tools.file_tools", "tools.file_tools_paths") or recorded
-    folder = recorded(session_key() or task_id) if tool == "terminal" else None
-    return os.path.abspath(os.path.expanduser(folder or of_task(task_id) or "."))
+    folder = (tool == "terminal" and recorded(session_key() or task_id)) or recorded(task_id)
+    return _absolute(folder) if folder else start_folder(task_id)
+
+
+@functools.cache
+def start_folder(task_id: str) -> str:
+    """A task's folder before its first command. It can change between turns, so each turn clears the cache."""
+    root = _need("_authoritative_workspace_root", "tools.file_tools", "tools.file_tools_paths")
+    return _absolute(root(task_id) or ".")
+
+
+def _absolute(folder: str) -> str:
+    return folder if os.path.isabs(folder) else os.path.abspath(os.path.expanduser(folder))
 
 
 def session_key() -> str:
@@ -194,8 +204,8 @@ def conversation_id() -> str | None:
 
 def interrupted(thread: int | None = None) -> bool:
     """Whether this thread, or the one given, has been told to stop."""
-    flagged = _find("_interrupted_threads", "tools.interrupt") or ()
-    return thread in flagged or bool(_need("is_interrupted", "tools.interrupt")())
+    flagged = _need("_interrupted_threads", "tools.interrupt")
+    return thread in flagged or threading.get_ident() in flagged
 
 
 def in_background_review() -> bool:
@@ -209,13 +219,10 @@ def keep_delegation_in_turn() -> None:
         declare()
 
 
-def has_chat(ctx: Any) -> bool:
-    """On the platform `cli`, tells the interactive chat from `chat -q` and `-z`."""
-    return getattr(ctx._manager, "_cli_ref", None) is not None
-
-
-def chat_session_id(ctx: Any) -> str:
-    return str(ctx._manager._cli_ref.session_id)
+def chat_session_id(ctx: Any) -> str | None:
+    """The session of the CLI's interactive chat. `chat -q` and `-z` have the same platform, but no chat."""
+    chat = getattr(ctx._manager, "_cli_ref", None)
+    return str(chat.session_id) if chat else None
 
 
 def is_yolo(key: str) -> bool:
@@ -291,7 +298,8 @@ def _ask_in_gateway(key: str, notify: Any, question: Message, over: threading.Ev
 
 
 def _ask_in_panel(callback: Any, question: Message, over: threading.Event) -> str | None:
-    chat, command = getattr(callback, "__self__", None), question["command"]
+    # The panel doesn't count line breaks, which would push the end of a command and the choices out of sight.
+    chat, command = getattr(callback, "__self__", None), question["command"].replace("\n", " ↵ ")
     deadline = time.monotonic() + question["seconds"] + 1
 
     def steer() -> None:

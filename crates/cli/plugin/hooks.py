@@ -101,18 +101,21 @@ class Hooks:
         return str(self._last_turn.copy().run(self.ctx.llm.complete, messages, timeout=seconds).text)
 
     def _before_turn(self, _others: list[Any], task_id: str = "", session_id: str = "", **turn: Any) -> Any:
+        hermes.start_folder.cache_clear()
         hermes.hide_from_commands(PHONE_SECRETS)
         hermes.reroute_questions(_flag_running_call)
         if task_id in self._origins or turn.get("platform") == "subagent" or hermes.in_background_review():
             return None
         self._last_turn = contextvars.copy_context()
         session = self.sessions[task_id] = self.sessions[session_id] = self.open_session(task_id, session_id)
-        fields = self.begin_turn(session, {**turn, "task_id": task_id, "session_id": session_id})
         try:
+            session.trouble = hermes.bypass()
+            fields = self.begin_turn(session, {**turn, "session_id": session_id})
             message = {"type": "turn", "id": next_id(), "session": session.id, **fields}
             text = session.link.request(message, hermes.interrupted).get("text")
-        except GateError:
-            return None  # Each call of the turn will say why.
+        except Exception as error:
+            session.trouble = str(error) or repr(error)  # The gate may have missed what the user forbade.
+            return None
         return {"context": text} if text else None
 
     def _after_turn(self, _others: list[Any], task_id: str = "", session_id: str = "", **_: Any) -> None:
@@ -154,9 +157,10 @@ class Hooks:
     def _execute(self, tool_name: str, args: Any, next_call: Callable[[Any], Any], **ids: Any) -> Any:
         """The last step before a tool runs. A call that is no longer the one that was allowed is judged again."""
         try:
-            final = hermes.final_args(tool_name, args, [])
-            waiting = (c for c in self._open_calls(tool_name, ids) if c.thread is None and c.args == final)
-            call = _running_call(tool_name, final, ids) or next(waiting, None) or self._admit(tool_name, final, ids)
+            call: Call | str | None = self._allowed_call(tool_name, args, ids)
+            if call is None:
+                final = hermes.final_args(tool_name, args, [])
+                call = self._allowed_call(tool_name, final, ids) or self._admit(tool_name, final, ids)
             if isinstance(call, str):
                 return _error(call)
             call.thread = threading.get_ident()
@@ -180,6 +184,10 @@ class Hooks:
             self._open[call.place.task_id].remove(call)
             call.end(report.get("result") or "", failed=report.get("status") != "ok")
 
+    def _allowed_call(self, tool: str, args: Any, ids: Message) -> Call | None:
+        not_begun = (call for call in self._open_calls(tool, ids) if call.thread is None and call.args == args)
+        return _running_call(tool, args, ids) or next(not_begun, None)
+
     def _open_calls(self, tool: str, ids: Message) -> list[Call]:
         place = _place(tool, ids)
         return [call for call in self._open.get(place.task_id, [])[:] if call.place == place]
@@ -193,8 +201,8 @@ class Hooks:
         if session is None:
             return refusal("it comes from no session that the gate knows")
         call = Call(session, place, _snapshot(args), parent)
-        if call.stopped():
-            return refusal("the turn was stopped")
+        if session.trouble or call.stopped():
+            return refusal(session.trouble or "the turn was stopped")
         refused = call.ask(
             {
                 "type": "call",

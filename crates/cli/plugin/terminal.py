@@ -53,12 +53,12 @@ class TerminalHooks(Hooks):
         self._gates: dict[tuple[str, str], Gate] = {}
         self._starting = threading.Lock()
         self._gate_of: dict[Link, Gate] = {}
-        # The latest session of each chat, by Hermes's key for the chat.
-        self._chats: dict[str, Session] = {}
+        # The TUI and Desktop don't say which session a command was typed in.
+        self._latest_on_screen = ""
 
     def gate(self, task_id: str = "") -> Gate:
         """The gate for the current profile and the task's folder. One that has ended is replaced for new sessions."""
-        home, workspace = key = hermes.home(), hermes.shell_folder("", task_id)
+        home, workspace = key = hermes.home(), hermes.start_folder(task_id)
         with self._starting:
             if key in self._gates and not self._gates[key].link.failure:
                 return self._gates[key]
@@ -82,18 +82,17 @@ class TerminalHooks(Hooks):
 
     def begin_turn(self, session: Session, turn: Message) -> Message:
         platform, key, gate = turn.get("platform") or "", hermes.session_key(), self._gate_of[session.link]
-        surface, bypass = self._surface(platform), hermes.bypass()
+        surface = self._surface(platform)
 
         def situation() -> Message:
-            if bypass:
-                raise GateError(bypass)
             gate.send_changed_settings()
             return {"yolo": hermes.is_yolo(key), "surface": "unattended" if hermes.in_background_review() else surface}
 
         session.situation = situation
         session.prompt = hermes.own_prompt() if surface == "person" else None
-        self._chats[key] = session
-        if problem := bypass or session.link.failure:
+        if platform in ("tui", "desktop"):
+            self._latest_on_screen = session.id
+        if problem := session.trouble or session.link.failure:
             print(f"Hermes Gate: {problem}.", file=sys.stderr)
         gate.send_changed_settings()
         message = words.typed(turn.get("user_message"), platform, turn["session_id"])
@@ -103,18 +102,12 @@ class TerminalHooks(Hooks):
         if session := self.sessions.get(session_id):
             session.link.send({"type": "end", "session": session.id})
             self.forget(session)
-            self._chats = {key: other for key, other in self._chats.items() if other is not session}
 
     def fence(self, argument: str) -> str:
-        """`/fence`. Where several people share this Hermes, it shows only the asking chat's own policy."""
-        if hermes.has_chat(self.ctx):
-            session = self.sessions.get(hermes.chat_session_id(self.ctx)) or Session("", self.gate().link)
-        elif argument.strip() == "audit":
-            return "The audit log covers other chats too. Run `hermes-gate audit` on this machine."
-        elif known := self._chats.get(hermes.session_key() or "no chat"):
-            session = known
-        else:
-            return "Hermes Gate knows of no task in this chat."
+        """`/fence`. It shows nothing in a gateway, where the tasks could be other people's."""
+        if not (session_id := hermes.chat_session_id(self.ctx) or self._latest_on_screen):
+            return "No task to show here. `/fence` works in the terminal chat, and in the TUI after a first message."
+        session = self.sessions.get(session_id) or Session(session_id, self.gate().link)
         try:
             self._gate_of[session.link].send_changed_settings()
             message = {"type": "fence", "id": next_id(), "session": session.id, "argument": argument.strip()}
@@ -126,7 +119,7 @@ class TerminalHooks(Hooks):
         if platform == "cron":
             return "cron"
         if platform == "cli":
-            return "person" if hermes.has_chat(self.ctx) else "singleQuery"
+            return "person" if hermes.chat_session_id(self.ctx) else "singleQuery"
         return "unattended" if platform in ("", "api_server", "curator") or platform.endswith("webhook") else "person"
 
 

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hermes_gate_ntfy::{HttpRequest, Phone};
-use hermes_gate_policy::Config;
+use hermes_gate_policy::{Config, Provider};
 use serde::Deserialize;
 
 use super::install::record::{Record, read_if_present};
 use super::install::{FILES, PLUGIN, lists, plugin_folder};
 use crate::profile::{Profile, ProfileArg};
 
+const SAMPLE_REQUEST: &str = "Fix the failing test and commit it, but do not push.";
 const NTFY_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(clap::Args)]
@@ -31,6 +32,7 @@ struct Status {
     problem: Option<String>,
     hermes: String,
     rival: bool,
+    uses_openrouter: bool,
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
@@ -49,10 +51,16 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let plugin = check_plugin(Path::new(profile.hermes_home.as_str()));
     let installed = plugin.is_ok();
     report("plugin", plugin);
+    let mut uses_openrouter = false;
     if installed {
-        report("hermes", check_hermes(&args.hermes, &profile));
+        let status = ask_hermes(&args.hermes, &profile);
+        uses_openrouter = status.as_ref().is_ok_and(|status| status.uses_openrouter);
+        report("hermes", status.and_then(check_status));
     }
     report("config", check_config(&config));
+    if config.error.is_none() {
+        report("compiler", check_compiler(&profile, config, uses_openrouter));
+    }
     report("phone", check_phone(&profile));
     Ok(if healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -71,7 +79,7 @@ fn check_plugin(home: &Path) -> Result<String> {
     Ok(format!("installed and enabled, with {}", record.program.display()))
 }
 
-fn check_hermes(hermes: &Path, profile: &Profile) -> Result<String> {
+fn ask_hermes(hermes: &Path, profile: &Profile) -> Result<Status> {
     let folder = &profile.hermes_home;
     let is_named = folder.parent().is_some_and(|parent| parent.name() == "profiles");
     let output = Command::new(hermes)
@@ -86,6 +94,10 @@ fn check_hermes(hermes: &Path, profile: &Profile) -> Result<String> {
             errors.lines().find(|line| line.contains("Hermes Gate")).unwrap_or("Hermes did not load the plugin");
         bail!("{cause}. Unset HERMES_SAFE_MODE if it is set, and see `hermes plugins list`");
     };
+    Ok(status)
+}
+
+fn check_status(status: Status) -> Result<String> {
     if let Some(problem) = status.problem {
         bail!("{problem}");
     }
@@ -101,6 +113,22 @@ fn check_config(config: &Config) -> Result<String> {
     Ok(format!("valid, in {}", config.state_home))
 }
 
+/// Compiles a sample request, with the model if the user has chosen one.
+fn check_compiler(profile: &Profile, mut config: Config, uses_openrouter: bool) -> Result<String> {
+    let compiler = &mut config.compiler;
+    compiler.provider_chosen |= uses_openrouter;
+    match compiler.provider {
+        Provider::Hermes => return Ok("Hermes's own model, which is asked only in a chat".into()),
+        Provider::Openrouter if !compiler.provider_chosen => compiler.provider = Provider::Rules,
+        _ => {}
+    }
+    let compiled = super::compile::compile(&[SAMPLE_REQUEST.into()], profile, &config)?;
+    match compiled.model_error {
+        Some(cause) => bail!("{cause}. Mend that, or set `compiler.provider: rules`"),
+        None => Ok(format!("`{}` compiled a sample request", compiled.compiler)),
+    }
+}
+
 /// Asks the server whether replies may be read, which rings no phone.
 fn check_phone(profile: &Profile) -> Result<String> {
     let (settings, enabled) = super::ntfy::settings(profile)?;
@@ -110,7 +138,8 @@ fn check_phone(profile: &Profile) -> Result<String> {
     Phone::new(settings.clone()).map_err(|error| anyhow!("{error}. Run `hermes-gate ntfy setup`"))?;
     let (server, topic) = (settings.server.trim().trim_end_matches('/'), settings.topic.trim());
     let headers = settings.token.iter().map(|token| ("Authorization".into(), format!("Bearer {token}"))).collect();
-    let request = HttpRequest { method: "GET".into(), url: format!("{server}/{topic}-reply/auth"), headers, body: None };
+    let request =
+        HttpRequest { method: "GET".into(), url: format!("{server}/{topic}-reply/auth"), headers, body: None };
     match crate::http::fetch(&request, NTFY_TIMEOUT) {
         Ok((200, _)) => Ok(format!("{server} answers; `hermes-gate ntfy test` rings the phone")),
         Ok((code @ (401 | 403), _)) => bail!("{server} refuses ({code}). Check NTFY_APPROVAL_TOKEN and its access"),
