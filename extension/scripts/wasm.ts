@@ -9,15 +9,6 @@ import { cargo, WASM_TARGET, wasmRust } from "./tools";
 /** The shell parser's nesting limits assume more than wasm's default of 1 MiB. */
 const STACK_BYTES = 4 << 20;
 
-/** The VSIX has a size limit, so only the crates on a decision's path are optimised for speed. */
-const FAST_CRATES = ["hermes-gate-action", "hermes-gate-policy"];
-const PROFILE = [
-  'opt-level="s"',
-  ...FAST_CRATES.map((name) => `package.${name}.opt-level=3`),
-  // wasm-bindgen reads sections that a full strip removes, and drops the names itself.
-  'strip="debuginfo"',
-].map((setting) => `--config=profile.release.${setting}`);
-
 export async function buildWasm(profile: "dev" | "release"): Promise<void> {
   const rust = await wasmRust();
   // Apart from the native build, whose compiler may differ.
@@ -29,9 +20,10 @@ export async function buildWasm(profile: "dev" | "release"): Promise<void> {
     `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
   ];
   const env = { ...rust.env, CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") };
-  const args = ["-p", "hermes-gate-wasm", "--profile", profile, "--target", WASM_TARGET, "--target-dir", folder];
-  await run(rust.cargo, ["build", ...args, ...PROFILE], { env });
+  const [name, built] = profile === "dev" ? ["dev", "debug"] : ["wasm", "wasm"];
+  const args = ["-p", "hermes-gate-wasm", "--profile", name, "--target", WASM_TARGET, "--target-dir", folder];
+  await run(rust.cargo, ["build", ...args], { env });
 
-  const module = join(folder, WASM_TARGET, profile === "dev" ? "debug" : profile, "hermes_gate_wasm.wasm");
+  const module = join(folder, WASM_TARGET, built, "hermes_gate_wasm.wasm");
   await cargo("run", "-q", "-p", "xtask", "--", module, join(extension, "wasm"), profile);
 }
