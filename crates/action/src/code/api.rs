@@ -27,6 +27,10 @@ pub(super) enum Api {
     Unpickle,
     /// Opens a database, which is harmless if that is in memory.
     Database,
+    /// Makes a file in the temp folder, or in the one that it is given.
+    Temporary,
+    /// Loads the module of a name that it is given.
+    Import,
     /// Can do more than can be worked out.
     Unknown,
 }
@@ -46,11 +50,14 @@ const JAVASCRIPT_GLOBALS: &str = "require import eval Function process globalThi
     Reflect fs path os child_process http https net vm __dirname";
 
 const PYTHON: &[(&str, Api)] = &[
-    ("open io.open codecs.open gzip.open bz2.open lzma.open zipfile.ZipFile tarfile.open", Api::Open),
+    (
+        "open io.open io.FileIO fileinput.input codecs.open gzip.open bz2.open lzma.open zipfile.ZipFile tarfile.open",
+        Api::Open,
+    ),
     ("os.remove os.unlink", Api::Files(&[Role::Delete])),
     ("shutil.rmtree send2trash.send2trash", Api::Files(&[Role::DeleteTree])),
     ("os.mkdir os.makedirs", Api::Files(&[Role::NewFolder])),
-    ("os.rmdir os.utime os.chmod", Api::Files(&[Role::Touch])),
+    ("os.rmdir os.utime", Api::Files(&[Role::Touch])),
     ("os.truncate", Api::Files(&[Role::Write])),
     ("shutil.copy shutil.copy2 shutil.copyfile", Api::Like(&["cp", "--"])),
     ("shutil.copytree", Api::Like(&["cp", "-rT", "--"])),
@@ -69,19 +76,24 @@ const PYTHON: &[(&str, Api)] = &[
         Api::Send,
     ),
     ("os.environ* os.getenv", Api::Environment),
+    ("tempfile.*", Api::Temporary),
+    ("importlib.import_module", Api::Import),
     ("getattr", Api::Reflect),
     ("eval exec", Api::Evaluate),
-    ("sys.modules* sys._* sys.meta_path* sys.set*trace os.path.os* os.path.sys*", Api::Unknown),
+    (
+        "sys.modules* sys._* sys.meta_path* sys.set*trace os.path.os* os.path.sys* operator.attrgetter operator.methodcaller sqlalchemy.*engine*",
+        Api::Unknown,
+    ),
     (
         "sys.* os.path.* os.get* os.listdir os.scandir os.walk os.stat os.lstat os.access os.readlink os.fspath os.*sep* os.name \
          os.cpu_count os.uname os.urandom os.devnull os.*_OK os.PathLike os.strerror os.curdir os.pardir glob.* pathlib.*Path* \
-         io.*IO* io.SEEK_* codecs.*code codecs.lookup codecs.BOM* tempfile.* shutil.which shutil.disk_usage shutil.get_* \
+         io.StringIO io.BytesIO io.*IOBase io.TextIOWrapper io.SEEK_* codecs.*code codecs.lookup codecs.BOM*  shutil.which shutil.disk_usage shutil.get_* \
          subprocess.PIPE subprocess.STDOUT subprocess.DEVNULL subprocess.*Error subprocess.TimeoutExpired urllib.parse.* \
          urllib.error.* http.HTTPStatus* http.cookies.* requests.Request requests.exceptions.* requests.utils.* requests.models.* \
          requests.structures.* requests.codes.* asyncio.run asyncio.sleep asyncio.gather asyncio.*Error asyncio.create_task \
          asyncio.wait* asyncio.Queue asyncio.Lock asyncio.Event importlib.metadata.* importlib.util.find_spec pickle.dump* \
          pickle.*PROTOCOL gzip.*compress socket.gethostname ssl.OPENSSL* sqlite3.*version* signal.SIG* gc.collect \
-         operator.itemgetter operator.add operator.mul operator.sub operator.eq distutils.version.* psutil.cpu_* \
+         operator.* sqlalchemy.* distutils.version.* psutil.cpu_* \
          psutil.virtual_memory *.__version__ *.__file__ *.__name__",
         Api::Harmless,
     ),
@@ -97,7 +109,7 @@ const JAVASCRIPT: &[(&str, Api)] = &[
     ("fs.unlink", Api::Files(&[Role::Delete])),
     ("fs.rm fs.rmdir fs.remove fs.emptyDir rimraf rimraf.* Deno.remove", Api::Files(&[Role::DeleteTree])),
     ("fs.mkdir fs.ensureDir", Api::Files(&[Role::NewFolder])),
-    ("fs.chmod fs.utimes", Api::Files(&[Role::Touch])),
+    ("fs.utimes", Api::Files(&[Role::Touch])),
     ("fs.copyFile", Api::Like(&["cp", "--"])),
     ("fs.cp fs.copy", Api::Like(&["cp", "-rT", "--"])),
     ("fs.rename fs.move", Api::Like(&["mv", "--"])),
@@ -124,7 +136,7 @@ const METHODS: &[(&str, Api)] = &[
     ("unlink", Api::Files(&[Role::Delete])),
     ("rmtree", Api::Files(&[Role::Text, Role::DeleteTree])),
     ("mkdir", Api::Files(&[Role::NewFolder])),
-    ("touch rmdir chmod", Api::Files(&[Role::Touch])),
+    ("touch rmdir", Api::Files(&[Role::Touch])),
     ("open", Api::Open),
     ("rename replace", Api::Like(&["mv", "--"])),
     (
@@ -136,7 +148,7 @@ const METHODS: &[(&str, Api)] = &[
         Api::Files(&[Role::Text, Role::Read]),
     ),
     (
-        "system popen Popen symlink_to hardlink_to extractall to_sql os _os sys _sys subprocess shutil constructor mainModule __globals__ \
+        "system popen Popen chmod symlink_to hardlink_to extractall to_sql os _os sys _sys subprocess shutil constructor mainModule __globals__ \
          __builtins__ __subclasses__ __getattribute__ __import__ __loader__ __self__ __code__ f_globals f_builtins",
         Api::Unknown,
     ),

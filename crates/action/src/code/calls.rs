@@ -8,6 +8,11 @@ use crate::{Target, capability};
 
 impl Reader<'_, '_> {
     pub(super) fn read(&mut self) {
+        for token in self.tokens {
+            if let Token::Text(text) = token {
+                self.mentioned(text);
+            }
+        }
         // A function may use what is imported below it.
         let mut imports = Vec::new();
         let mut at = 0;
@@ -23,10 +28,7 @@ impl Reader<'_, '_> {
             at = match (imports.next_if(|import| import.start <= at), self.tokens.get(at)) {
                 (Some(import), _) => import.end.max(at),
                 (_, Some(Token::Name(name))) => self.named(at, name),
-                (_, Some(Token::Text(text))) => {
-                    self.mentioned(text);
-                    at + 1
-                }
+
                 _ => at + 1,
             };
         }
@@ -111,6 +113,14 @@ impl Reader<'_, '_> {
             }
             (Api::Run, Some(arguments)) if !arguments.is_empty() => self.process(&arguments),
             (Api::Get | Api::Send, Some(arguments)) if !arguments.is_empty() => self.request(api, &arguments),
+            (Api::Temporary, arguments) => {
+                if let Some(folder) = self.labelled(&arguments.unwrap_or_default(), "dir") {
+                    self.files(Role::Touch, folder);
+                }
+            }
+            (Api::Import, Some(_))
+                if self.is(end + 2, ')')
+                    && self.text(end + 1).is_some_and(|module| !api::is_guarded(self.dialect, module)) => {}
             (Api::Reflect, Some(arguments)) if self.reflects_harmlessly(&arguments) => {}
             (Api::Unpickle, Some(_))
                 if self.source.contains("pickle.dump")
@@ -161,7 +171,8 @@ impl Reader<'_, '_> {
     fn open(&mut self, arguments: &[Span]) {
         let second = arguments.get(1).filter(|second| !self.is(second.start + 1, '=')).cloned();
         let mode = second.or_else(|| self.labelled(arguments, "mode")).map(|mode| self.value(mode));
-        let writes = mode.as_ref().is_some_and(|mode| mode.is_opaque() || mode.text.contains(['w', 'a', 'x', '+']));
+        let writes = self.labelled(arguments, "inplace").is_some()
+            || mode.as_ref().is_some_and(|mode| mode.is_opaque() || mode.text.contains(['w', 'a', 'x', '+']));
         let Some(path) = arguments.first() else { return };
         if !writes || mode.is_some_and(|mode| mode.is_opaque() || mode.text.contains('+')) {
             self.files(Role::Read, path.clone());

@@ -167,7 +167,8 @@ impl Reader<'_, '_> {
             "os.path.basename" | "path.basename" => each(&|path| path.file_name().owned()),
             "glob.glob" | "glob.iglob" => each(&|pattern| Value { kind: pattern.kind.max(Kind::Pattern), ..pattern }),
             "os.listdir" | "fs.readdir" => vec![Value::glob("*")],
-            "range" => vec![Value::number()],
+            // A number is no path: it stands for a stream, as a descriptor does.
+            "range" | "io.StringIO" | "io.BytesIO" | "sys.stdin" | "sys.stdout" | "sys.stderr" => vec![Value::number()],
             "os.getcwd" | "process.cwd" | "pathlib.Path.cwd" | "__dirname" => vec![Value::exact(".")],
             "pathlib.Path.home" | "os.homedir" | "process.env.HOME" => vec![self.walker.home()],
             "tempfile.gettempdir" | "os.tmpdir" => vec![self.walker.temp_name().parent().owned()],

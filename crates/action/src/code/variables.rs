@@ -55,6 +55,9 @@ impl Reader<'_, '_> {
                     top.iter().map(|top| top.child(&Value::glob("**"))).collect()
                 }
                 Some((walk, _)) if walk == "os.walk" => vec![Value::glob("*")],
+                _ if self.name(after + 1) == Some("enumerate") && last == first + 2 && at == last => {
+                    self.items(after + 2).0.first().map_or_else(unknown, |items| self.expression(items.clone(), depth))
+                }
                 _ if is_single => self.expression(after + 1..end, depth),
                 _ => unknown(),
             });

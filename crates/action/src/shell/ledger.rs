@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::value::Stream;
-use super::{Value, Walker, limits};
+use super::{Kind, Value, Walker, limits};
 use crate::paths::{AbsPath, Disk, Entry, Zone};
 
 #[derive(Default)]
@@ -35,17 +35,6 @@ pub(super) enum Content {
     /// What was at another path, and is no longer there.
     Moved(AbsPath),
     Removed,
-}
-
-impl From<&Stream> for Content {
-    fn from(stream: &Stream) -> Self {
-        match stream {
-            Stream::Empty => Self::Text("".into()),
-            Stream::Text(text) => Self::Text(text.clone()),
-            Stream::Fetched(_) => Self::Fetched,
-            Stream::Lines(_) | Stream::Numbered | Stream::File(_) | Stream::Opaque => Self::Opaque,
-        }
-    }
 }
 
 impl Ledger {
@@ -147,6 +136,25 @@ impl Walker<'_> {
             [only] => only.clone(),
             [] if self.zone(path) == Zone::Workspace => Content::Edited,
             _ => Content::Opaque,
+        }
+    }
+
+    /// The text of the file `name`, where that is certain.
+    pub(super) fn text_of(&mut self, name: &Value<'_>) -> Value<'static> {
+        match self.content_of(&self.file_stream(name)) {
+            Content::Text(text) => Value::exact(text.to_string()),
+            _ => Value::new(name.text.to_string(), Kind::Opaque),
+        }
+    }
+
+    /// What reading `stream` gives, as the content of a file.
+    pub(super) fn content_of(&mut self, stream: &Stream) -> Content {
+        match stream {
+            Stream::Empty => Content::Text("".into()),
+            Stream::Text(text) => Content::Text(text.clone()),
+            Stream::File(name) => self.copy_of(&Value::exact(&**name)),
+            Stream::Fetched(_) => Content::Fetched,
+            Stream::Lines(_) | Stream::Numbered | Stream::Opaque => Content::Opaque,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::shell::ledger::Content;
 use crate::shell::programs::{self, Invocation};
-use crate::shell::value::Stream;
+
 use crate::shell::{Role, Value, Walker};
 use crate::{Target, capability};
 
@@ -63,8 +63,7 @@ impl Walker<'_> {
         }
         let diff = match named.map_or(self.stdin.clone(), |name| self.file_stream(name)) {
             _ if target.is_some() => Content::Opaque,
-            Stream::File(name) => self.copy_of(&Value::exact(&*name)),
-            stream => Content::from(&stream),
+            stream => self.content_of(&stream),
         };
         let Content::Text(diff) = diff else {
             return self.write(target.unwrap_or(&Value::exact(".")), target.is_none(), Some(Content::Edited));

@@ -5,7 +5,12 @@ use crate::shell::{Role, Value, Walker};
 
 impl Walker<'_> {
     pub(super) fn awk(&mut self, call: &Invocation<'_>) {
-        for program in call.values("-e").chain(call.operands.first().filter(|_| !call.flag("-e") && !call.flag("-f"))) {
+        let stored: Vec<_> = call.values("-f").map(|name| self.text_of(name)).collect();
+        for program in call
+            .values("-e")
+            .chain(&stored)
+            .chain(call.operands.first().filter(|_| !call.flag("-e") && !call.flag("-f")))
+        {
             let mut files = Vec::new();
             if program.is_opaque() {
                 self.unreadable("the program of `awk`", program);

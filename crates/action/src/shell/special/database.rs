@@ -3,7 +3,7 @@
 use crate::paths::Zone;
 use crate::shell::ledger::Content;
 use crate::shell::programs::Invocation;
-use crate::shell::value::Stream;
+
 use crate::shell::{Role, Value, Walker, names};
 use crate::tools::sql;
 use crate::{Class, Effect, Risk, capability};
@@ -24,12 +24,7 @@ impl Walker<'_> {
             streams.push(self.stdin.clone());
         }
         for stream in streams {
-            let content = if let Stream::File(name) = &stream {
-                self.copy_of(&Value::exact(&**name))
-            } else {
-                Content::from(&stream)
-            };
-            match content {
+            match self.content_of(&stream) {
                 Content::Text(text) if !text.is_empty() => texts.push(Value::exact(text.to_string())),
                 _ => self.unknown("the statements that it runs can't be seen"),
             }

@@ -6,7 +6,8 @@ use crate::shell::{Kind, Role, Value, Walker};
 impl Walker<'_> {
     pub(super) fn sed(&mut self, call: &Invocation<'_>) {
         let given = call.operands.first().filter(|_| !call.flag("-e") && !call.flag("-f"));
-        let scripts: Vec<_> = call.values("-e").chain(given).collect();
+        let stored: Vec<_> = call.values("-f").map(|name| self.text_of(name)).collect();
+        let scripts: Vec<_> = call.values("-e").chain(given).chain(&stored).collect();
         if let Some(script) = scripts.iter().find(|script| script.is_opaque()) {
             return self.unreadable("the script of `sed`", script);
         }

@@ -107,7 +107,7 @@ impl Walker<'_> {
             return;
         }
         let content = match (stream, append) {
-            (Stream::File(from), false) => self.copy_of(&Value::exact(&**from)),
+            (Stream::File(_), true) => Content::Opaque,
             (Stream::Text(tail), true) => {
                 match self.paths(&name.text).first().map(|path| self.versions(path)).as_deref() {
                     Some([]) => Content::Text(tail.clone()),
@@ -119,7 +119,7 @@ impl Walker<'_> {
                 }
             }
             (Stream::Empty, true) => Content::Edited,
-            _ => Content::from(stream),
+            _ => self.content_of(stream),
         };
         if let Stream::Fetched(url) = stream
             && !url.is_empty()
