@@ -17,7 +17,7 @@ const EXTENSION = ["package.json", "dist", "media", "schemas"].map((name) => joi
 export async function packageExtension(): Promise<void> {
   await buildWasm("release");
   const libraries = [
-    ...bundledPackages(await bundle("release")),
+    ...bundledPackages(await bundle("release", "fully")),
     ...(await linkedCrates("hermes-gate-wasm", WASM_TARGET)),
   ];
   const folder = stage("vsix", [...EXTENSION, ...DOCUMENTS]);

@@ -5,6 +5,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import test from "node:test";
+import { brotliDecompressSync } from "node:zlib";
 import { root, target, vsix } from "../../extension/scripts/paths";
 
 const contents = join(target, "vsix");
@@ -17,7 +18,7 @@ test("it is under 1.5 MB", () => {
 
 test("it holds its documents, the core, the plugin and every file that the manifest names", () => {
   const named = JSON.stringify(manifest).match(/(?<=")(\.\/)?(dist|media|schemas)\/[^"]+/g);
-  const needed = ["README.md", "CHANGELOG.md", "LICENSE", "dist/core_bg.wasm", "dist/plugin/launch.py", ...named];
+  const needed = ["README.md", "CHANGELOG.md", "LICENSE", "dist/core_bg.wasm.br", "dist/plugin/launch.py", ...named];
   assert.deepEqual(
     needed.filter((path) => !existsSync(join(contents, path))),
     [],
@@ -31,8 +32,9 @@ test("the notices name the libraries of the core and of the pages", () => {
 });
 
 test("the core names no folder of the machine that built it", () => {
+  const core = brotliDecompressSync(readFileSync(join(contents, "dist/core_bg.wasm.br")));
   for (const folder of [join(root, "crates"), join(homedir(), ".cargo")]) {
-    assert.ok(!read("dist/core_bg.wasm").includes(folder), folder);
+    assert.ok(!core.includes(folder), folder);
   }
 });
 
