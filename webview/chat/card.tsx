@@ -83,7 +83,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
         <Request call={call} item={item} />
         <p class="why with-icon">
           <Icon name="shield" label="Why it asks" />
-          <Prose text={call.reason} />
+          <Prose text={why(call)} />
         </p>
       </div>
       {card.remarks.map((remark) => (
@@ -149,6 +149,12 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
       </div>
     </section>
   );
+}
+
+/** The reason, without an opening that repeats what the card has just said of a part. */
+function why({ reason, parts }: CallView): string {
+  const said = parts.find(({ summary }) => reason.startsWith(`${summary}: `));
+  return said ? reason.slice(said.summary.length + 2).replace(/^./, (letter) => letter.toUpperCase()) : reason;
 }
 
 /** What the lasting answers on offer would cover. Two that cover the same share a line. */

@@ -12,6 +12,7 @@ import { agent, bridge, busy, chat, running, screen, waitingHere } from "./state
 
 /** Within this many pixels of an edge counts as being there. */
 const NEAR = 40;
+const CARD_MARGIN = 12;
 
 export function Timeline(): VNode {
   const scroller = useRef<HTMLDivElement>(null);
@@ -113,10 +114,14 @@ function Activity(): VNode | null {
 /** The focus goes to the call itself and not to a button, so that no key answers a card by accident. */
 function focusCall(item: number): boolean {
   const call = document.querySelector<HTMLElement>(`[data-item="${String(item)}"]`);
-  const card = call?.querySelector<HTMLElement>(".card");
-  call?.scrollIntoView({ block: card ? "end" : "center" });
-  (card ?? call)?.focus({ preventScroll: true });
-  return call !== null;
+  const scroller = call?.closest(".scroller");
+  if (!call || !scroller) return false;
+  const card = call.querySelector<HTMLElement>(".card");
+  // Not `scrollIntoView`, which also scrolls the frames around the page. A card's buttons are at its end.
+  const room = card ? CARD_MARGIN : (scroller.clientHeight - call.clientHeight) / 2;
+  scroller.scrollTop += call.getBoundingClientRect().bottom + room - scroller.getBoundingClientRect().bottom;
+  (card ?? call).focus({ preventScroll: true });
+  return true;
 }
 
 function showCall(item: number): void {
