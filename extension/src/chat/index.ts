@@ -7,6 +7,7 @@ import type { Agent, Services } from "../services";
 import { editorContext, mention } from "./context";
 import { serveDiffs } from "./diffs";
 import { ChatView, VIEW } from "./view";
+import { openWalkthrough } from "./walkthrough";
 
 export { onChatInView } from "./view";
 
@@ -29,8 +30,7 @@ export function registerChat(services: Services): void {
     addFileToChat: (uri: vscode.Uri, selected: vscode.Uri[] = [uri]) => attach(selected.map(mention)),
     revealCall: (chat: string, item: number) => view.reveal(chat, item),
     showWaitingCard: () => view.revealWaiting(),
-    getStarted: () =>
-      vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
+    getStarted: () => openWalkthrough(context),
   };
   for (const choice of Object.keys(CHOICES) as Choice[]) commands[choice] = () => view.answer(choice);
 
