@@ -12,6 +12,8 @@ import { Relay } from "./relay";
 
 // Without `--isolated`, a named profile hands over to the default profile's dashboard.
 const ARGUMENTS = ["dashboard", "--no-open", "--isolated", "--host", "127.0.0.1", "--port", "0"];
+/** Ends the process group when its input closes, should the editor crash. Windows ends a child with its parent. */
+const WATCHDOG = 'exec 3<&0; (read -r _ <&3; kill 0) & exec "$@" 3<&- </dev/null';
 const READY = /^HERMES_DASHBOARD_READY port=(\d+)/;
 const LOOPBACK = ["127.0.0.1", "localhost", "[::1]"];
 const GRACE_MS = 3000;
@@ -79,8 +81,11 @@ export class Dashboard implements vscode.Disposable {
     const install = await this.services.agent.find();
     if (!install || this.run !== run) return "Hermes was not found. Run “Hermes: Find or Install Hermes”.";
 
-    const launch = { program: install.executable, args: ARGUMENTS, cwd: homedir(), env: {} };
-    const { child, exited, lastLines } = new AgentProcess(launch, () => undefined);
+    const command =
+      process.platform === "win32"
+        ? { program: install.executable, args: ARGUMENTS }
+        : { program: "/bin/sh", args: ["-c", WATCHDOG, "sh", install.executable, ...ARGUMENTS] };
+    const { child, exited, lastLines } = new AgentProcess({ ...command, cwd: homedir(), env: {} }, () => undefined);
     run.process = child;
     // Hermes prints why it can't start to standard output.
     const printed: string[] = [];

@@ -26,6 +26,7 @@ export class CenterPanel implements vscode.Disposable {
     private readonly services: Services,
     private readonly panel: vscode.WebviewPanel,
   ) {
+    panel.iconPath = vscode.Uri.joinPath(services.context.extensionUri, "media", "icon.png");
     this.dashboard = new Dashboard(services, (dashboard) => this.page.post({ type: "dashboard", dashboard }));
     this.page = servePage<FromCenter, ToCenter>(services, panel.webview, {
       name: "center",
