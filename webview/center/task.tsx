@@ -11,9 +11,9 @@ import { bridge, chat } from "./state";
 import { Empty, focusGroup, Group, Mark, Problem } from "./widgets";
 
 const KINDS: Readonly<Record<LineKind, { verdict: Verdict; name: string; undo: string }>> = {
-  permit: { verdict: "allow", name: "May", undo: "Remove" },
+  permit: { verdict: "allow", name: "Allow", undo: "Remove" },
   suspended: { verdict: "ask", name: "On hold", undo: "Remove" },
-  prohibition: { verdict: "block", name: "Never", undo: "Lift" },
+  prohibition: { verdict: "block", name: "Block", undo: "Lift" },
 };
 
 export function Task(): VNode {
@@ -27,7 +27,7 @@ export function Task(): VNode {
         aside={<ChatPicker />}
       >
         <Problem text={error} />
-        {reply?.lines.length === 0 && <Empty>Nothing in this chat's messages permits or prohibits anything.</Empty>}
+        {reply?.lines.length === 0 && <Empty>No permit or prohibition is in force in this chat.</Empty>}
         <ul class="rows">
           {reply?.lines.map((line) => (
             <Line key={line.id} chat={query?.chat ?? ""} line={line} />
