@@ -6,6 +6,7 @@ import "./styles/frame.css";
 import "./styles/sections.css";
 import "./styles/activity.css";
 import { type ComponentType, render, type VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Section } from "../../extension/src/center/protocol";
 import { Icon } from "../shared/controls";
 import { Activity } from "./activity";
@@ -27,6 +28,8 @@ const SECTIONS: Readonly<Record<Section, { name: string; icon: string; View: Com
 };
 
 function Center(): VNode | null {
+  const panel = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => panel.current?.scrollTo(0, 0), [section.value]);
   if (!bridge.status.value) return null;
   const open = section.value;
   const { View } = SECTIONS[open];
@@ -50,7 +53,7 @@ function Center(): VNode | null {
           </button>
         ))}
       </div>
-      <div id="panel" class="panel" role="tabpanel" aria-labelledby={`tab-${open}`} tabIndex={0}>
+      <div ref={panel} id="panel" class="panel" role="tabpanel" aria-labelledby={`tab-${open}`} tabIndex={0}>
         <View />
         <DashboardFrame hidden={open !== "hermes"} />
       </div>

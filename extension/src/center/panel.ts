@@ -9,9 +9,8 @@ import { type Page, servePage } from "../page";
 import { forgetPhone, onPhoneChange, readCredentials, readOptions, writeOptions } from "../phone/settings";
 import type { Services } from "../services";
 import { Dashboard } from "./dashboard";
+import { FORMATS } from "./formats";
 import type { Destination, FromCenter, ToCenter } from "./protocol";
-
-const FORMAT_NAMES: Readonly<Record<ExportFormat, string>> = { jsonl: "JSON Lines", csv: "CSV" };
 
 export class CenterPanel implements vscode.Disposable {
   private readonly page: Page<ToCenter>;
@@ -129,7 +128,7 @@ export class CenterPanel implements vscode.Disposable {
     const file = await vscode.window.showSaveDialog({
       title: "Export Activity",
       defaultUri: vscode.Uri.file(join(homedir(), `hermes-activity.${format}`)),
-      filters: { [FORMAT_NAMES[format]]: [format] },
+      filters: { [FORMATS[format]]: [format] },
     });
     if (!file) return;
     const { text } = this.services.core.ask({ type: "export", filter, format });

@@ -2,7 +2,8 @@
 
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Filter } from "../../../extension/src/generated/core";
+import type { ExportFormat, Filter } from "../../../extension/src/generated/core";
+import { FORMATS } from "../../../extension/src/center/formats";
 import { ANSWERERS } from "../../../extension/src/page/words";
 import { Button } from "../../shared/controls";
 import { useChatTitles } from "../chat-picker";
@@ -37,24 +38,19 @@ export function Activity(): VNode {
       aside={
         <span class="controls">
           <span class="muted" role="status">
-            {reply && count(reply.total, "call")}
+            {query ? reply && count(reply.total, "call") : "Reading the history…"}
           </span>
-          <Button
-            kind="link"
-            icon="export"
-            aria-label="Export JSON Lines"
-            onClick={() => bridge.post({ type: "export", filter, format: "jsonl" })}
-          >
-            JSON Lines
-          </Button>
-          <Button
-            kind="link"
-            icon="export"
-            aria-label="Export CSV"
-            onClick={() => bridge.post({ type: "export", filter, format: "csv" })}
-          >
-            CSV
-          </Button>
+          {Object.entries(FORMATS).map(([format, name]) => (
+            <Button
+              key={format}
+              kind="link"
+              icon="export"
+              aria-label={`Export ${name}`}
+              onClick={() => bridge.post({ type: "export", filter, format: format as ExportFormat })}
+            >
+              {name}
+            </Button>
+          ))}
         </span>
       }
     >

@@ -1,0 +1,6 @@
+// The page imports this file too, so nothing here may need VS Code.
+
+import type { ExportFormat } from "../generated/core";
+
+/** The name of each export format, by its file extension. */
+export const FORMATS: Readonly<Record<ExportFormat, string>> = { jsonl: "JSON Lines", csv: "CSV" };
