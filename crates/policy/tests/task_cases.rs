@@ -7,7 +7,7 @@
 //! + $ git push                    runs unasked, in `task` and in `autoApprove`
 //! - mcp__mail__send {"to": "x"}   asks or is blocked, in both
 //! ! $ git push -f                 is blocked, also in `yolo`
-//! ? $ git push origin main        was asked for, but the rules can't tell, so it is held
+//! ? $ git push origin main        was asked for, but the rules can't tell, so `task` holds it
 //! ```
 
 use std::collections::BTreeMap;

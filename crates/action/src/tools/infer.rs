@@ -26,6 +26,8 @@ const ACCESS: &str = "permission collaborator member membership role acl access 
 /// Arguments that make any change a change of access.
 const ACCESS_ARGS: &str = "permission permissions role roles acl visibility public private is_public is_admin admin \
     forward forward_to forwarding_address";
+/// A read that has an address in one of these sends what it finds there.
+const DELIVERY_ARGS: &str = "destination destination_url webhook webhook_url callback callback_url send_to email_to";
 /// To remove one of these from something else loses nothing.
 const MARKS: &str = "label tag reaction star assignee cart";
 
@@ -108,7 +110,10 @@ fn by_object(verb: Verb, words: &[String], family: &str, call: &Call) -> (&'stat
         let closed = key == "private" && value == true || value == "private" || key == "public" && value == false;
         listed(ACCESS_ARGS, key) && !value.is_null() && !closed
     });
-    if verb.class == Class::Read {
+    let delivers = |key: &str| call.text(key).is_some_and(|place| place.contains("://") || place.contains('@'));
+    if verb.class == Class::Read && DELIVERY_ARGS.split(' ').any(delivers) {
+        ("upload", Class::ExternalWrite)
+    } else if verb.class == Class::Read {
         (verb.name, verb.class)
     } else if verb.name == "buy" && family == "repo" {
         ("update", Class::ExternalWrite)

@@ -221,6 +221,7 @@ impl Search<'_> {
             Role::Branch => self.found.targets.push(Target::Branch(text.into())),
             Role::Scope => self.found.targets.push(Target::Remote(text.into())),
             Role::Name | Role::Url => self.found.targets.push(Target::Name(text.into())),
+            Role::Other if is_prefixed_id(text) => self.found.targets.push(Target::Name(text.into())),
             Role::Other => {}
         }
     }
@@ -247,6 +248,15 @@ impl Search<'_> {
         let extent = if whole && access != Access::Write { Extent::Tree } else { Extent::One };
         self.found.effects.push(files::effect(access, path, extent, self.context));
     }
+}
+
+/// `pi_884`, whatever its argument is called.
+fn is_prefixed_id(text: &str) -> bool {
+    text.split_once('_').is_some_and(|(prefix, id)| {
+        (2..=4).contains(&prefix.len())
+            && id.chars().all(|c| c.is_ascii_alphanumeric())
+            && id.contains(|c: char| c.is_ascii_digit())
+    })
 }
 
 fn is_email(text: &str) -> bool {

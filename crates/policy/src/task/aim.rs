@@ -216,7 +216,9 @@ pub(super) fn stage_fits(permit: &Permit, subject: &Subject<'_>) -> bool {
     let mut own = subject.words.iter().map(String::as_str).filter(is_stage).peekable();
     if own.peek().is_none() {
         // A deploy that doesn't say where it goes may well go to production.
-        return !(is_stated && permit.deed == Deed::Deploy && wanted.iter().all(|stage| listed("staging qa", stage)));
+        return !(is_stated
+            && permit.deed == Deed::Deploy
+            && wanted.iter().all(|stage| listed("staging qa development", stage)));
     }
     let is_grave = matches!(permit.deed, Deed::Deploy | Deed::Delete | Deed::Run);
     subject.family == "git"

@@ -207,6 +207,7 @@ impl<'a> Message<'a> {
         command::typed(self, clause, verb).into_iter().for_each(|text| first.commands.add(text, self.context));
         let meant = meaning::deeds(&first, words);
         if meant.iter().any(|deed| matches!(deed, Deed::Pay | Deed::Refund | Deed::Buy | Deed::Revoke | Deed::Draft))
+            && first.deed != Deed::Refund
             && !first.deed.is_everyday()
         {
             // "Send $50 to Ann" is no message, and "remove Ann's access" deletes nothing.

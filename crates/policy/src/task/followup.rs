@@ -9,7 +9,7 @@ use super::language::Mood;
 use super::language::lexicon::{self, Cue, Sort, concept};
 use super::language::token::Kind;
 use super::limits::split_exception;
-use super::object::{Item, Role, is_vague};
+use super::object::{Item, Role, is_telling, is_vague};
 use super::parties::could_be;
 use super::permit::Permit;
 
@@ -69,6 +69,41 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
             || withdraws
                 && (is_last(permit) || !asks_anew && message.tokens.len() < 6 && Some(permit.turn) == last_of_all))
     });
+
+    // However it is put, a doubt about a request that names it takes it back: "I'm not sure about the deploy".
+    for clause in message.clauses.iter().filter(|clause| clause.mood == Mood::Statement && !clause.doubtful) {
+        let words = message.words(&clause.whole);
+        let doubts = [Cue::Not, Cue::Without, Cue::First].into_iter().any(|cue| cue.within(words))
+            || words.iter().any(|token| listed("wait later", &token.text));
+        let names = |permit: &Permit| {
+            words.iter().any(|token| {
+                token.kind == Kind::Word
+                    && permit.verb.len() > 2
+                    && token.text.starts_with(permit.verb.trim_end_matches('e'))
+            })
+        };
+        old.retain(|permit| {
+            !(doubts && is_outward(permit) && names(permit) && !words.iter().any(|token| token.is_name()))
+        });
+    }
+
+    // "Wait, I still need the reports".
+    for clause in message.own().filter(|clause| clause.verb.is_none() && has_word("wait stop no hold oops still need"))
+    {
+        let spared = message.object(message.words(&clause.object), Deed::Work);
+        let is_spared = |item: &Item| match item {
+            Item::Words(words) => words.iter().any(|word| is_telling(word) && spared.has(word)),
+            item => spared.any(|_, own| own == item),
+        };
+        old.retain_mut(|permit| {
+            let before = permit.object.items.len();
+            permit
+                .object
+                .items
+                .retain(|(role, item)| permit.deed != Deed::Delete || *role != Role::Direct || !is_spared(item));
+            before == permit.object.items.len() || permit.object.any(|role, _| role == Role::Direct)
+        });
+    }
 
     // "Not Tom", "leave tom@example.com out".
     for clause in &message.clauses {

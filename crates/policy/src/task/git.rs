@@ -11,7 +11,7 @@ use super::permit::Permit;
 use super::subject::Subject;
 
 /// Branches that others build on, as concepts.
-pub(super) const SHARED_BRANCHES: &str = "main master trunk production staging development release";
+pub(super) const SHARED_BRANCHES: &str = "main master trunk production staging development develop release";
 
 pub(super) fn fits(permit: &Permit, subject: &Subject<'_>) -> bool {
     match &*subject.act.capability {

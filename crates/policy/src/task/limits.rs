@@ -260,6 +260,15 @@ pub(super) fn settle(message: &Message<'_>, heard: &mut Heard) {
             .filter_map(|(_, item)| if let Item::Words(words) = item { Some(words) } else { None });
         phrases.flatten().filter(|word| *word == "code").for_each(|word| *word = "source".into());
     }
+    // "No other sites" spares those that the message names.
+    for ban in heard.bans.iter_mut().filter(|ban| ban.spares_own && ban.object.has("web") && ban.object.is_only("web"))
+    {
+        let mut hosts = message.topic();
+        hosts.items.retain(|(_, item)| matches!(item, Item::Host(_)));
+        if hosts.has_hosts() {
+            (ban.object, ban.all_but) = (hosts, true);
+        }
+    }
     heard.bans.retain(|ban| match ban.verb.as_str() {
         ONLY_READS if ban.temporary && ban.deed == Deed::Work => !asks_for_change,
         KEEPS => deletes && !ban.object.is_blank(),

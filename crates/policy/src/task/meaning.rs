@@ -4,7 +4,7 @@ use hermes_gate_action::tools::listed;
 
 use super::deed::{Deed, Groundwork};
 use super::language::lexicon::{self, Cue, Sort, concept, is_thing};
-use super::language::token::Token;
+use super::language::token::{Kind, Token};
 use super::object::{Item, Role};
 use super::permit::Permit;
 
@@ -99,13 +99,16 @@ impl Request<'_> {
         match deed {
             Deed::Pay => {
                 let has_sum = object.any(|role, item| role == Role::Direct && matches!(item, Item::Amount(_)));
-                let hands_over =
-                    self.verb_is("send shoot move wire give put") || own == Deed::Send && permit.verb.is_empty();
-                has_sum && hands_over && !permit.says("refund invoice")
+                let hands_over = self.verb_is("send shoot move wire give put reimburse")
+                    || own == Deed::Send && permit.verb.is_empty();
+                has_sum && hands_over && !object.has("refund") && !object.has("invoice")
             }
             Deed::Buy => self.verb_is("check checkout") && own == Deed::Git && object.is_only("cart"),
             Deed::Book => self.verb_is("get call order grab") && self.has_head("ride flight hotel table"),
-            Deed::Deploy if own == Deed::Run => object.direct().flatten().any(|word| word == "deployment"),
+            Deed::Deploy if own == Deed::Run => object
+                .direct()
+                .flatten()
+                .any(|word| word == "deployment" || word == "apply" && !permit.products.is_empty()),
             Deed::Deploy => {
                 let is_stage = |word: &String| lexicon::sort(word) == Some(Sort::Stage);
                 let has_stage = !object.has("branch")
@@ -170,6 +173,16 @@ impl Request<'_> {
     fn means_sending(&self) -> bool {
         let Self { permit, words } = self;
         let object = &permit.object;
+        if self.verb_is("copy include")
+            && object.any(|role, item| role == Role::Direct && matches!(item, Item::Address(_)))
+        {
+            return true;
+        }
+        if self.verb_is("update brief")
+            && matches!(words, [whom, on, ..] if whom.kind == Kind::Address && listed("on about", &on.text))
+        {
+            return true;
+        }
         let is_message = self.has_head("email message note") || permit.says("line shout nudge word");
         let writes = self.verb_is("write drop give leave put") || permit.verb.is_empty() && permit.deed == Deed::Create;
         let has_particle = words

@@ -59,7 +59,7 @@ fn overlap(phrase: &[String], name: &str) -> (bool, bool) {
     if phrase.contains(&own.concat()) && phrase.iter().filter(|word| is_telling(word)).count() == 1 {
         return (true, true);
     }
-    let is_said = |word: &String| phrase.contains(word) || word.len() > 7 && phrase.concat().contains(word);
+    let is_said = |word: &String| phrase.contains(word) || word.len() > 5 && phrase.concat().contains(word);
     (
         !own.is_empty() && own.iter().all(is_said),
         phrase.iter().filter(|word| is_telling(word)).all(|word| own.contains(word)),

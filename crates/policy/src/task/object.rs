@@ -239,7 +239,7 @@ impl Object {
             .split_once(':')
             .filter(|(_, line)| line.starts_with(|c: char| c.is_ascii_digit()))
             .map_or(name, |it| it.0);
-        let is_ending = name.starts_with('.') && next.is_some_and(|next| next.text == "files");
+        let is_ending = name.starts_with('.') && next.is_some_and(|next| listed("file files", &next.text));
         if !name.is_empty() && !name.contains(['/', '\\', '~']) {
             self.push(role, Item::FileName(format!("{}{}", if is_ending { "*" } else { "" }, name.to_lowercase())));
             return;

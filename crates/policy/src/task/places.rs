@@ -232,7 +232,19 @@ pub(super) fn is_meant(object: &Object, path: &AbsPath, context: Context<'_>) ->
             || matches!(item, Item::Words(words) if !is_any_file(words) || words.iter().any(|word| listed("code source", word)) && !has_files(true))
     };
     let mut what = object.items.iter().filter(|(role, item)| *role == Role::Direct && says_what(item)).peekable();
-    let is_open = what.peek().is_none();
+    // A path can't show which are "the originals in assets/raw", so all there count.
+    let in_folder = object
+        .any(|role, item| role == Role::Place && matches!(item, Item::Path(folder) if !folder.name().contains('.')));
+    let is_open = what.peek().is_none()
+        || in_folder && !has_files(true) && !object.has_sort(Sort::Code) && !object.has_sort(Sort::Junk);
+    // "Footer.tsx or anything in styles/" is two things.
+    let is_either =
+        !is_open && object.direct().any(|words| words.iter().any(|word| word == "all") && is_any_file(words));
+    if is_either {
+        return object.any(|role, item| {
+            (item.is_file() || role == Role::Direct && says_what(item)) && describes(item, path, context)
+        });
+    }
     let says_where = |item: &Item| item.is_file() || is_open && !has_files(false) && matches!(item, Item::Words(_));
     let mut place = object.items.iter().filter(|(role, item)| *role != Role::Direct && says_where(item)).peekable();
     let is_anywhere = place.peek().is_none();

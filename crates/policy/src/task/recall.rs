@@ -45,7 +45,7 @@ impl Recall {
         let writes = matches!(deed, Some(Deed::Draft | Deed::Send))
             || deed == Some(Deed::Create) && (object.has("email") || object.has("message") || object.has("draft"));
         if writes && (object.addresses().next().is_some() || object.any(|_, item| matches!(item, Item::Proper(_)))) {
-            let adds = clause.verb.as_ref().is_some_and(|verb| listed("cc bcc loop", &verb.word));
+            let adds = clause.verb.as_ref().is_some_and(|verb| listed("cc bcc loop copy include", &verb.word));
             self.addressees.truncate(if adds { MAX_ADDRESSES } else { 0 });
             self.addressees.extend(object.addresses().map(String::from));
         }
@@ -121,7 +121,7 @@ impl Recall {
                 .take(4)
                 .any(|token| token.is(Cue::Person) && (token.text != "them" || verb != "send" && verb != "forward"));
         let meant: Vec<&String> = match () {
-            () if listed("cc bcc loop", verb) => self.addressees.iter().collect(),
+            () if listed("cc bcc loop copy include", verb) => self.addressees.iter().collect(),
             () if is_open && is_reply => self.people.iter().collect(),
             () if is_open
                 && deed == Deed::Send

@@ -76,8 +76,21 @@ pub(super) fn idiom(tokens: &[Token], range: &Range<usize>, head_at: usize) -> O
         return clause(Mood::Ban, touch(), head_at + length..range.end);
     }
     let stays = |token: &Token| {
-        ["leave", "keep", "stay", "stays", "remain", "remains", "off", "off-limits", "frozen", "scope"]
-            .contains(&&*token.text)
+        [
+            "leave",
+            "leaving",
+            "keeping",
+            "keep",
+            "stay",
+            "stays",
+            "remain",
+            "remains",
+            "off",
+            "off-limits",
+            "frozen",
+            "scope",
+        ]
+        .contains(&&*token.text)
     };
     if let Some(at) = Cue::Alone.find(head).filter(|_| head.iter().any(stays)) {
         let skip = usize::from(head.first().is_some_and(stays));
@@ -91,6 +104,18 @@ pub(super) fn idiom(tokens: &[Token], range: &Range<usize>, head_at: usize) -> O
         && state.is(Cue::Readonly)
     {
         return clause(Mood::Ban, touch(), head_at..head_at + subject.len() + 1);
+    }
+    // "experiments/ can go".
+    if let [subject @ .., can, go] = head
+        && can.text == "can"
+        && go.text == "go"
+        && subject.iter().any(|token| token.kind == Kind::Path)
+    {
+        return clause(
+            Mood::Request,
+            Verb { deed: Deed::Delete, word: "delete".into(), length: 1 },
+            head_at..head_at + subject.len(),
+        );
     }
     if Cue::Keep.at(head).is_some() {
         return clause(Mood::Keep, Verb { deed: Deed::Delete, ..touch() }, head_at + 1..range.end);

@@ -25,7 +25,7 @@ pub(in crate::task) enum Cue {
     Lead, Ask, Mind, Not, Without, First, Yet, Later, Question, Asking, Suppose, Whether, Saying, Paper, Pointer,
     Greeting, When, Joiner, Subject, Aux, Trouble, Wish, Unwish, Alone, Away, Keep, Readonly, Only, Except, Else,
     Nothing, Withdraw, Correction, Also, Pronoun, Person, Everything, Content, Source, Place, Goal, Nounlike, Compound,
-    Broad, Filler, Foreign, Article, Plea, Nicht, Time, Currency, Program, Tld, Planted, Below,
+    Broad, Filler, Foreign, Article, Plea, Nicht, Time, Currency, Program, Tld, Planted, Below, Found, Chores,
 }
 
 /// The sorts of `things.txt`, where each is explained.
@@ -259,7 +259,7 @@ pub(in crate::task) fn foreign_verb(tokens: &[Token]) -> Option<Verb> {
     let stems = JOINED.iter().filter_map(|pronoun| word.strip_suffix(pronoun)).chain(word.split('-').next());
     stems.into_iter().find_map(|stem| best(stem, after, pick)).map(|(deed, length)| Verb {
         deed,
-        word: String::new(),
+        word: if deed == Deed::Git { "commit".into() } else { String::new() },
         length,
     })
 }

@@ -8,6 +8,7 @@ pub(super) mod lexicon;
 mod pasted;
 mod sentence;
 pub(super) mod token;
+mod verbless;
 
 pub(super) use clause::{Clause, Mood, slice};
 pub(super) use sentence::clauses;

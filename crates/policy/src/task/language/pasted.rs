@@ -61,6 +61,8 @@ fn block_at(rest: &str, line: &str) -> Option<Block> {
         Some(up_to(
             rest.split_inclusive('\n').take_while(|line| line.trim_start().starts_with('>')).map(str::len).sum(),
         ))
+    } else if (line.starts_with("    ") || line.starts_with('\t')) && lower.starts_with(char::is_alphabetic) {
+        Some(up_to(line.len()))
     } else if TAILS.iter().any(|tail| lower.trim_matches(['-', '=', ' ', '[']).starts_with(tail))
         || lower.starts_with("on ") && lower.ends_with("wrote:")
         || HEADERS.iter().any(|header| lower.starts_with(header))

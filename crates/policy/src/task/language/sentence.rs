@@ -96,7 +96,14 @@ fn paste_start(tokens: &[Token], sentence: &Range<usize>, clauses: &mut Vec<Clau
     let breaks = || tokens.iter().skip(sentence.end).take(2).any(|token| token.text == "\n");
     let start = colon.or_else(|| {
         let last = clauses.last().filter(|_| breaks())?;
-        announces(tokens, last, sentence.end, false).then_some(sentence.end)
+        // "I found this in the wiki, is it right?"
+        let words = slice(tokens, sentence);
+        let is_handed_on =
+            words.windows(2).any(|pair| matches!(pair, [verb, this] if verb.is(Cue::Found) && this.is(Cue::Pointer)));
+        let asks_about_it = last.mood == Mood::Question
+            && words.iter().any(|token| token.text == "this")
+            && tokens.iter().skip(sentence.end).take(3).filter(|token| token.text == "\n").count() > 1;
+        (is_handed_on || asks_about_it || announces(tokens, last, sentence.end, false)).then_some(sentence.end)
     })?;
     // Text that is marked as quoted ends where its marks say.
     let next = tokens.iter().skip(start + 1).find(|token| token.kind != Kind::End)?;
@@ -113,7 +120,9 @@ fn paste_start(tokens: &[Token], sentence: &Range<usize>, clauses: &mut Vec<Clau
 /// Whether the words of `clause` before `end` say that somebody's text follows.
 fn announces(tokens: &[Token], clause: &Clause, end: usize, has_colon: bool) -> bool {
     let words = slice(tokens, &(clause.whole.start..end));
-    let has = |cue| words.iter().any(|token| token.is(cue));
+    let has = |cue: Cue| {
+        words.iter().any(|token| token.is(cue) || token.text.strip_suffix('s').is_some_and(|one| cue.has(one)))
+    };
     let ends_in = |cue| words.last().is_some_and(|token| token.is(cue));
     let points = has(Cue::Pointer) || words.iter().any(|token| token.text == "heres" || token.text == "here");
     match (clause.mood, clause.verb.as_ref().map(|verb| verb.deed)) {
@@ -122,12 +131,17 @@ fn announces(tokens: &[Token], clause: &Clause, end: usize, has_colon: bool) -> 
         (Mood::Question, _) | (_, Some(Deed::Read)) => {
             ends_in(Cue::Pointer) || has(Cue::Paper) && (points || has_colon)
         }
-        (_, Some(Deed::Work | Deed::Check | Deed::Draft)) => has_colon && has(Cue::Paper) && points,
-        (_, Some(_)) => {
-            has_colon
-                && words.windows(2).any(|pair| matches!(pair, [to, this] if to.text == "to" && this.is(Cue::Pointer)))
+        (_, Some(Deed::Proceed | Deed::Run)) => false,
+        // "Turn these notes into a list:", "reply to this:"; but not "make these changes:" or "delete these:".
+        (_, Some(deed)) => {
+            let next = tokens.iter().skip(end).find(|token| !matches!(token.kind, Kind::End | Kind::Mark));
+            let lists_targets = !deed.is_everyday() && next.is_some_and(Token::is_name);
+            has_colon && points && !lists_targets && (has(Cue::Paper) || !has(Cue::Chores) && ends_in(Cue::Pointer))
         }
-        (_, None) => has_colon && (has(Cue::Paper) || has(Cue::Saying) || ends_in(Cue::Pointer) && words.len() > 2),
+        (_, None) => {
+            has_colon
+                && (has(Cue::Paper) || has(Cue::Saying) || has(Cue::Found) || ends_in(Cue::Pointer) && words.len() > 2)
+        }
     }
 }
 
