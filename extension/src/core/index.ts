@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { brotliDecompressSync } from "node:zlib";
 import * as vscode from "vscode";
 import type { Output, Query, Setup, Status } from "../generated/core";
 import type { Core, ReplyTo } from "../services";
@@ -23,7 +24,7 @@ export function createCore(context: vscode.ExtensionContext, log: vscode.LogOutp
   let status: Status;
 
   const engine = new Engine({
-    module: readFileSync(context.asAbsolutePath("dist/core_bg.wasm")),
+    module: brotliDecompressSync(readFileSync(context.asAbsolutePath("dist/core_bg.wasm.br"))),
     machine,
     setup: () => setup(context),
     output(output) {
