@@ -50,11 +50,12 @@ impl Target {
 /// A profile's phone settings, and whether its questions go to the phone.
 pub(crate) fn settings(profile: &Profile) -> anyhow::Result<(PhoneSettings, bool)> {
     let stored = ProfilePhone::read(&profile.hermes_home, &RealDisk).map_err(|error| anyhow!(error))?;
+    // As in Hermes, the profile's `.env` outranks the environment.
     let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let settings = PhoneSettings {
         server: stored.server.unwrap_or_else(|| DEFAULT_SERVER.into()),
-        topic: variable("NTFY_APPROVAL_TOPIC").or(stored.topic).unwrap_or_default(),
-        token: variable("NTFY_APPROVAL_TOKEN").or(stored.token),
+        topic: stored.topic.or(variable("NTFY_APPROVAL_TOPIC")).unwrap_or_default(),
+        token: stored.token.or(variable("NTFY_APPROVAL_TOKEN")),
         priority: stored.priority.unwrap_or_else(|| DEFAULT_PRIORITY.into()),
         send_command: stored.send_command.unwrap_or(true),
     };
