@@ -5,17 +5,11 @@ use serde_json::{Map, Value};
 
 use super::Gate;
 use super::judge::{Asker, Request};
-use crate::Coverage;
+use crate::{Choice, Coverage};
 
 impl Gate {
     pub(super) fn permission(&mut self, id: u32, request: &Value) {
-        // Only the one-time options are ever sent: a lasting one would loosen the agent behind the gate's back.
-        let option = |kind: &str| {
-            let option =
-                request.get("options")?.as_array()?.iter().find(|option| text(option, "/kind") == Some(kind))?;
-            text(option, "/optionId").map(str::to_owned)
-        };
-        let asker = Asker::Acp { id, allow: option("allow_once"), reject: option("reject_once") };
+        let asker = asker_of(id, request);
         let chat = match self.chat_of(text(request, "/sessionId").unwrap_or_default()) {
             Ok(chat) => chat,
             Err(refusal) => return self.reply(&asker, Some(refusal)),
@@ -41,6 +35,24 @@ impl Gate {
 
 fn text<'a>(value: &'a Value, pointer: &str) -> Option<&'a str> {
     value.pointer(pointer)?.as_str()
+}
+
+/// Only a one-time option is ever sent back: a lasting one would loosen the agent behind the gate's back.
+fn asker_of(id: u32, request: &Value) -> Asker {
+    let option = |member: &str, value: &str| {
+        let option = request.get("options")?.as_array()?.iter().find(|option| text(option, member) == Some(value))?;
+        text(option, "/optionId").map(str::to_owned)
+    };
+    let allow = option("/kind", "allow_once");
+    let offered = [
+        (Choice::AllowOnce, allow.is_some()),
+        // ACP has no kind for it.
+        (Choice::AllowSession, allow.is_some() && option("/optionId", "allow_session").is_some()),
+        (Choice::RejectOnce, true),
+        (Choice::AlwaysDeny, option("/kind", "reject_always").is_some()),
+    ];
+    let offered = offered.into_iter().filter_map(|(choice, offered)| offered.then_some(choice)).collect();
+    Asker::Acp { id, allow, reject: option("/kind", "reject_once"), offered }
 }
 
 /// Hermes describes an edit as a tool with its arguments, and a command by its text.

@@ -229,7 +229,7 @@ impl Gate {
                     message: refusal.unwrap_or_default(),
                 });
             }
-            Asker::Acp { id, allow, reject } => {
+            Asker::Acp { id, allow, reject, .. } => {
                 let option = if refusal.is_none() { allow } else { reject };
                 self.outputs.push(Output::Permission { id: *id, option: option.clone() });
             }

@@ -24,8 +24,8 @@ pub(super) enum Asker {
     Call(u64),
     /// Hermes's own question about a call.
     Flag(u64),
-    /// An ACP request, with the ids of its options.
-    Acp { id: u32, allow: Option<String>, reject: Option<String> },
+    /// An ACP request, with the ids of its one-time options and the buttons that its options stand for.
+    Acp { id: u32, allow: Option<String>, reject: Option<String>, offered: Vec<Choice> },
 }
 
 impl Asker {
@@ -244,10 +244,11 @@ impl Gate {
 
     fn new_card(&self, question: &Question) -> Card {
         let Offer { grant, denial, .. } = &question.judgement.offer;
-        let can_allow = !matches!(question.request.asker, Asker::Acp { allow: None, .. });
+        let withheld =
+            |choice| matches!(&question.request.asker, Asker::Acp { offered, .. } if !offered.contains(&choice));
         let choices = [
-            (Choice::AllowOnce, can_allow),
-            (Choice::AllowSession, can_allow && !grant.is_empty()),
+            (Choice::AllowOnce, true),
+            (Choice::AllowSession, !grant.is_empty()),
             (Choice::RejectOnce, true),
             (Choice::AlwaysDeny, !denial.is_empty()),
         ];
@@ -257,7 +258,10 @@ impl Gate {
         Card {
             deadline: self.now + self.patience(),
             revision: 0,
-            choices: choices.into_iter().filter_map(|(choice, offered)| offered.then_some(choice)).collect(),
+            choices: choices
+                .into_iter()
+                .filter_map(|(choice, possible)| (possible && !withheld(choice)).then_some(choice))
+                .collect(),
             grant: words(grant),
             denial: words(denial),
             remarks: Vec::new(),

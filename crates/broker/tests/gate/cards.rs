@@ -195,7 +195,7 @@ fn one_action_is_one_question() {
     let id = rig.run("rm -rf src");
     rig.click("allowOnce");
     rig.plugin(json!({ "type": "flag", "id": 50, "session": "s", "call": id, "command": "rm -rf src", "description": "delete" }));
-    let kinds = ["allow_always", "allow_once", "reject_once"];
+    let kinds = ["allow_always", "allow_session", "allow_once", "reject_once"];
     let (first, second) = (acp(&mut rig, 1, "rm -rf src", &kinds), acp(&mut rig, 2, "rm -rf src", &kinds));
     assert_eq!((rig.verdict(50), first(&rig), second(&rig)), (Some(true), Some(Some("allow_once".into())), None));
     rig.click("allowSession");
@@ -205,12 +205,15 @@ fn one_action_is_one_question() {
 #[test]
 fn an_agents_permanent_allow_is_never_offered_or_sent() {
     let mut rig = Rig::editor();
-    let answer = acp(&mut rig, 1, "ls", &["allow_always", "reject_once"]);
+    let answer = acp(&mut rig, 1, "ls", &["allow_always", "reject_once", "reject_always"]);
     assert_eq!(rig.status.waiting[0].choices, [Choice::RejectOnce, Choice::AlwaysDeny]);
     rig.click("allowOnce");
     assert_eq!(answer(&rig), None);
     rig.click("rejectOnce");
     assert_eq!(answer(&rig), Some(Some("reject_once".into())));
+
+    let _ = acp(&mut rig, 2, "ls", &["allow_once", "reject_once"]);
+    assert_eq!(rig.status.waiting[0].choices, [Choice::AllowOnce, Choice::RejectOnce]);
 }
 
 #[test]
