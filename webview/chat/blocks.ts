@@ -3,8 +3,10 @@
 import markdownIt, { type Token } from "markdown-it";
 import { type ComponentChild, h } from "preact";
 
-/** How much new text one step takes in. */
-const STEP = 3000;
+/** How much new text is parsed at a time. */
+const PIECE = 3000;
+/** More makes a burst cheaper, as it takes fewer frames, but each task longer. */
+const PIECES_PER_STEP = 2;
 /** A paragraph, list or table longer than this is continued as a new one. */
 const MAX_BLOCK = 6000;
 
@@ -29,16 +31,16 @@ export class Blocks {
 
   /** `text` starts with what earlier calls were given. Call again while `behind` is true. */
   step(text: string): { nodes: ComponentChild[]; behind: boolean } {
-    const fresh = text.slice(this.#taken, this.#taken + STEP);
-    if (fresh) {
-      this.#taken += fresh.length;
-      this.#source += fresh.replaceAll("\r", "");
+    for (let pieces = 0; pieces < PIECES_PER_STEP && this.#taken < text.length; pieces++) {
+      const piece = text.slice(this.#taken, this.#taken + PIECE);
+      this.#taken += piece.length;
+      this.#source += piece.replaceAll("\r", "");
       this.#advance();
-    }
-    if (this.#finished.length > 0 && this.#taken - this.#sealedAt >= STEP) {
-      this.#sealed.push(h("div", { class: "blocks sealed" }, this.#finished));
-      this.#sealedAt = this.#taken;
-      this.#finished = [];
+      if (this.#finished.length > 0 && this.#taken - this.#sealedAt >= PIECE) {
+        this.#sealed.push(h("div", { class: "blocks sealed" }, this.#finished));
+        this.#sealedAt = this.#taken;
+        this.#finished = [];
+      }
     }
     const last = h("div", { class: "blocks" }, [...this.#finished, ...this.#open]);
     return { nodes: [...this.#sealed, last], behind: this.#taken < text.length };
