@@ -23,6 +23,8 @@ impl Walker<'_> {
             self.join(failed.take());
             if matches!(statement.terminator, Some(StmtTerminator::Background(_))) {
                 self.subshell(|walker| drop(walker.perhaps(|walker| walker.statement(statement, source))));
+                // The last job, as `kill` and `wait` also take it.
+                self.scope.set("!", vec![Value::exact("%%")], false);
             } else {
                 failed = self.statement(statement, source);
             }

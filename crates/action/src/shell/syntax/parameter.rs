@@ -87,8 +87,7 @@ impl Walker<'_> {
             ("TMPDIR", _, Some(temp)) => path(temp),
             ("USER" | "LOGNAME" | "HOSTNAME" | "OSTYPE", ..) => Value::glob("?*"),
             ("?" | "$" | "#" | "RANDOM" | "SECONDS" | "UID" | "EUID" | "LINENO" | "PIPESTATUS", ..) => Value::number(),
-            // The last job, as `kill` and `wait` also take it.
-            ("!", ..) => Value::exact("%%"),
+
             ("*", ..) => return self.variable(ARGUMENTS),
             (ARGUMENTS, ..) => Value::new("$@", Kind::Words),
             _ => match (name.parse::<usize>(), self.scope.get(ARGUMENTS)) {

@@ -48,6 +48,8 @@ impl Draft {
                     return None;
                 }
                 '$' if next == Some('\\') && letters.clone().nth(1) == Some('\n') => return None,
+                // Brace expansion could put a name after it.
+                '$' if quoting == Quoting::Bare && matches!(next, Some(',' | '}')) => return None,
                 '"' if quoting != Quoting::Heredoc => return None,
                 '\'' | ' ' | '\t' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')' if unquoted => return None,
                 '~' if unquoted => self.text.push(TILDE),
