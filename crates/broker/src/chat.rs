@@ -149,9 +149,10 @@ impl Chat {
         Ok(())
     }
 
-    pub(crate) fn next_id(&mut self) -> u32 {
-        self.state.last_id += 1;
-        self.state.last_id
+    pub(crate) fn next_id(&mut self) -> io::Result<u32> {
+        let damaged = || io::Error::other(format!("{}: an item's number is damaged", self.journal.path()));
+        self.state.last_id = self.state.last_id.checked_add(1).ok_or_else(damaged)?;
+        Ok(self.state.last_id)
     }
 
     pub(crate) fn entry(&self, store: &dyn Store, id: u32) -> io::Result<Option<Entry>> {

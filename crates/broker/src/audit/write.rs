@@ -87,7 +87,7 @@ struct Turn<'a> {
 
 impl Turn<'_> {
     fn append(&mut self, head: &mut Head, event: &Event<'_>) -> io::Result<()> {
-        let seq = head.seq + 1;
+        let seq = head.seq.saturating_add(1);
         let mut open =
             serde_json::to_string(&Record { v: VERSION, seq, timestamp: &self.timestamp, event, prev: &head.hash })?;
         open.pop();

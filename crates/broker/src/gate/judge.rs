@@ -97,7 +97,7 @@ impl Gate {
     pub(super) fn receive(&mut self, request: Request) {
         self.close_stream(&request.chat);
         let current = self.follow_shared();
-        let opened = self.chat(&request.chat).map(|chat| chat.next_id());
+        let opened = self.chat(&request.chat).and_then(|chat| chat.next_id());
         let item = match current.and(opened) {
             Ok(item) => item,
             Err(error) => {

@@ -157,7 +157,7 @@ impl Gate {
             return None;
         }
         self.close_stream(chat);
-        let id = self.chat(chat).map(|chat| chat.next_id()).map_err(|error| self.storage_failed(&error)).ok()?;
+        let id = self.chat(chat).and_then(|chat| chat.next_id()).map_err(|error| self.storage_failed(&error)).ok()?;
         let item = Item { id, at: self.now, body };
         self.put(chat, item.clone().into());
         Some(item)

@@ -232,6 +232,13 @@ pub(crate) fn phone_settings() -> Value {
     json!({ "server": "https://ntfy.test", "topic": TOPIC, "priority": "high", "sendCommand": true })
 }
 
+/// The seeds of a random test. `HERMES_GATE_SEED` sets the first, and `HERMES_GATE_ROUNDS` how many.
+pub(crate) fn seeds(usual_rounds: u64) -> std::ops::Range<u64> {
+    let number = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
+    let first = number("HERMES_GATE_SEED", 0);
+    first..first + number("HERMES_GATE_ROUNDS", usual_rounds)
+}
+
 /// `object` with the members of `more`.
 pub(crate) fn with(mut object: Value, more: Value) -> Value {
     object.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());

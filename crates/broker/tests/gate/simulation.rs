@@ -1,12 +1,11 @@
 //! Random schedules of calls, answers, taps, mode changes, stops, clock jumps, full disks and crashes.
-//! `SCHEDULES` sets how many are run, and `FIRST_SEED` where they start.
 
 use std::collections::BTreeMap;
 
 use hermes_gate_broker::{Body, Millis, Output, WaitingCard, audit};
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, STATE, phone_settings};
+use crate::rig::{Rig, STATE, phone_settings, seeds};
 
 const ORDINARY: [&str; 2] = ["git status", "npm test"];
 const COMMANDS: [&str; 4] = [ORDINARY[0], ORDINARY[1], "git push", "npm publish"];
@@ -178,9 +177,7 @@ fn is_by_phone(output: &Output, id: Option<u32>) -> bool {
 
 #[test]
 fn every_call_gets_one_outcome_and_every_allow_a_cause_and_a_record() {
-    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let first: u64 = number("FIRST_SEED", 0);
-    for seed in first..first + number("SCHEDULES", 300) {
+    for seed in seeds(300) {
         let schedule = || {
             let mut simulation = Simulation {
                 rig: Rig::editor(),
