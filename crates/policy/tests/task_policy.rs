@@ -133,6 +133,14 @@ fn a_message_over_the_limit_permits_nothing_and_still_prohibits() {
     );
 }
 
+/// Work that grew faster than the message would not end here.
+#[test]
+fn a_long_follow_up_of_short_clauses_is_read() {
+    let mut chat = Chat::new("");
+    chat.hear("Push it.").hear(&format!("{}Don't commit.", "a, b:\n- c\n".repeat(4_000)));
+    assert_eq!([chat.on("git push"), chat.on("git commit")], ["permitted", "prohibited"]);
+}
+
 #[test]
 fn a_message_as_windows_saves_it_gives_the_same_policy() {
     let message = "Push it.\n\nDo not:\n- publish\n- edit a.txt\n```\ndeploy\n```\n";

@@ -24,6 +24,9 @@ fn is_outward(permit: &Permit) -> bool {
 
 /// Takes from `old` what `message`, whose own permits are `new`, withdraws or replaces. Returns a corrected permit.
 pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit]) -> Option<Permit> {
+    if old.is_empty() {
+        return None;
+    }
     let own = || {
         message.clauses.iter().filter(|clause| clause.mood != Mood::Pasted).map(|clause| message.words(&clause.whole))
     };
@@ -88,8 +91,8 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
     }
 
     // "Wait, I still need the reports".
-    for clause in message.own().filter(|clause| clause.verb.is_none() && has_word("wait stop no hold oops still need"))
-    {
+    let hesitates = has_word("wait stop no hold oops still need");
+    for clause in message.own().filter(|clause| clause.verb.is_none() && hesitates) {
         let spared = message.object(message.words(&clause.object), Deed::Work);
         let is_spared = |item: &Item| match item {
             Item::Words(words) => words.iter().any(|word| is_telling(word) && spared.has(word)),

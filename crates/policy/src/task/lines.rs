@@ -1,7 +1,10 @@
 //! Permits and prohibitions in plain words.
 
+use hermes_gate_action::tools::name_words;
+
 use super::ban::Ban;
 use super::deed::{Deed, Groundwork};
+use super::language::lexicon::{self, Sort, concept};
 use super::object::{Item, Object, Role, is_vague};
 use super::permit::Permit;
 use crate::explain::{capitalized, list, shortened};
@@ -17,14 +20,15 @@ fn named(object: &Object, wanted: impl Fn(Role) -> bool) -> Vec<String> {
     names.collect()
 }
 
-/// What `object` names, or else its words.
-fn described(object: &Object) -> String {
+/// What `object` names, or else its words as `quote` has them.
+fn described(object: &Object, quote: &str) -> String {
     let mut names = named(object, |_| true);
     if names.is_empty() {
-        let phrases = object
-            .phrases()
-            .map(|(_, words)| words.iter().filter(|word| !is_vague(word)).cloned().collect::<Vec<_>>().join(" "));
-        names = phrases.filter(|phrase| !phrase.is_empty()).collect();
+        let typed = name_words(quote);
+        let as_typed = |word: &String| typed.iter().rfind(|own| concept(own) == *word).unwrap_or(word).clone();
+        let phrase =
+            |words: &[String]| words.iter().filter(|word| !is_vague(word)).map(as_typed).collect::<Vec<_>>().join(" ");
+        names = object.phrases().map(|(_, words)| phrase(words)).filter(|phrase| !phrase.is_empty()).collect();
     }
     list(names.iter())
 }
@@ -33,11 +37,22 @@ impl Permit {
     pub(super) fn text(&self) -> String {
         let has_files = self.object.has_files();
         let is_work = self.deed.is_everyday() && (self.deed != Deed::Read || !has_files);
+        let is_remote =
+            |word: &String| matches!(lexicon::sort(word), Some(Sort::Remote | Sort::Holder)) && word != "folder";
+        let is_in_service =
+            !self.is_about_code() && !has_files && self.object.direct().filter_map(<[String]>::last).any(is_remote);
         let targets = list(named(&self.object, |role| role != Role::Source || self.deed != Deed::Send).iter());
         let addresses = list(self.object.addresses().collect::<Vec<_>>().iter());
         match (self.deed, self.groundwork) {
             _ if !self.commands.is_empty() => "Run the command as you wrote it".into(),
             (Deed::Create, _) if self.object.has("pr") => "Push a branch and open a pull request".into(),
+            (Deed::Create | Deed::Update, Groundwork::Edits) if is_in_service => {
+                format!(
+                    "{}, with ordinary work: {}",
+                    capitalized(self.deed.label().into()),
+                    described(&self.object, &self.quote)
+                )
+            }
             (_, Groundwork::Edits) if is_work => "Edit, build and test in the workspace".into(),
             (_, Groundwork::Checks) if is_work => "Build and test, but not edit".into(),
             (Deed::Push, _) => {
@@ -47,7 +62,7 @@ impl Permit {
             (Deed::Git, _) => "Commit and use git locally".into(),
             (Deed::Send, _) if addresses.is_empty() => "Send a message, once you confirm the recipient".into(),
             (Deed::Send, _) => format!("Send to {addresses}"),
-            (deed, _) => match described(&self.object) {
+            (deed, _) => match described(&self.object, &self.quote) {
                 what if what.is_empty() => capitalized(deed.label().into()),
                 what => format!("{}: {what}", capitalized(deed.label().into())),
             },
@@ -67,7 +82,7 @@ impl Ban {
             verb if is_own_verb && !["", "turn", "let", "switch"].contains(&verb) => verb,
             _ => self.deed.label(),
         };
-        let what = described(&self.object);
+        let what = described(&self.object, &self.quote);
         match () {
             () if self.all_but => format!("Only {verb}: {what}"),
             () if !what.is_empty() => format!("Don't {verb}: {what}"),

@@ -51,13 +51,7 @@ fn block_at(rest: &str, line: &str) -> Option<Block> {
         let end = rest.split_at(open).1.find(close).map_or(rest.len(), |length| open + length);
         Block { whole: start..rest.len().min(end + close.len()), inside: open..end }
     };
-    if let Some((start, fence)) =
-        ["```", "~~~", "\"\"\""].into_iter().find_map(|fence| Some((line.find(fence)?, fence)))
-    {
-        let after = line.split_at(start + fence.len()).1;
-        let names_language = after.trim().chars().all(char::is_alphanumeric);
-        Some(fenced(start, if names_language { line.len() } else { start + fence.len() }, fence))
-    } else if line.trim_start().starts_with('>') {
+    if line.trim_start().starts_with('>') {
         Some(up_to(
             rest.split_inclusive('\n').take_while(|line| line.trim_start().starts_with('>')).map(str::len).sum(),
         ))
@@ -69,6 +63,12 @@ fn block_at(rest: &str, line: &str) -> Option<Block> {
             && (lower.contains('@') || rest.len() > line.len() && !lower.starts_with("subject"))
     {
         Some(up_to(rest.len()))
+    } else if let Some((start, fence)) =
+        ["```", "~~~", "\"\"\""].into_iter().find_map(|fence| Some((line.find(fence)?, fence)))
+    {
+        let after = line.split_at(start + fence.len()).1;
+        let names_language = after.trim().chars().all(char::is_alphanumeric);
+        Some(fenced(start, if names_language { line.len() } else { start + fence.len() }, fence))
     } else if lower.len() >= 3 && lower.bytes().all(|byte| byte == b'-' || byte == b'=') {
         Some(fenced(0, line.len(), &format!("\n{}", line.trim())))
     } else {
