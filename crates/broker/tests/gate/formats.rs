@@ -40,7 +40,7 @@ fn version_1_opens_whole() {
 
     // A grant, a denial, a permit, a prohibition, what the agent made, and a rule from each ledger.
     let commands =
-        ["cargo publish", "npm publish", "git push", "touch migrations/a", "rm -r made", "docker push a", "git stash"];
+        ["cargo publish", "scp a host:b", "git push", "touch migrations/a", "rm -r made", "docker push a", "git stash"];
     let verdicts = commands.map(|command| {
         let id = rig.run(command);
         rig.verdict(id)
