@@ -45,7 +45,6 @@ export async function bundle(
     build({ ...common, entryPoints: pages, format: "iife", loader: { ".ttf": "file" }, assetNames: "[name]" }),
   ]);
 
-  cpSync(wasm, join(dist, "core_bg.wasm"));
   // A VSIX is a zip, whose own compression would leave it over its size limit.
   const params = { [constants.BROTLI_PARAM_QUALITY]: QUALITY[squeeze], [constants.BROTLI_PARAM_LGWIN]: 24 };
   writeFileSync(join(dist, "core_bg.wasm.br"), brotliCompressSync(readFileSync(wasm), { params }));

@@ -1,7 +1,7 @@
 // Packs the extension into a VSIX, and the command into a folder for release.
 
 import { createVSIX } from "@vscode/vsce";
-import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { bundle } from "./bundle";
 import { bundledPackages, linkedCrates, notices } from "./notices";
@@ -44,8 +44,7 @@ export async function packageCommand(): Promise<void> {
 function stage(name: string, paths: string[]): string {
   const folder = join(target, name);
   rmSync(folder, { recursive: true, force: true });
-  for (const path of paths)
-    if (existsSync(join(root, path))) cpSync(join(root, path), join(folder, basename(path)), { recursive: true });
+  for (const path of paths) cpSync(join(root, path), join(folder, basename(path)), { recursive: true });
   return folder;
 }
 
