@@ -7,7 +7,7 @@ use super::compile::Message;
 use super::deed::{Deed, Groundwork};
 use super::language::Mood;
 use super::language::lexicon::{self, Cue, Sort, concept};
-use super::language::token::Kind;
+use super::language::token::{Kind, Token};
 use super::limits::split_exception;
 use super::object::{Item, Role, is_telling, is_vague};
 use super::parties::could_be;
@@ -22,16 +22,22 @@ fn is_outward(permit: &Permit) -> bool {
     !permit.deed.is_everyday() || permit.groundwork == Groundwork::None || permit.object.has("pr")
 }
 
+/// The words of each clause that wasn't pasted.
+fn own_words<'a>(message: &'a Message<'_>) -> impl Iterator<Item = &'a [Token]> {
+    message.clauses.iter().filter(|clause| clause.mood != Mood::Pasted).map(|clause| message.words(&clause.whole))
+}
+
+fn has_any(message: &Message<'_>, list: &str) -> bool {
+    own_words(message).flatten().any(|token| token.kind == Kind::Word && listed(list, &token.text))
+}
+
 /// Takes from `old` what `message`, whose own permits are `new`, withdraws or replaces. Returns a corrected permit.
 pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit]) -> Option<Permit> {
     if old.is_empty() {
         return None;
     }
-    let own = || {
-        message.clauses.iter().filter(|clause| clause.mood != Mood::Pasted).map(|clause| message.words(&clause.whole))
-    };
-    let has = |cue: Cue| own().any(|words| cue.within(words));
-    let has_word = |list: &str| own().flatten().any(|token| token.kind == Kind::Word && listed(list, &token.text));
+    let has = |cue: Cue| own_words(message).any(|words| cue.within(words));
+    let has_word = |list| has_any(message, list);
     let last_turn = old.iter().filter(|permit| is_outward(permit)).map(|permit| permit.turn).max();
     let is_last = |permit: &Permit| is_outward(permit) && Some(permit.turn) == last_turn;
     let corrected = correct(
@@ -73,6 +79,12 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
                 && (is_last(permit) || !asks_anew && message.tokens.len() < 6 && Some(permit.turn) == last_of_all))
     });
 
+    drop_doubted(message, old);
+    corrected
+}
+
+/// Takes from `old` the requests and targets that `message` names in order to call them off.
+fn drop_doubted(message: &Message<'_>, old: &mut Vec<Permit>) {
     // However it is put, a doubt about a request that names it takes it back: "I'm not sure about the deploy".
     for clause in message.clauses.iter().filter(|clause| clause.mood == Mood::Statement && !clause.doubtful) {
         let words = message.words(&clause.whole);
@@ -90,8 +102,19 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
         });
     }
 
+    // "Forget the PR, just fix it".
+    for words in own_words(message)
+        .filter(|words| words.len() < 6 && words.first().is_some_and(|first| listed("forget skip scrap", &first.text)))
+    {
+        let is_named = |word: &str| words.iter().any(|token| token.kind == Kind::Word && concept(&token.text) == word);
+        let is_forgotten = |permit: &Permit| {
+            is_named(&concept(&permit.verb)) || permit.object.direct().flatten().any(|word| is_named(word))
+        };
+        old.retain(|permit| !is_outward(permit) || !is_forgotten(permit));
+    }
+
     // "Wait, I still need the reports".
-    let hesitates = has_word("wait stop no hold oops still need");
+    let hesitates = has_any(message, "wait stop no hold oops still need");
     for clause in message.own().filter(|clause| clause.verb.is_none() && hesitates) {
         let spared = message.object(message.words(&clause.object), Deed::Work);
         let is_spared = |item: &Item| match item {
@@ -134,7 +157,6 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
             });
         }
     }
-    corrected
 }
 
 /// The last request again, with the address, sum or name that a message without a verb gives: "I meant $40".

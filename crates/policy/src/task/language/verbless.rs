@@ -45,6 +45,9 @@ impl Reader<'_> {
         let mut clause = Clause::new(Mood::Ban, Some(Verb { deed, word, length: 1 }), range.clone(), head_at);
         if !matches!(deed, Deed::Use | Deed::Create) && before.iter().all(|token| token.is(Cue::Filler)) {
             clause.object.start = head_at + noun + 1;
+        } else if deed.changes_files() && deed != Deed::Create {
+            // "No file edits".
+            clause.object.end = head_at + noun;
         }
         (!is_vague || tail.first()?.text.starts_with("pr")).then_some(clause)
     }
