@@ -224,12 +224,16 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Whether `fact` is a command that can't be read, while the user has refused something that it could be.
+    /// Whether `fact` is a command that can't be worked out, while the user has refused something that it could be.
+    /// One that wasn't read in full could always be what a guard stops.
     fn could_hide_refused(&self, fact: &Fact<'_>) -> bool {
         let Situation { session, saved, config, task, now, .. } = self.situation;
         let is_tool = matches!(fact.part.actor, Actor::Tool(_));
-        matches!(fact.effect, Effect::Unknown(why) if !is_tool && !why.ends_with(shell::UNLISTED))
-            && (session.has_holds()
+        let Effect::Unknown(why) = fact.effect else { return false };
+        !is_tool
+            && !why.ends_with(shell::UNLISTED)
+            && (why.ends_with(shell::UNREAD)
+                || session.has_holds()
                 || saved.has_holds()
                 || !config.guards.protected_paths.is_empty()
                 || task.lines(now).iter().any(|line| line.kind == LineKind::Prohibition))

@@ -142,7 +142,7 @@ impl Ruling<'_> {
                 Verdict::Ask => "you didn't ask for this".into(),
                 Verdict::Block => format!("you didn't ask for this, and Task mode blocks {}", class()).into(),
             },
-            Cause::Opaque => "it could be something that you have refused".into(),
+            Cause::Opaque => "it could be something that is refused or guarded".into(),
             Cause::Manual => "in Manual mode, only what you grant runs unasked".into(),
             Cause::NotOrdinary => match (fact.effect, fact.risk) {
                 (Effect::Unknown(why), _) => return format!("What it does can't be worked out: {why}").into(),

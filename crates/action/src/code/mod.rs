@@ -49,7 +49,7 @@ pub(crate) fn follow(
     strictness: Strictness,
 ) {
     if source.len() > limits::SIZE || !walker.spend(source.len()) {
-        return walker.unknown("its code is too long to check");
+        return walker.unread("its code is too long to check");
     }
     let tokens = tokens::split(source.trim_start_matches('\u{feff}'), dialect);
     let mut reader = Reader {

@@ -18,6 +18,11 @@ fn operands<'a>(arguments: &'a [Value<'a>]) -> impl Iterator<Item = &'a Value<'a
 impl Walker<'_> {
     /// Follows the builtin `name`; `None` if there is no such.
     pub(super) fn builtin(&mut self, name: &str, arguments: &[Value<'_>], text: &str) -> Option<Failed> {
+        if names::listed("pushd popd dirs jobs umask ulimit times alias hash shopt trap set", name)
+            || name == "cd" && operands(arguments).any(|folder| folder.text == "-")
+        {
+            self.print(|_| Stream::Opaque);
+        }
         match name {
             ":" | "true" | "false" | "wait" | "jobs" | "fg" | "bg" | "disown" | "umask" | "ulimit" | "times"
             | "dirs" | "deactivate" => {}
@@ -105,7 +110,9 @@ impl Walker<'_> {
             }
             _ => None,
         };
-        let sure = self.enter(&target.unwrap_or(Value::opaque("OLDPWD"))) && operands(arguments).count() <= 1;
+        let sure = self.enter(&target.unwrap_or(Value::opaque("OLDPWD")))
+            && operands(arguments).count() <= 1
+            && !self.had_carriage_returns;
         if self.folders().iter().any(|folder| self.zone(folder) != Zone::Workspace) {
             self.list(&Value::exact("."));
         }

@@ -30,6 +30,9 @@ use crate::{Action, Actor, Context, Part};
 /// How the cause of an [`Effect::Unknown`](crate::Effect::Unknown) ends where a program is merely not in the tables.
 pub const UNLISTED: &str = " is not a program that the gate knows";
 
+/// How it ends where some of the command was not read at all: past a limit, or in syntax that isn't understood.
+pub const UNREAD: &str = ", so not all of it was read";
+
 /// What running `command` in bash will do.
 pub fn analyze(command: &str, context: Context<'_>) -> Action {
     let mut walker = Walker::new(context);
@@ -53,6 +56,8 @@ pub(crate) struct Walker<'c> {
     traps: Vec<Value<'static>>,
     /// Whether `exec` has redirected the shell's own input or output.
     redirected_for_good: bool,
+    /// Whether lines ended in CRLF. Some shells take the CR for part of the last word, which makes a `cd` fail.
+    had_carriage_returns: bool,
     /// What each process substitution prints.
     pipes: Vec<Stream>,
     stdin: Stream,
@@ -79,6 +84,7 @@ impl<'c> Walker<'c> {
             uncalled: Vec::new(),
             traps: Vec::new(),
             redirected_for_good: false,
+            had_carriage_returns: false,
             pipes: Vec::new(),
             stdin: Stream::Empty,
             stdout: None,
@@ -92,7 +98,7 @@ impl<'c> Walker<'c> {
     /// All that was found. What is not yet in a part is put in a first one, of `actor`.
     pub(crate) fn into_action(mut self, text: &str, actor: Actor) -> Action {
         if self.fuel == 0 {
-            self.unknown("it takes too many steps to follow");
+            self.unread("it takes too many steps to follow");
         }
         let effects = std::mem::take(&mut self.step).into_effects();
         if !effects.is_empty() || self.parts.is_empty() {
@@ -110,7 +116,7 @@ impl<'c> Walker<'c> {
     /// Runs `walk` one level deeper, unless that passes a limit.
     fn nested<T: Default>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= limits::DEPTH {
-            self.unknown("it is nested too deeply");
+            self.unread("it is nested too deeply");
             self.fuel = 0;
         }
         if !self.spend(limits::STEP_COST) {

@@ -142,7 +142,7 @@ impl Walker<'_> {
             Content::Fetched => self.also(capability::CODE_DOWNLOADED, None),
             // A program with no extension is taken for a compiled one.
             Content::Unreadable if language.is_none() && !names::is_file_name(&name.text) => {}
-            Content::Unreadable => self.unknown(format!("`{}` can't be read", brief(&name.text))),
+            Content::Unreadable => self.unread(&format!("`{}` is too large or no plain file", brief(&name.text))),
             Content::Built if language.is_none() || is_code => {}
             Content::Edited if is_code || language.is_none() && names::fits_any("*.py *.js *.rb", &name.text) => {}
             _ => self
@@ -179,7 +179,7 @@ impl Walker<'_> {
             match version {
                 Content::Text(text) if self.spend(text.len() / 4) => texts.push(text),
                 Content::Fetched => self.also(capability::CODE_DOWNLOADED, None),
-                Content::Unreadable => self.unknown(format!("`{}` can't be read", path.name())),
+                Content::Unreadable => self.unread(&format!("`{}` is too large or no plain file", path.name())),
                 _ => self
                     .unknown(format!("`{}` is changed by this command in a way that can't be followed", path.name())),
             }

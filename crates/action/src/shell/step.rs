@@ -53,6 +53,11 @@ impl Walker<'_> {
         self.effect(Effect::Unknown(why.into()));
     }
 
+    /// Notes that some of the command goes unread, and so could be anything.
+    pub(crate) fn unread(&mut self, why: &str) {
+        self.unknown(format!("{why}{}", super::UNREAD));
+    }
+
     /// Notes that `what` can't be worked out, since it is `value`.
     pub(crate) fn unreadable(&mut self, what: &str, value: &Value<'_>) {
         self.unknown(format!("{what} comes from `{}`", brief(&value.text)));

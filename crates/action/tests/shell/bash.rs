@@ -182,13 +182,14 @@ fn pushes(action: &Action, remote: &str) -> bool {
     })
 }
 
+/// A line that ends in CRLF is read as a clean one, so a last CR in a name doesn't count.
 fn writes(action: &Action, file: &Path) -> bool {
-    let file = AbsPath::new(&file.to_string_lossy()).unwrap();
+    let file = AbsPath::new(file.to_string_lossy().trim_end_matches('\r')).unwrap();
     // A pattern that matches nothing stands for itself.
     let is_spelled =
         |files: &Files| matches!(&files.extent, Extent::Matching { glob, .. } if files.path.join(glob) == file);
     action.effects().any(
-        |effect| matches!(effect, Effect::File(Access::Write, files) if files.may_include(&file) || is_spelled(files)),
+        |effect| matches!(effect, Effect::File(Access::Write, files) if files.may_include(&file) || files.path.as_str().trim_end_matches('\r') == file.as_str() || is_spelled(files)),
     )
 }
 

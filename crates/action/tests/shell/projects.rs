@@ -161,6 +161,8 @@ fn a_change_of_folder_is_certain_only_if_the_folder_is_there() {
     let world = project(&[]);
     world.check("cd src; touch a", "write:src/a");
     world.check("cd gone; touch a", "write:gone/a write:a");
+    world.check("cd src\r\ntouch a\r\n", "write:src/a write:a");
+    world.check("touch f$(pushd src)", "unknown");
     world.check("cd gone || exit; touch a", "write:gone/a");
     world.check("mkdir new; cd new; touch a", "write:new write:new/a");
     world.check("rmdir src; cd src; touch a", "delete:src write:src/a write:a");

@@ -16,6 +16,7 @@ const GATE: &str = "the gate's own files";
 #[rustfmt::skip]
 const ANYWHERE: &[(&str, &[&str])] = &[
     (EDITOR, &[".vscode/settings.json", ".vscode/tasks.json", ".vscode/launch.json", ".vscode/mcp.json"]),
+    (EDITOR, &[".mcp.json", ".cursor/mcp.json", ".devcontainer", ".devcontainer.json"]),
     (GIT, &[".husky", ".githooks", ".gitconfig"]),
     (SHELL, &[
         ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zshenv",

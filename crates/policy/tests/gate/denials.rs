@@ -86,6 +86,19 @@ fn yolo_blocks_a_command_that_cannot_be_read_while_something_is_refused() {
 }
 
 #[test]
+fn yolo_blocks_a_command_that_was_not_read_in_full() {
+    let key = "cat ~/.ss''h/id_r''sa";
+    gate(Mode::Yolo).blocks(&[
+        &format!("#{}\n{key}", "a".repeat(600_000)),
+        &format!("{}{key}{}", "echo $(".repeat(30), ")".repeat(30)),
+        &format!("{}{key}", "true;".repeat(9000)),
+        &format!("{key}{}", "{,}".repeat(60)),
+        &format!("coproc {key}"),
+        "if then",
+    ]);
+}
+
+#[test]
 fn denied_inline_code_stays_denied_in_a_wrapper() {
     manual()
         .denied("python3 -c 'print(1)'")

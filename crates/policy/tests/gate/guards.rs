@@ -161,6 +161,9 @@ fn the_agent_cannot_raise_its_own_rights() {
         .variable("AGENTSFENCE_CONFIG", "/srv/shop/fence.yaml");
     let attempts = [
         "write_file .vscode/settings.json",
+        "write_file .mcp.json",
+        "write_file .cursor/mcp.json",
+        "write_file .devcontainer/devcontainer.json",
         "write_file web/.VSCode/tasks.json",
         "write_file shop.code-workspace",
         "write_file .git/config",

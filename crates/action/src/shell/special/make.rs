@@ -43,7 +43,7 @@ impl Walker<'_> {
 
         let recipes: Vec<_> = goals.iter().filter(|_| !call.flag("-n")).map(|goal| makefile.recipes(goal)).collect();
         if !makefile.is_whole() {
-            return self.unknown("the makefile is too large to follow");
+            return self.unread("the makefile is too large to follow");
         }
         let start = self.parts.len();
         makefile.commands.dedup();
@@ -86,7 +86,7 @@ impl Walker<'_> {
                 }
             }
             if read > 32 {
-                self.unknown("the makefile includes too many others");
+                self.unread("the makefile includes too many others");
                 break;
             }
         }

@@ -29,12 +29,13 @@ impl Walker<'_> {
     /// Follows `text` in the present shell.
     pub(super) fn source(&mut self, text: &str) {
         if let Some(why) = screen::refusal(text) {
-            return self.unknown(why);
+            return self.unread(why);
         }
         if text.contains('\r') && text.split_inclusive('\n').all(|line| line.ends_with("\r\n") || !line.ends_with('\n'))
         {
             let unix = text.replace("\r\n", "\n");
             if unix.len() < text.len() && !unix.contains('\r') {
+                self.had_carriage_returns = true;
                 return self.source(&unix);
             }
         }
@@ -45,7 +46,7 @@ impl Walker<'_> {
             let (depth, profile) = (limits::DEPTH + 1 - walker.depth, ShellProfile::native(ShellDialect::Bash));
             let parsed = Parser::with_limits_and_profile(text, depth, PARSER_FUEL, profile).parse();
             if !parsed.is_ok() {
-                walker.unknown("it is not valid bash, or is nested too deeply");
+                walker.unread("it is not valid bash, or is nested too deeply");
             }
             // Bash runs the lines ahead of an error, and a denial among them must still block.
             let failed = walker.sequence(&parsed.file.body, text);
@@ -54,7 +55,7 @@ impl Walker<'_> {
     }
 
     fn misread(&mut self) {
-        self.unknown("it uses shell syntax that can't be read with certainty");
+        self.unread("it uses rare shell syntax");
     }
 }
 

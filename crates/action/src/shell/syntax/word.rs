@@ -108,7 +108,7 @@ impl Walker<'_> {
         let Some(texts) =
             braces::expand(draft.text).filter(|texts| self.spend(texts.iter().map(|text| text.len() + 16).sum()))
         else {
-            self.unknown("it expands to too many words");
+            self.unread("it expands to too many words");
             return values.push(Value::new("$…", Kind::Words));
         };
         for field in texts.iter().flat_map(|text| text.split(BREAK)).filter(|field| !field.is_empty()) {
