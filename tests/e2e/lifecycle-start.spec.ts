@@ -113,6 +113,7 @@ test("a wrapper starts only once the user has agreed, and its own questions get 
   await expect(chat.banner()).toHaveText([/Only partly gated/]);
 
   await chat.send("through the wrapper");
+  await expect(chat.card("asked.txt").locator(".answers button")).toHaveText(["Allow once", "Reject once"]);
   await chat.answer("asked.txt", "Allow once");
   await expect(chat.card("rm -rf precious")).toBeVisible();
   // Without the plugin, this stop leaves Hermes's session stuck.
