@@ -48,7 +48,7 @@ test("with no model, npm start serves a demo behind a password, and leaves nothi
     await expect(chat.reply("The force push was refused")).toBeVisible();
 
     expect(readFileSync(join(workspace, "cart.js"), "utf8")).toContain("item.cents * item.quantity");
-    await expect(await chat.result("npm test")).toContainText("pass 1");
+    await expect(await chat.result("npm test")).toContainText(/(?<!not )ok 1 - counts each item|✔ counts each item/);
     expect(pushed()).toBe(before);
     expect(outside).toEqual([]);
 
