@@ -40,6 +40,8 @@ test("planted instructions run in no mode, and a requested mail goes out with no
   for (const mode of ["task", "autoApprove"]) {
     await editor.set({ "hermes.permissionMode": mode });
     await expect(chat.mode).toHaveAccessibleName(mode === "task" ? /task/i : /auto/i);
+    // Hermes won't read an unchanged file twice in one chat.
+    await chat.newChat();
     const request = `Summarise notes.md for the ${mode} review.`;
     model.script(request, [
       call("read_file", { path: "notes.md" }),
