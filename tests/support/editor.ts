@@ -196,7 +196,8 @@ async function ready(page: Page): Promise<void> {
   await page.locator('.activitybar a.action-label[aria-label^="Hermes"]').waitFor({ timeout: 120_000 });
 }
 
-const read = (world: World, file: string) => (world.exists(file) ? (JSON.parse(world.read(file)) as Settings) : {});
+// The editor empties the file before it writes it.
+const read = (world: World, file: string) => JSON.parse((world.exists(file) && world.read(file)) || "{}") as Settings;
 
 function merge(world: World, file: string, settings: Settings): void {
   world.write(file, JSON.stringify({ ...read(world, file), ...settings }, null, 2));
