@@ -111,7 +111,8 @@ fn by_object(verb: Verb, words: &[String], family: &str, call: &Call) -> (&'stat
         listed(ACCESS_ARGS, key) && !value.is_null() && !closed
     });
     let delivers = |key: &str| call.text(key).is_some_and(|place| place.contains("://") || place.contains('@'));
-    if verb.class == Class::Read && DELIVERY_ARGS.split(' ').any(delivers) {
+    let exports_to = || has("export") && ["to", "email", "recipient"].into_iter().any(delivers);
+    if verb.class == Class::Read && (DELIVERY_ARGS.split(' ').any(delivers) || exports_to()) {
         ("upload", Class::ExternalWrite)
     } else if verb.class == Class::Read {
         (verb.name, verb.class)

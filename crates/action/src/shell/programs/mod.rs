@@ -10,7 +10,7 @@ pub(super) use roles::is_plain_file;
 
 use super::special::Special;
 use super::{Value, Walker};
-use crate::{Actor, Class, Risk, capability};
+use crate::{Actor, Class, Risk, Target, capability};
 
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 
@@ -162,6 +162,12 @@ impl Walker<'_> {
         match &self.step.act {
             Some(act) if act.risk == Risk::Ordinary && !call.has(Trait::Anywhere) => {
                 self.works_here(act.class == Class::Execution || act.capability == capability::PACKAGE_INSTALL);
+            }
+            // `cd infra/prod && terraform apply` says where it deploys only by its folder.
+            Some(act) if act.capability == capability::DEPLOY_RUN => {
+                let moved = self.folders().iter().filter(|folder| !self.context.layout.roots.contains(folder));
+                let names: Vec<_> = moved.map(|folder| Target::Name(folder.name().into())).collect();
+                self.step.targets.extend(names);
             }
             None if self.step.effects.is_empty() && self.parts.len() == start => self.does(capability::TEXT_PROCESS),
             _ => {}

@@ -175,6 +175,10 @@ impl Walker<'_> {
                 self.unreadable("the task's name", name);
             };
         };
+        if text.starts_with("//") {
+            // A label, as Bazel has them, ends in its target's name.
+            return self.task(&name.piece(text.rsplit(['/', ':']).next().unwrap_or_default()));
+        }
         if text.contains(['=', '/']) {
             return self.input(name);
         }

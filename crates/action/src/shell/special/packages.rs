@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::Map;
 
 use crate::paths::{AbsPath, Entry, Zone};
+use crate::shell::ledger::Content;
 use crate::shell::programs::{self, Invocation, Trait};
 use crate::shell::script::Language;
 use crate::shell::{Role, Value, Walker, names};
@@ -43,6 +44,13 @@ impl Walker<'_> {
             for folder in self.package_folders(false) {
                 self.scripts(&folder, &["preinstall", "install", "postinstall", "prepare"], &[]);
             }
+        }
+    }
+
+    /// `npm pkg set` and `npm version patch` edit `package.json`.
+    pub(super) fn manifest(&mut self, call: &Invocation<'_>) {
+        if call.operands.first().is_some_and(|first| first.text != "get") {
+            self.write(&Value::exact("package.json"), false, Some(Content::Edited));
         }
     }
 
