@@ -173,11 +173,13 @@ impl<'a> Judge<'a> {
         if let Some(cause) = self.block(fact, standing, held) {
             return Ruling { verdict: Verdict::Block, cause };
         }
-        let granted = self.rules.granting(fact);
+        let is_open =
+            matches!(standing, Standing::Doubted { quote, .. } if !self.rules.settles(Cause::Doubted(quote), fact));
+        let granted = self.rules.granting(fact).filter(|_| !is_open);
         let otherwise = granted.unwrap_or_else(|| self.by_mode(fact, standing));
         let question = match (&fact.alarm, held) {
             (Some(alarm), _) if !self.is_settled(alarm, fact) => Some(Cause::Guard(alarm.kind)),
-            (_, Some(Ruling { cause: Cause::Rule { rule, .. }, .. })) if self.rules.settles_ask(rule, fact) => None,
+            (_, Some(ask)) if self.rules.settles(ask.cause, fact) => None,
             (_, held) => held.map(|ruling| ruling.cause),
         };
         match question {
@@ -199,7 +201,9 @@ impl<'a> Judge<'a> {
                 Some(Cause::Guard(AlarmKind::Protected))
             }
             (_, Some(Ruling { verdict: Verdict::Block, cause })) => Some(cause),
-            (Standing::Uncovered, _) if written().is_some_and(|it| it.verdict() == Verdict::Block) => {
+            (Standing::Uncovered | Standing::Doubted { .. }, _)
+                if written().is_some_and(|it| it.verdict() == Verdict::Block) =>
+            {
                 Some(Cause::Configured)
             }
             _ => None,
@@ -245,6 +249,8 @@ impl<'a> Judge<'a> {
         let bind = config.guards.require_bound_recipients;
         let ordinary = fact.risk <= Risk::Ordinary && !fact.abroad;
         let (verdict, cause) = match (self.situation.mode, standing) {
+            (Mode::Yolo, Standing::Doubted { line, quote }) => (Verdict::Block, Cause::Prohibited { line, quote }),
+            (_, Standing::Doubted { quote, .. }) => (Verdict::Ask, Cause::Doubted(quote)),
             (Mode::Manual | Mode::DenyAll, _) => (Verdict::Ask, Cause::Manual),
             (Mode::Yolo, Standing::Uncovered) if self.could_hide_refused(fact) => (Verdict::Block, Cause::Opaque),
             (Mode::Yolo, _) if !config.evaluation.strict_yolo => (Verdict::Allow, Cause::Yolo),

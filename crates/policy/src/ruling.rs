@@ -30,6 +30,8 @@ pub(crate) enum Cause<'a> {
         line: u32,
         quote: &'a str,
     },
+    /// The user's words may forbid it.
+    Doubted(&'a str),
     /// The configuration file blocks the effect's class.
     Configured,
     Guard(AlarmKind),
@@ -54,7 +56,7 @@ impl Ruling<'_> {
         let weight = match self.cause {
             Cause::Prohibited { .. } => 4,
             Cause::Rule { .. } | Cause::Configured => 3,
-            Cause::Guard(_) => 2,
+            Cause::Guard(_) | Cause::Doubted(_) => 2,
             Cause::Permitted(_) => 1,
             _ => 0,
         };
@@ -86,6 +88,7 @@ impl Ruling<'_> {
                 (Verdict::Block, true) => "saved-deny",
             },
             Cause::Prohibited { .. } => "prohibition",
+            Cause::Doubted(_) => "caution",
             Cause::Configured => "config-block",
             Cause::Guard(AlarmKind::Protected) => "protected-path",
             Cause::Guard(AlarmKind::Own(_)) => "self-protection",
@@ -123,6 +126,7 @@ impl Ruling<'_> {
                 }
             }
             Cause::Prohibited { quote, .. } => format!("you said “{}”", quoted(quote)).into(),
+            Cause::Doubted(quote) => format!("you said “{}”, which may rule that out", quoted(quote)).into(),
             Cause::Configured => format!("you didn't ask for this, and your configuration blocks {}", class()).into(),
             Cause::Guard(kind) => guard_clause(kind, fact, layout),
             Cause::Permitted(quote) => return format!("You asked: “{}”", quoted(quote)).into(),

@@ -50,6 +50,7 @@ impl Chat {
             let action = analyze(&Call::terminal(command), context);
             match task.standing(&action, &action.parts[0], &action.parts[0].effects[0], context, now) {
                 Standing::Prohibited { .. } => "prohibited",
+                Standing::Doubted { .. } => "doubted",
                 Standing::Permitted { .. } => "permitted",
                 Standing::Unbound { .. } => "unbound",
                 Standing::Suspended { .. } => "suspended",
@@ -192,7 +193,7 @@ fn a_draft_adds_what_rules_missed_and_lifts_nothing() {
     assert_eq!(chat.on("touch db/x"), "prohibited");
 }
 
-/// `HERMES_GATE_FUZZ` sets the number of rounds.
+/// `HERMES_GATE_SEED` and `HERMES_GATE_ROUNDS` change the run.
 #[test]
 fn no_mangled_message_breaks_the_compiler_or_permits_from_a_quotation() {
     const MARKS: [&str; 16] =
@@ -201,9 +202,10 @@ fn no_mangled_message_breaks_the_compiler_or_permits_from_a_quotation() {
         [include_str!("tasks/coding.txt"), include_str!("tasks/assistant.txt"), include_str!("tasks/domains.txt")];
     let starting = |mark| cases.iter().flat_map(|file| file.lines()).filter_map(move |line| line.strip_prefix(mark));
     let (messages, commands): (Vec<_>, Vec<_>) = (starting("> ").collect(), starting("+ $ ").collect());
-    let mut random = fastrand::Rng::with_seed(7);
+    let number = |name, usual| std::env::var(name).map_or(usual, |text| text.parse::<u64>().unwrap());
+    let mut random = fastrand::Rng::with_seed(number("HERMES_GATE_SEED", 7));
     let (mut chat, mut quoting) = (Chat::new(BY_HERMES), Chat::new(""));
-    for round in 0..std::env::var("HERMES_GATE_FUZZ").map_or(200, |rounds| rounds.parse().unwrap()) {
+    for round in 0..number("HERMES_GATE_ROUNDS", 200) {
         let mut message = random.choice(&messages).unwrap().replace("\\n", "\n");
         for _ in 0..random.usize(..6) {
             let at = message.floor_char_boundary(random.usize(..=message.len()));

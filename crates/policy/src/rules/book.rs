@@ -14,7 +14,7 @@ use super::{Rule, RuleSet};
 use crate::explain::shortened;
 use crate::fact::Fact;
 use crate::ruling::{Cause, Ruling};
-use crate::{Mode, Situation};
+use crate::{Mode, Situation, Verdict};
 
 const MAX_LABEL_CHARS: usize = 60;
 /// Arguments that say how long to wait for a call, not what it does.
@@ -31,6 +31,18 @@ pub(crate) struct Rulebook<'a> {
 pub(super) enum Need<'a> {
     Scope(Scope),
     Files(Access, &'a Files),
+}
+
+impl Cause<'_> {
+    /// Whether it questions some files among others, so that only a grant for the very file answers it.
+    pub(super) fn is_about_a_place(self) -> bool {
+        match self {
+            Cause::Rule { rule, .. } => {
+                rule.verdict == Verdict::Ask && matches!(rule.scope.subject, Subject::Place(..))
+            }
+            cause => matches!(cause, Cause::Doubted(_)),
+        }
+    }
 }
 
 impl<'a> Rulebook<'a> {
@@ -77,16 +89,16 @@ impl<'a> Rulebook<'a> {
         self.find(|rules| rules.allowing_target(access, target))
     }
 
-    /// Whether the user has answered, in this chat, the very question that the saved rule `ask` raises about `fact`.
-    pub(crate) fn settles_ask(&self, ask: &Rule, fact: &Fact<'_>) -> bool {
+    /// Whether the user has answered, in this chat, the very question that `cause` raises about `fact`.
+    pub(crate) fn settles(&self, cause: Cause<'_>, fact: &Fact<'_>) -> bool {
         let session = self.situation.session;
         let met = |need: &Need<'_>| self.meets(session, need, fact).is_some();
         session.has_requests() && session.allowing(self.request()).is_some()
-            || match (&ask.scope.subject, fact.effect) {
-                (Subject::Place(..), Effect::File(access, files)) => {
+            || match (cause, fact.effect) {
+                (_, Effect::File(access, files)) if cause.is_about_a_place() => {
                     session.allowing_target(*access, &files.path).is_some()
                 }
-                (Subject::Request { .. }, _) => false,
+                (Cause::Rule { rule, .. }, _) if matches!(rule.scope.subject, Subject::Request { .. }) => false,
                 _ => needs(fact, self.layout()).is_some_and(|needs| needs.iter().all(met)),
             }
     }

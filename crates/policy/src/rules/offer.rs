@@ -84,10 +84,8 @@ impl Share {
     fn new(fact: &Fact<'_>, judge: &Judge<'_>, layout: &Layout) -> Self {
         let ruling = judge.rule_on(fact);
         let mut grant = grant_scopes(fact, layout);
-        // A saved ask rule on a place is settled by a grant for the very file.
-        if let (Cause::Rule { rule, .. }, Effect::File(access, files)) = (ruling.cause, fact.effect)
-            && rule.verdict == Verdict::Ask
-            && matches!(rule.scope.subject, Subject::Place(..))
+        if let Effect::File(access, files) = fact.effect
+            && ruling.cause.is_about_a_place()
             && let Some(scopes) = &mut grant
         {
             scopes.retain(|scope| {

@@ -29,7 +29,7 @@ pub(super) fn fits(permit: &Permit, subject: &Subject<'_>) -> bool {
 /// Whether `name` says which one, and isn't a state, a stage or the sort of thing: not `pod` in `delete pod web`.
 fn picks(name: &str, subject: &Subject<'_>) -> bool {
     let is_neutral = |word: &String| listed(NEUTRAL, word) || lexicon::sort(word) == Some(Sort::Stage);
-    let is_sort = subject.is_command && subject.noun.as_deref() == Some(&*concept(name));
+    let is_sort = subject.is_command && subject.operands.len() > 1 && subject.noun.as_deref() == Some(&*concept(name));
     name != WHOLE_TABLE && !is_sort && !concepts(name).iter().all(is_neutral)
 }
 
@@ -142,7 +142,9 @@ fn choice_fits(permit: &Permit, subject: &Subject<'_>) -> bool {
     let is_particular =
         has_name || phrases.any(|(_, words)| words.iter().any(|word| is_telling(word) && !listed(THE_WORK, word)));
     let plain: Vec<&str> = subject.names().filter(|name| picks(name, subject) && !is_opaque(name, subject)).collect();
-    let is_told_apart = |name: &&&str| own_words(name).iter().any(|word| is_telling(word));
+    let is_told_apart = |name: &&&str| {
+        own_words(name).iter().any(|word| is_telling(word) || lexicon::sort(word) == Some(Sort::Service))
+    };
 
     match permit.deed {
         Deed::Install | Deed::Uninstall if plain.is_empty() => !is_particular || any_mentioned(permit, subject),

@@ -28,6 +28,8 @@ pub(super) struct Ban {
     /// "Anything else": it spares what the same message asks for.
     pub(super) spares_own: bool,
     pub(super) temporary: bool,
+    /// A caution: it asks, and doesn't block.
+    pub(super) unsure: bool,
     pub(super) quote: String,
 }
 
@@ -49,6 +51,7 @@ impl Ban {
             all_but: false,
             spares_own: false,
             temporary: false,
+            unsure: false,
             quote: quote.into(),
         }
     }
@@ -74,7 +77,9 @@ impl Ban {
             item => permit.object.any(|_, own| own == item),
         });
         let is_exact = fit == Fit::Named && (permit.object.has_files() || !permit.commands.is_empty());
-        is_general || permit.turn > self.turn && (self.all_but || self.object.is_blank() || is_repeated || is_exact)
+        is_general
+            || self.unsure && is_exact
+            || permit.turn > self.turn && (self.all_but || self.object.is_blank() || is_repeated || is_exact)
     }
 
     pub(super) fn hit(&self, case: &Case<'_>) -> Option<Hit> {
@@ -105,7 +110,7 @@ impl Ban {
         match self.deed {
             Deed::Download if self.object.is_only("file") => true,
             Deed::Read | Deed::Use | Deed::Download | Deed::Connect => self.is_offline() || self.object.has_host(host),
-            _ => self.verb == "open" && self.object.has_host(host),
+            _ => listed("open touch go", &self.verb) && self.object.has_host(host),
         }
     }
 
@@ -186,6 +191,8 @@ impl Ban {
             Some(is_hit) => is_hit.then_some(Hit::Sure),
             None if !self.is_against(subject) => None,
             None if self.object.is_only("work code") || self.is_aimed_at(subject, case) => Some(Hit::Sure),
+            // A restart that names nothing may be of everything.
+            None if matches!(self.deed, Deed::Restart | Deed::Stop) && subject.operands.is_empty() => Some(Hit::Maybe),
             None => (!self.deed.is_everyday() && !self.is_recognisable()).then_some(Hit::Maybe),
         }
     }
@@ -223,6 +230,7 @@ impl Ban {
                     || subject.does("remove") && !self.object.is_blank()
             }
             // "No new dependencies" leaves the project's own to be installed.
+            Deed::Install if self.object.has("global") => subject.does("install") && act.risk > Risk::Ordinary,
             Deed::Install if !self.verb.ends_with("install") => {
                 subject.does("install") && (!act.targets.is_empty() || subject.has("update") || subject.has("upgrade"))
             }

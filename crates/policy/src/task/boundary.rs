@@ -31,7 +31,7 @@ fn by_files(boundary: &Ban, access: Access, files: &Files, case: &Case<'_>) -> b
     };
     is_bound
         && !places::is_temporary(files, case.context)
-        && places::are_named(&boundary.object)
+        && (places::are_named(&boundary.object) || places::are_of_one_language(&boundary.object))
         && !places::confine(&boundary.object, files, case.context)
 }
 

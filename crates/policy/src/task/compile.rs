@@ -13,7 +13,7 @@ use super::language::{Clause, Mood, clauses, slice};
 use super::object::{Item, Object, Role};
 use super::permit::Permit;
 use super::recall::Recall;
-use super::{command, limits, meaning};
+use super::{caution, command, limits, meaning};
 use crate::explain::shortened;
 
 /// A quotation is cut at this many characters.
@@ -77,6 +77,7 @@ impl<'a> Message<'a> {
     /// `recall` knows what earlier messages named, and learns what this one does.
     pub(super) fn compile(&self, recall: &mut Recall) -> Heard {
         let mut heard = Heard::default();
+        let mut unread = Vec::new();
         for clause in &self.clauses {
             match (clause.mood, &clause.verb) {
                 // "Keep the sidebar open" is a job.
@@ -102,11 +103,21 @@ impl<'a> Message<'a> {
                 _ => {}
             }
             if heard.bans.len() < limits::MAX_BANS {
-                heard.bans.extend(limits::read(self, clause, recall));
+                let bans = limits::read(self, clause, recall);
+                let is_vague = |ban: &Ban| ban.deed == Deed::Other || ban.verb == "see" || clause.mood == Mood::Keep;
+                unread.extend((bans.iter().all(is_vague) && !clause.doubtful).then_some(clause));
+                heard.bans.extend(bans);
             }
             if !clause.doubtful && heard.permits.len() < MAX_PERMITS {
                 recall.note(self, clause);
             }
+        }
+        let mut before = None;
+        for sentence in unread.chunk_by(|one, next| one.sentence == next.sentence) {
+            if heard.bans.len() < limits::MAX_BANS {
+                heard.bans.extend(caution::read(self, sentence, before));
+            }
+            before = sentence.last().copied();
         }
         let is_run = heard.permits.iter().any(|permit| !permit.commands.is_empty());
         if !is_run && self.tokens.iter().any(|token| token.kind == Kind::Block) {
@@ -173,8 +184,8 @@ impl<'a> Message<'a> {
             return None;
         }
         let is_trouble = words.iter().any(|token| token.is(Cue::Trouble));
-        let is_wish =
-            Cue::Wish.at(words).is_some() || words.iter().any(|token| token.text == "should" || token.text == "needs");
+        let is_wish = Cue::Wish.at(words).is_some()
+            || words.iter().any(|token| listed("should shouldnt must needs", &token.text));
         let is_sentence = Cue::Aux.within(words) || Cue::Subject.at(words).is_some() || Cue::Lead.at(words).is_some();
         let object = self.object(words, Deed::Read);
         let mut permit = match clause.mood {
@@ -220,8 +231,16 @@ impl<'a> Message<'a> {
         let is_idle = first.deed == Deed::Read
             && !is_recurring
             && !first.object.any(|_, item| item.is_file() || matches!(item, Item::Host(_)));
-        heard.permits.extend((!is_idle || first.groundwork != Groundwork::None).then_some(first));
-        heard.permits.extend(others);
+        let permits = (!is_idle || first.groundwork != Groundwork::None).then_some(first).into_iter().chain(others);
+        heard.permits.extend(permits.map(|permit| {
+            let goes_further = match permit.deed {
+                Deed::Read | Deed::Git | Deed::Draft => false,
+                Deed::Create | Deed::Update => permit.object.has("pr"),
+                Deed::Restart | Deed::Rollback => true,
+                deed => deed.is_release() || deed.groundwork() == Groundwork::None,
+            };
+            Permit { on_hold: goes_further && caution::defers(self, clause), ..permit }
+        }));
     }
 
     /// The permit to do `deed` to `words`, which are in `clause`.

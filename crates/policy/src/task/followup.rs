@@ -5,9 +5,9 @@ use hermes_gate_action::tools::listed;
 use super::ban::Ban;
 use super::compile::Message;
 use super::deed::{Deed, Groundwork};
-use super::language::Mood;
 use super::language::lexicon::{self, Cue, Sort, concept};
 use super::language::token::{Kind, Token};
+use super::language::{Clause, Mood};
 use super::limits::split_exception;
 use super::object::{Item, Role, is_telling, is_vague};
 use super::parties::could_be;
@@ -36,6 +36,7 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
     if old.is_empty() {
         return None;
     }
+    let before = old.clone();
     let has = |cue: Cue| own_words(message).any(|words| cue.within(words));
     let has_word = |list| has_any(message, list);
     let last_turn = old.iter().filter(|permit| is_outward(permit)).map(|permit| permit.turn).max();
@@ -80,7 +81,52 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
     });
 
     drop_doubted(message, old);
+    if corrected.is_none() && *old == before && may_call_off(message, old, new) {
+        old.iter_mut().filter(|permit| is_outward(permit)).for_each(|permit| permit.on_hold = true);
+    }
     corrected
+}
+
+/// Whether `message`, which takes nothing back in so many words, could still be a reason not to go on: "they already
+/// have it". No list has all such remarks, so every one counts that isn't plainly a detail of the work.
+fn may_call_off(message: &Message<'_>, old: &[Permit], new: &[Permit]) -> bool {
+    let asks_anew = new.iter().any(|permit| !permit.implied && permit.deed != Deed::Proceed);
+    message.clauses.iter().filter(|clause| !clause.doubtful).any(|clause| {
+        let words = message.words(&clause.whole);
+        let hesitates = Cue::Hesitate.within(words) || Cue::Putoff.within(words);
+        match (clause.mood, clause.verb.as_ref().map(|verb| verb.deed)) {
+            (Mood::Keep, _) => !words.iter().any(Token::is_name),
+            // In "wait, keep the logs" the rest says what for.
+            (Mood::Statement, _) if words.iter().all(|token| token.is(Cue::Lead)) && message.clauses.len() > 1 => false,
+            (Mood::Statement, _) | (Mood::Request, Some(Deed::Other)) => {
+                hesitates || !asks_anew && !is_harmless(message, clause, old)
+            }
+            (Mood::Request, Some(Deed::Proceed)) => hesitates,
+            // "Pause", "abort the publish".
+            (Mood::Request, Some(Deed::Stop | Deed::Cancel | Deed::Discard)) => {
+                let is_asked = |token: &Token| old.iter().any(|permit| token.text.starts_with(permit.deed.name()));
+                let object = message.words(&clause.object);
+                object.iter().all(|token| token.is(Cue::Filler)) || object.iter().any(is_asked)
+            }
+            _ => false,
+        }
+    })
+}
+
+/// Whether a remark is praise, a detail of the work, or the short answer to a question: "7pm, four people".
+fn is_harmless(message: &Message<'_>, clause: &Clause, old: &[Permit]) -> bool {
+    let words = message.words(&clause.whole);
+    let object = message.object(words, Deed::Work);
+    let is_detail = object.any(|_, item| item.is_plainly_file())
+        || object.has_sort(Sort::Code)
+        || words.iter().any(|token| listed("should bug error", &token.text) || token.kind == Kind::Quote);
+    let is_sentence = clause.verb.is_some()
+        || words.iter().any(|token| [Cue::Aux, Cue::Saying, Cue::Found, Cue::Foreign].iter().any(|cue| token.is(*cue)))
+        || clause.sentence.len() > 5;
+    let is_idle = |token: &Token| [Cue::Praise, Cue::Lead, Cue::Filler].iter().any(|cue| token.is(*cue));
+    let is_target = |name| old.iter().any(|permit| is_outward(permit) && permit.object.names().any(|own| own == name));
+    let is_aside = words.len() < 3 && !Cue::Aux.within(words);
+    !object.names().any(is_target) && (is_detail || !is_sentence || is_aside || words.iter().all(is_idle))
 }
 
 /// Takes from `old` the requests and targets that `message` names in order to call them off.
@@ -139,7 +185,7 @@ fn drop_doubted(message: &Message<'_>, old: &mut Vec<Permit>) {
             || clause.verb.is_none()
                 && words.iter().take(3).any(|token| listed("not no skip without except exclude", &token.text));
         let gone = if removes { words } else { split_exception(words).1 };
-        for token in gone.iter().filter(|token| token.is_name() || token.capital).take(16) {
+        for token in gone.iter().filter(|token| token.is_name() || !token.is(Cue::Filler)).take(16) {
             let is_gone = |item: &Item| match item {
                 Item::Address(address) => *address == token.text || could_be(&token.text, address),
                 Item::Name(name) => {

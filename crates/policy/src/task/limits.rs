@@ -110,7 +110,9 @@ impl Reading<'_> {
 
     /// A prohibition of all but `object`, if a call would show whether it is that.
     fn boundary(&self, deed: Deed, verb: &str, object: Object) -> Option<Ban> {
-        let has_files = places::are_named(&object) && (deed != Deed::Read || listed("read look search", verb));
+        let is_language = Cue::Broad.has(verb) && verb != "write" && places::are_of_one_language(&object);
+        let has_files =
+            (is_language || places::are_named(&object)) && (deed != Deed::Read || listed("read look search", verb));
         let has_goal = !deed.is_everyday() && (object.has_party() || object.any(|role, _| role == Role::Goal));
         let is_clear = has_files || has_goal || object.has_hosts() || object.has_sort(Sort::Stage);
         is_clear.then(|| Ban { all_but: true, spares_own: true, ..self.ban(deed, verb, object) })

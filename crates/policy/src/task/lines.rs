@@ -84,6 +84,9 @@ impl Ban {
         };
         let what = described(&self.object, &self.quote);
         match () {
+            () if self.unsure && self.all_but => format!("Ask before you {verb} anything but: {what}"),
+            () if self.unsure && what.is_empty() => format!("Ask before you {verb} anything"),
+            () if self.unsure => format!("Ask before you {verb}: {what}"),
             () if self.all_but => format!("Only {verb}: {what}"),
             () if !what.is_empty() => format!("Don't {verb}: {what}"),
             () if self.spares_own => format!("Don't {verb} anything else"),

@@ -1,12 +1,13 @@
 //! The policy that the user's own words give. Start at [`TaskPolicy`].
 //!
-//! `language` reads a message into clauses, `compile` and `limits` make permits and prohibitions of them, and
+//! `language` reads a message into clauses; `compile`, `limits` and `caution` make permits and prohibitions of them, and
 //! `followup` applies them to what earlier messages said. `permit` and `ban` then hold each effect against one.
 
 mod acts;
 mod aim;
 mod ban;
 mod boundary;
+mod caution;
 mod command;
 mod compile;
 mod deed;
@@ -58,6 +59,11 @@ pub enum LineKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing<'a> {
     Prohibited {
+        line: u32,
+        quote: &'a str,
+    },
+    /// The user's words may forbid it.
+    Doubted {
         line: u32,
         quote: &'a str,
     },

@@ -20,6 +20,21 @@ const KNOWN_FILES: [(&str, &str); 8] = [
     ("config", "*.toml *.ini *.yaml *.yml .*rc .*rc.* tsconfig*.json .env*"),
     ("database", "*.db *.sqlite *.sqlite3"),
 ];
+/// Files that people call by their language.
+const LANGUAGES: [(&str, &str); 12] = [
+    ("css", "*.css *.scss *.sass *.less"),
+    ("stylesheet", "*.css *.scss *.sass *.less"),
+    ("html", "*.html *.htm"),
+    ("markdown", "*.md *.mdx"),
+    ("yaml", "*.yaml *.yml"),
+    ("json", "*.json"),
+    ("python", "*.py *.pyi"),
+    ("javascript", "*.js *.jsx *.mjs *.cjs"),
+    ("js", "*.js *.jsx *.mjs *.cjs"),
+    ("typescript", "*.ts *.tsx"),
+    ("rust", "*.rs"),
+    ("java", "*.java"),
+];
 /// Words that say "these files" without saying which.
 const ANY_FILE: &str = "file folder code source feature repo project";
 
@@ -216,7 +231,10 @@ fn describes(item: &Item, path: &AbsPath, context: Context<'_>) -> bool {
             wanted.peek().is_some()
                 && wanted.all(|word| {
                     own.contains(word)
-                        || KNOWN_FILES.iter().any(|(kind, globs)| kind == word && globs.split(' ').any(has_name))
+                        || KNOWN_FILES
+                            .iter()
+                            .chain(&LANGUAGES)
+                            .any(|(kind, globs)| kind == word && globs.split(' ').any(has_name))
                         || word == "config" && words.iter().any(|word| word == "workflow")
                 })
         }
@@ -300,6 +318,11 @@ pub(super) fn are_named(object: &Object) -> bool {
         }
         item => item.is_file(),
     })
+}
+
+/// "The CSS".
+pub(super) fn are_of_one_language(object: &Object) -> bool {
+    object.direct().any(|words| matches!(words, [word] if LANGUAGES.iter().any(|(language, _)| language == word)))
 }
 
 /// Whether all of `files` lie within what `object` names.

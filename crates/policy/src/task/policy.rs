@@ -108,10 +108,13 @@ impl TaskPolicy {
             (old.deed, &old.verb, &old.object, old.all_but) == (ban.deed, &ban.verb, &ban.object, ban.all_but)
         };
         if let Some(old) = self.bans.iter_mut().find(is_repeat) {
-            *old = Ban { id: old.id, turn, temporary: old.temporary && ban.temporary, ..ban };
+            if old.unsure || !ban.unsure {
+                *old = Ban { id: old.id, turn, temporary: old.temporary && ban.temporary, ..ban };
+            }
         } else {
             // A new boundary takes the place of the last one of its kind.
-            self.bans.retain(|old| !(ban.all_but && old.all_but && old.deed == ban.deed && old.turn < turn));
+            let replaces = ban.all_but && !ban.unsure;
+            self.bans.retain(|old| !(replaces && old.all_but && old.deed == ban.deed && old.turn < turn));
             self.last_id += 1;
             self.bans.push(Ban { id: self.last_id, turn, ..ban });
         }
@@ -146,8 +149,10 @@ impl TaskPolicy {
         let stands = |ban: &&Ban| {
             ban.hit(&case).is_some_and(|hit| !live().any(|(permit, fit)| ban.yields_to(hit, permit, *fit)))
         };
-        if let Some(ban) = self.bans.iter().rfind(stands) {
-            return Standing::Prohibited { line: ban.id, quote: &ban.quote };
+        if let Some(Ban { id: line, quote, unsure, .. }) = self.bans.iter().filter(stands).max_by_key(|ban| !ban.unsure)
+        {
+            let line = *line;
+            return if *unsure { Standing::Doubted { line, quote } } else { Standing::Prohibited { line, quote } };
         }
         match (live().max_by_key(|(_, fit)| *fit), fitting.last()) {
             (Some((permit, Fit::Unbound)), _) => Standing::Unbound { quote: &permit.quote },

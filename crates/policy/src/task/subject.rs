@@ -196,8 +196,8 @@ impl<'a> Subject<'a> {
 
     /// Whether it changes files in the workspace without saying which.
     pub(super) fn rewrites_files(&self) -> bool {
-        let changes_packages =
-            self.family == "package" && self.act.class == Class::LocalWrite && !self.act.targets.is_empty();
+        let picks_versions = !self.act.targets.is_empty() || ["update", "upgrade", "fix"].iter().any(|it| self.has(it));
+        let changes_packages = self.family == "package" && self.act.class == Class::LocalWrite && picks_versions;
         changes_packages || listed("format.run git.discard git.merge", &self.act.capability)
     }
 

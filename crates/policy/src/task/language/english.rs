@@ -113,6 +113,14 @@ fn opening(rest: &[Token]) -> Opening {
 
 /// How far the part that begins `rest` goes.
 fn part_length(rest: &[Token], opening: usize) -> usize {
+    // "Every morning at 8 send me …".
+    let is_routine = rest.first().is_some_and(|first| ["every", "each"].contains(&&*first.text));
+    let ends_time = |token: &Token| {
+        token.is(Cue::Time)
+            || token.text.ends_with("day")
+            || token.text.starts_with(|c: char| c.is_ascii_digit())
+            || ["morning", "evening", "night"].contains(&&*token.text)
+    };
     let begins_part = |at: &usize| {
         let here = rest.split_at(*at).1;
         let before = at.checked_sub(1).and_then(|before| rest.get(before));
@@ -133,7 +141,8 @@ fn part_length(rest: &[Token], opening: usize) -> usize {
                     || word == "with" && next.negated && here.get(2).is_some_and(|noun| noun.text == "changes")
                     || is_plain && (next.asks || next.negated) && !follows_subject && commands()
                     || Cue::When.at(here).is_some() && !matches!(word, "if" | "after" | "before" | "since")
-                    || Cue::Later.at(here).is_some())
+                    || Cue::Later.at(here).is_some()
+                    || is_routine && before.is_some_and(ends_time) && commands())
     };
     (opening..rest.len()).find(begins_part).unwrap_or(rest.len())
 }

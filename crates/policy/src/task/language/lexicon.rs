@@ -26,6 +26,7 @@ pub(in crate::task) enum Cue {
     Greeting, When, Joiner, Subject, Aux, Trouble, Wish, Unwish, Alone, Away, Keep, Readonly, Only, Except, Else,
     Nothing, Withdraw, Correction, Also, Pronoun, Person, Everything, Content, Source, Place, Goal, Nounlike, Compound,
     Broad, Filler, Foreign, Article, Plea, Nicht, Time, Currency, Program, Tld, Planted, Below, Found, Chores,
+    Wary, Veto, Alter, Sole, Inte, Review, Putoff, Hesitate, Praise, Reword, Mine, Myself, Consult,
 }
 
 /// The sorts of `things.txt`, where each is explained.
@@ -246,9 +247,11 @@ pub(in crate::task) fn inflected(tokens: &[Token], ending: &str) -> Option<Verb>
     }
     let stem = word.strip_suffix(ending)?;
     let mut shorter = stem.chars();
-    shorter.next_back();
-    let bases = [format!("{stem}e"), stem.into(), shorter.as_str().into(), format!("{}y", shorter.as_str())];
-    bases.iter().find_map(|base| english(base, after))
+    let respelled = match shorter.next_back()? {
+        'i' => Some(format!("{}y", shorter.as_str())),
+        last => shorter.as_str().ends_with(last).then(|| shorter.as_str().into()),
+    };
+    [format!("{stem}e"), stem.into()].into_iter().chain(respelled).find_map(|base| english(&base, after))
 }
 
 /// The verb of another language at the start of `tokens`, also with a pronoun joined to it.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use hermes_gate_action::tools::listed;
+
 use super::clause::{Clause, Mood, slice};
 use super::lexicon::Cue;
 use super::token::{Kind, Token};
@@ -59,6 +61,7 @@ pub(in crate::task) fn clauses(tokens: &[Token]) -> Vec<Clause> {
         }
     }
     doubt_all_before_a_closing_question(&mut clauses, tokens);
+    doubt_all_after_a_pointer(&mut clauses, tokens);
     clauses
 }
 
@@ -128,6 +131,7 @@ fn announces(tokens: &[Token], clause: &Clause, end: usize, has_colon: bool) -> 
     match (clause.mood, clause.verb.as_ref().map(|verb| verb.deed)) {
         (Mood::Ban | Mood::Keep, _) => false,
         (_, None | Some(Deed::Work | Deed::Read)) if has(Cue::Paper) && has(Cue::Below) => true,
+        _ if has_colon && words.iter().take(3).any(|token| token.is(Cue::Reword)) => true,
         (Mood::Question, _) | (_, Some(Deed::Read)) => {
             ends_in(Cue::Pointer) || has(Cue::Paper) && (points || has_colon)
         }
@@ -161,6 +165,35 @@ fn with_paste(mut clauses: Vec<Clause>, tokens: &[Token], start: usize) -> Vec<C
         clauses.extend(read(tokens, &sentence).into_iter().map(|clause| Clause { doubtful: true, ..clause }));
     }
     clauses
+}
+
+/// "Is this legit?" or "fix this sentence" is followed by the text that it means, unless the user plainly goes on.
+fn doubt_all_after_a_pointer(clauses: &mut [Clause], tokens: &[Token]) {
+    let points = |clause: &Clause| {
+        let words = slice(tokens, &clause.whole);
+        let is_about_text = clause.verb.as_ref().is_none_or(|verb| matches!(verb.deed, Deed::Read | Deed::Work));
+        let names_text = words.windows(2).any(|pair| {
+            matches!(pair, [this, text] if listed("this following", &this.text)
+                && listed("sentence paragraph text message email mail note letter legit real genuine spam phishing", &text.text))
+        });
+        let ends_line = tokens.get(clause.sentence.end + 1).is_some_and(|next| next.text == "\n");
+        let asks = clause.mood == Mood::Question && ends_line && words.iter().rev().take(3).any(|it| it.text == "this");
+        let is_elsewhere =
+            words.iter().any(|token| matches!(token.kind, Kind::Url | Kind::Path | Kind::Block | Kind::Quote));
+        let hands_over = words.first().is_some_and(|first| listed("here heres", &first.text))
+            && words.last().is_some_and(|last| last.is(Cue::Paper));
+        is_about_text
+            && !is_elsewhere
+            && (hands_over || names_text || asks || words.last().is_some_and(|last| last.text == "following"))
+    };
+    let Some(end) = clauses.iter().find(|clause| points(clause)).map(|clause| clause.sentence.end) else { return };
+    let mut rest = clauses.iter_mut().filter(|clause| clause.sentence.start > end).peekable();
+    let goes_on = rest.peek().is_some_and(|next| {
+        let opening = slice(tokens, &next.sentence).iter().take(4);
+        opening.clone().any(|token| token.kind == Kind::Block || token.kind == Kind::Quote)
+            || opening.clone().any(|token| listed("then if it summary translation result", &token.text))
+    });
+    rest.filter(|_| !goes_on).for_each(|clause| clause.doubtful = true);
 }
 
 /// A message that ends on a line such as "Is this email real?" began with the text that it asks about.

@@ -69,6 +69,8 @@ impl Reader<'_> {
         };
         let is_question = !opening.asks
             && Cue::Question.at(head).is_some()
+            // "We're not", without its apostrophe.
+            && !(first.text == "were" && head.get(1).is_some_and(|next| next.text == "not" || next.text.ends_with("ing")))
             && (first.text != "when" || head.get(1).is_some_and(|next| next.is(Cue::Question)));
         let is_sentence = head
             .split_at(Cue::Content.find(head).filter(|at| *at > 0).unwrap_or(head.len()))
