@@ -148,6 +148,18 @@ test("slash commands run, and another model keeps the MCP tools", async ({ page,
   await model.finished("jot");
   expect(world.read("~/office/notes/idea")).toContain("Tea");
   expect(model.requests.at(-1)?.model).toBe("scripted-small");
+
+  await chat.idle();
+  await chat.send("/model scripted");
+  await expect(chat.frame.getByRole("button", { name: "Model: scripted", exact: true })).toBeVisible();
+});
+
+test("when Hermes tells the model to go on, the next message is a new paragraph", async ({ model }) => {
+  model.script("bump", [call("write_file", { path: "src/bumped.ts", content: "1" }), "Written.", "Nothing to verify."]);
+  await chat.send("bump");
+  await model.finished("bump");
+  await expect(chat.reply("Written.").locator("p").first()).toHaveText("Written.");
+  await chat.idle();
 });
 
 test("messages wait in the queue, and a stop holds them until they are sent", async ({ model }) => {

@@ -345,7 +345,7 @@ def load() -> tuple[Callable[[], None], Any]:
 
 
 def repair_acp() -> Callable[[], None]:
-    """Removes the second prompt for edits, and mends stopping and changing the model. Returns a stop for all agents."""
+    """Removes the second prompt for edits; mends streams, stops and model changes. Returns a stop for all agents."""
     from concurrent.futures import ThreadPoolExecutor
 
     agents: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
@@ -360,12 +360,19 @@ def repair_acp() -> Callable[[], None]:
         if refresh and toolsets and toolsets != agent.enabled_toolsets:
             refresh(agent, enabled_override=toolsets)
         agents[session_id] = agent
+        _wrap(agent, "_build_assistant_message", functools.partial(end_message, agent))
         _wrap(agent, "run_conversation", functools.partial(run_turn, agent, lambda: manager.get_session(session_id)))
         return agent
+
+    def end_message(agent: Any, original: Any, message: Any, finish_reason: str) -> Any:
+        # When Hermes tells a model that has finished to go on, it streams the next message with no break before it.
+        agent._stream_needs_break = finish_reason != "length"
+        return original(message, finish_reason)
 
     def run_turn(agent: Any, state: Callable[[], Any], original: Any, *args: Any, **kwargs: Any) -> Any:
         # A cancel that came between turns would swallow this one.
         agent.clear_interrupt()
+        agent._stream_needs_break = False
         if state().cancel_event.is_set():
             agent.interrupt()
         result = original(*args, **kwargs)

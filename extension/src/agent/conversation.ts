@@ -171,6 +171,13 @@ export class Conversation {
     if (this.turn !== turn) return;
     if (problem !== undefined && !turn.stopped) this.notice("warning", problem);
     this.endTurn();
+    if (/^\s*\/model\s+\S/i.test(message.text)) await this.learnModel(link);
+  }
+
+  /** Hermes sends no update when its own command changes the model. */
+  private async learnModel({ connection, id }: Link): Promise<void> {
+    const session = await connection.loadSession(id);
+    if (session) this.update({ models: session.models, model: session.model });
   }
 
   /** Whether the core lets the message through. */
