@@ -18,4 +18,6 @@ def timed(manager, manifest):
 
 plugins.PluginManager._load_plugin = timed
 importlib.import_module("hermes_cli.main")
+# The first plugin with a slash command imports this, and Hermes's chat does so in any case.
+importlib.import_module("hermes_cli.commands")
 plugins.discover_plugins()

@@ -8,7 +8,7 @@ use hermes_gate_policy::task::{TaskLine, TaskPolicy};
 use hermes_gate_policy::{Rule, RuleSet, Scope};
 use serde::{Deserialize, Serialize};
 
-use crate::journal::{Journal, Span};
+use crate::journal::{Index, Journal, Span};
 use crate::{Item, Millis, Store};
 
 /// One line of a chat's journal. `I` is as much of an item as the reader needs.
@@ -83,7 +83,7 @@ pub(crate) struct ChatState {
     pub(crate) told_of_rules: bool,
     /// The calls that wait or run, by item.
     pub(crate) unsettled: BTreeMap<u32, Keeper>,
-    places: BTreeMap<u32, Span>,
+    places: Index,
     last_id: u32,
 }
 
@@ -156,7 +156,7 @@ impl Chat {
     }
 
     pub(crate) fn entry(&self, store: &dyn Store, id: u32) -> io::Result<Option<Entry>> {
-        let Some(&span) = self.state.places.get(&id) else { return Ok(None) };
+        let Some(span) = self.state.places.get(id) else { return Ok(None) };
         Ok(match self.journal.read(store, span)? {
             Some(Record::Item(entry)) => Some(entry),
             _ => None,
@@ -165,6 +165,6 @@ impl Chat {
 
     /// The ids of the items below `before`, latest first.
     pub(crate) fn ids_before(&self, before: u32) -> impl Iterator<Item = u32> {
-        self.state.places.range(..before).rev().map(|(&id, _)| id)
+        self.state.places.below(before)
     }
 }

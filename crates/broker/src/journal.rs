@@ -1,6 +1,8 @@
 //! An append-only file of versioned records, which several processes may share.
 
+use std::collections::BTreeMap;
 use std::io;
+use std::num::NonZeroU32;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -16,11 +18,46 @@ struct Line<R> {
     r: R,
 }
 
-/// Where a record stands in its file.
+/// Where a record stands in its file. One is kept for each item of a chat, so it is packed.
 #[derive(Clone, Copy, Debug)]
+#[repr(C, packed(4))]
 pub(crate) struct Span {
     offset: u64,
-    length: usize,
+    length: NonZeroU32,
+}
+
+impl Span {
+    fn new(offset: u64, length: usize) -> io::Result<Self> {
+        let length = u32::try_from(length).and_then(NonZeroU32::try_from).map_err(io::Error::other)?;
+        Ok(Self { offset, length })
+    }
+}
+
+/// How many numbers share a page of an [`Index`].
+const PAGE: u32 = 256;
+
+/// The places of records that are numbered with few gaps.
+#[derive(Default)]
+pub(crate) struct Index {
+    pages: BTreeMap<u32, Box<[Option<Span>; PAGE as usize]>>,
+}
+
+impl Index {
+    pub(crate) fn insert(&mut self, number: u32, span: Span) {
+        let page = self.pages.entry(number / PAGE).or_insert_with(|| Box::new([None; _]));
+        page.get_mut((number % PAGE) as usize).into_iter().for_each(|place| *place = Some(span));
+    }
+
+    pub(crate) fn get(&self, number: u32) -> Option<Span> {
+        *self.pages.get(&(number / PAGE))?.get((number % PAGE) as usize)?
+    }
+
+    /// The numbers below `end`, highest first.
+    pub(crate) fn below(&self, end: u32) -> impl Iterator<Item = u32> {
+        let pages = self.pages.range(..=end / PAGE).rev();
+        let numbers = pages.flat_map(|(page, _)| (0..PAGE).rev().map(move |place| page * PAGE + place));
+        numbers.filter(move |&number| number < end && self.get(number).is_some())
+    }
 }
 
 /// One reader's place in a journal. A fold must give the same result if it meets a record twice.
@@ -64,7 +101,7 @@ impl Journal {
             0 => 0,
             _ => read_lines(store, &self.path, start, |offset, line| {
                 if let Some(record) = decode(line)? {
-                    fold(record, Span { offset, length: line.len() });
+                    fold(record, Span::new(offset, line.len())?);
                 }
                 Ok(())
             })
@@ -87,14 +124,14 @@ impl Journal {
         if self.size_now(store) != end {
             return Ok(None);
         }
-        let span = Span { offset: self.folded, length: line.len() };
+        let span = Span::new(self.folded, line.len())?;
         (self.folded, self.size) = (end, end);
         Ok(Some(span))
     }
 
     pub(crate) fn read<R: DeserializeOwned>(&self, store: &dyn Store, span: Span) -> io::Result<Option<R>> {
         store
-            .read_at(&self.path, span.offset, span.length)
+            .read_at(&self.path, span.offset, span.length.get() as usize)
             .and_then(|line| decode(&line))
             .map_err(|error| self.blame(&error))
     }

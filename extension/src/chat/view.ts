@@ -16,6 +16,8 @@ const CURRENT_KEY = "chat.current";
 /** How many items the page gets at first. It asks for earlier ones itself. */
 const FIRST_ITEMS = 40;
 const KEY_REPEAT_MS = 700;
+/** The page has the processor to itself for this long before Hermes is started for it. */
+const DRAWING_MS = 300;
 
 /** What the page may run, besides the steps that a failed agent offers. */
 const PAGE_COMMANDS = new Set([
@@ -43,6 +45,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   #held: ToChat[] = [];
   #selection: string | undefined;
   #lastAnswer = 0;
+  #opening: NodeJS.Timeout | undefined;
 
   constructor(services: Services) {
     this.#services = services;
@@ -130,6 +133,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   }
 
   dispose(): void {
+    clearTimeout(this.#opening);
     this.#subscriptions.dispose();
   }
 
@@ -198,10 +202,10 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     this.#postTimeline(item);
     this.#postAgent();
     this.#callAttention();
-    // After the page has its answer, so that starting Hermes doesn't hold it up.
-    setImmediate(() => {
+    clearTimeout(this.#opening);
+    this.#opening = setTimeout(() => {
       this.#services.agent.open(chat);
-    });
+    }, DRAWING_MS);
   }
 
   #timeline(before: number | null): Timeline {

@@ -23,8 +23,8 @@ export interface Page<Out> {
 
 const PAGE_OUTPUTS = new Set<Output["type"]>(["status", "item", "append", "stale"]);
 
-/** How long streamed text is gathered before it is sent. */
-const STREAM_MS = 25;
+/** How long streamed text and unasked calls are gathered before they are sent. */
+const GATHER_MS = 25;
 
 let intending = false;
 
@@ -56,7 +56,7 @@ export function servePage<In, Out>(
     outbox.push(message);
     // A reply ends its batch, so that the page has taken it in before it sees later news.
     if (message.type === "reply") flush();
-    else if (message.type === "output" && message.output.type === "append") timer ??= setTimeout(flush, STREAM_MS);
+    else if (message.type === "output" && canWait(message.output)) timer ??= setTimeout(flush, GATHER_MS);
     else queueMicrotask(flush);
   }
 
@@ -104,6 +104,12 @@ export function servePage<In, Out>(
 
 function isForPages(output: Output): output is PageOutput {
   return PAGE_OUTPUTS.has(output.type);
+}
+
+/** Drawing an unasked call at once would take the processor from Hermes, which is just reading the answer. */
+function canWait(output: PageOutput): boolean {
+  if (output.type === "item") return output.item.body.type === "call" && !output.item.body.call.card;
+  return output.type === "append" || (output.type === "stale" && output.what === "activity");
 }
 
 function intend(core: Core, intent: Intent): Reply | null {
