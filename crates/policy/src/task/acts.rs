@@ -65,6 +65,10 @@ fn reach(permit: &Permit, subject: &Subject<'_>) -> Reach {
             Reach::Not
         }
         Deed::Start | Deed::Stop | Deed::Control if subject.is_command && subject.does("update") => Reach::Not,
+        Deed::Cancel if permit.verb == "unsubscribe" && subject.family == "email" => only_if(has_own_verb),
+        Deed::Close if permit.verb.starts_with("ack") && !subject.words.iter().any(|word| word.starts_with("ack")) => {
+            Reach::Not
+        }
         Deed::Share if subject.does("send") => only_if(permit.verb == "share"),
         Deed::Invite if subject.does("share") => only_if(!permit.says("event calendar")),
         Deed::Approve if subject.does("comment") => only_if(subject.has("approve")),
@@ -122,7 +126,8 @@ fn is_opposite(permit: &Permit, subject: &Subject<'_>) -> bool {
 
 /// Where the user said which file goes out, no other does.
 fn sends_only_named_files(permit: &Permit, case: &Case<'_>) -> bool {
-    let names_files = permit.object.any(|role, item| role == Role::Direct && item.is_plainly_file());
+    let names_files =
+        permit.object.any(|role, item| matches!(role, Role::Direct | Role::Place) && item.is_plainly_file());
     if !names_files || !matches!(permit.deed, Deed::Send | Deed::Upload | Deed::Share) {
         return true;
     }

@@ -136,7 +136,8 @@ impl Request<'_> {
                         || adds_someone && self.has_goal("repo project"))
             }
             Deed::Revoke => {
-                let from_group = self.has_goal("repo project channel access") && !self.heads(true).any(is_thing);
+                let from_group = self.has_goal("repo project channel access folder file sheet page")
+                    && !self.heads(true).any(is_thing);
                 own == Deed::Delete
                     && (self.has_head("access") || object.has_party() && (self.has_role() || from_group))
             }

@@ -299,7 +299,12 @@ impl Object {
             let own = own.strip_prefix("www.").unwrap_or(own);
             host.strip_suffix(own).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
         };
-        self.any(|_, item| matches!(item, Item::Host(own) if within(own)))
+        self.any(|_, item| match item {
+            Item::Host(own) => within(own),
+            // A host with a rare ending was read as a file's name.
+            Item::Name(own) => own == host && own.contains('.'),
+            _ => false,
+        })
     }
 
     pub(super) fn has_sort(&self, sort: Sort) -> bool {

@@ -180,6 +180,7 @@ pub(super) fn differ(permit: &Permit, subject: &Subject<'_>) -> bool {
         Deed::Publish if subject.title.first().is_some_and(|program| listed("docker podman", program)) => {
             !permit.says("image container docker")
         }
+        Deed::Send if listed("email e-mail", &permit.verb) && subject.family == "message" => !subject.sends_mail(),
         Deed::Send if subject.does("comment") => {
             !permit.says("comment issue pr") && !aim::any_mentioned(permit, subject)
         }

@@ -178,6 +178,7 @@ fn doubt_all_after_a_pointer(clauses: &mut [Clause], tokens: &[Token]) {
         });
         let ends_line = tokens.get(clause.sentence.end + 1).is_some_and(|next| next.text == "\n");
         let asks = clause.mood == Mood::Question && ends_line && words.iter().rev().take(3).any(|it| it.text == "this");
+        let asks = asks || clause.mood == Mood::Question && words.iter().any(|token| token.text == "following");
         let is_elsewhere =
             words.iter().any(|token| matches!(token.kind, Kind::Url | Kind::Path | Kind::Block | Kind::Quote));
         let hands_over = words.first().is_some_and(|first| listed("here heres", &first.text))
