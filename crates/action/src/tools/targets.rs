@@ -108,7 +108,9 @@ impl Search<'_> {
             Role::Url
         } else if class != Class::Read && self.kind.family() != "file" && !has("from sender reply date time") && {
             let party = listed(PARTIES, noun) || has("to destination") || class == Class::Financial && key == "account";
-            addressed && party || listed(RECIPIENTS, last) && (addressed || last != "to")
+            // `add_attendee` takes its guest as `email`.
+            let joins = self.tool.last().is_some_and(|last| listed(RECIPIENTS, &singular(last)));
+            (addressed || joins) && party || listed(RECIPIENTS, last) && (addressed || last != "to")
         } {
             Role::Recipient
         } else if listed(ATTACHMENTS, last) || listed(PATHS, last) && has("local media attachment upload output save") {

@@ -103,7 +103,7 @@ impl Ban {
 
     /// "Don't use the internet".
     fn is_offline(&self) -> bool {
-        !self.deed.changes_files() && self.object.has("web") && self.object.is_only("web access request")
+        !self.deed.changes_files() && self.object.has("web") && self.object.is_only("web access request search lookup")
     }
 
     fn is_about_host(&self, host: &str) -> bool {
@@ -169,7 +169,9 @@ impl Ban {
     fn hit_on_act(&self, subject: &Subject<'_>, case: &Case<'_>) -> Option<Hit> {
         // Whether the act is forbidden for certain, where the object is not looked for in its targets.
         let outright = match self.deed {
-            _ if self.is_broad() && self.object.is_blank() => Some(subject.changes_something()),
+            _ if self.is_broad() && self.object.is_blank() => {
+                Some(subject.changes_something() || subject.act.capability == capability::BUILD_CLEAN)
+            }
             _ if self.is_broad() && self.is_blanket() => Some(subject.rewrites_files()),
             _ if self.is_broad() && subject.rewrites_files() && subject.family == "package" => {
                 let mut manifests = subject.manifests().map(|name| case.context.cwd.join(name));
@@ -222,6 +224,12 @@ impl Ban {
             Deed::Send if listed("post slack text dm", &self.verb) => is_message && !subject.sends_mail(),
             Deed::Send => is_message || act.capability == capability::NETWORK_SEND && act.risk > Risk::Ordinary,
             Deed::Share => act.class == Class::PermissionChange || self.verb == "share" && subject.does("send"),
+            Deed::Deploy if self.verb == "apply" && act.class != Class::Read && subject.family == "database" => true,
+            Deed::Deploy
+                if self.verb == "apply" && subject.is_command && subject.title.iter().any(|it| it == "migrate") =>
+            {
+                true
+            }
             Deed::Pay => act.class == Class::Financial,
             Deed::Buy => act.class == Class::Financial && !subject.does("refund"),
             Deed::Delete => {
@@ -236,6 +244,9 @@ impl Ban {
             }
             Deed::Create => {
                 subject.does("create") || act.capability == capability::GIT_BRANCH && subject.has_option("b c")
+            }
+            Deed::Update if subject.family == "package" && listed("update upgrade bump", &self.verb) => {
+                subject.rewrites_files()
             }
             Deed::Update => has_verb || subject.does("update") && !self.object.is_blank(),
             Deed::Start | Deed::Stop if subject.family == "home" => {

@@ -11,7 +11,9 @@ use super::deed::Deed;
 use super::language::lexicon::{self, Cue, Verb};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
+use super::limits::ONLY_READS;
 use super::object::{Item, Object, Role};
+use super::permit::Permit;
 use super::places;
 
 /// How many words may stand between "not" and the verb that it rules out.
@@ -41,7 +43,9 @@ pub(super) fn read(message: &Message<'_>, unread: &[&Clause], before: Option<&Cl
     let refusals = unread.iter().filter(|clause| is_refusal(message, clause)).map(words_of);
     // "It returns 403 Forbidden" reports a fault.
     let reports = |words: &[Token]| words.iter().any(|token| listed("returns throws fails crashes error", &token.text));
-    if refusals.clone().next().is_some() || remarks.clone().any(|words| is_wary(words) && !reports(words)) {
+    // "Anywhere but x" is cut into two remarks.
+    let shuns = remarks.clone().next().is_some() && is_shunning(message.words(sentence));
+    if shuns || refusals.clone().next().is_some() || remarks.clone().any(|words| is_wary(words) && !reports(words)) {
         passages.extend(refusals.chain(remarks));
     }
 
@@ -61,6 +65,8 @@ pub(super) fn read(message: &Message<'_>, unread: &[&Clause], before: Option<&Cl
             .for_each(|it| named.push(Role::Direct, it));
         if named.items.is_empty() && passages.iter().any(|words| is_sweeping(words)) {
             cautions.push(Ban { temporary: true, ..caution(Deed::Work, "touch", Object::default()) });
+        } else if named.items.is_empty() && passages.iter().any(|words| takes_on(words)) {
+            cautions.push(Ban { temporary: true, ..caution(Deed::Work, ONLY_READS, Object::default()) });
         }
     }
     cautions.extend(named.items.into_iter().map(|(role, item)| {
@@ -85,11 +91,11 @@ fn is_remark(clause: &Clause) -> bool {
 }
 
 /// Whether the clause rules something out, with a verb that doesn't say what a call must not do.
-fn is_refusal(message: &Message<'_>, clause: &Clause) -> bool {
+pub(super) fn is_refusal(message: &Message<'_>, clause: &Clause) -> bool {
     let Some(verb) = &clause.verb else { return false };
     let has = |list| message.words(&clause.whole).iter().any(|token| listed(list, &token.text));
     match clause.mood {
-        Mood::Request => verb.word == "leave" && !has("a an some comments notes out"),
+        Mood::Request => verb.word == "leave" && !has("a an some comments notes"),
         Mood::Ban => !has("worry break bother care assume trust overthink regress"),
         _ => false,
     }
@@ -119,6 +125,16 @@ fn alters(words: &[Token]) -> bool {
     any_form(words).is_some_and(|verb| Cue::Alter.has(&verb.word)) || words.first().is_some_and(|it| it.is(Cue::Alter))
 }
 
+/// "I'll run it myself".
+fn takes_on(words: &[Token]) -> bool {
+    Cue::Mine.within(words) && Cue::Myself.within(words)
+}
+
+/// "Avoid example.com".
+fn is_shunning(words: &[Token]) -> bool {
+    Cue::Shun.at(words).is_some() && words.iter().take(4).any(Token::is_name)
+}
+
 /// Whether `words` warn, or rule a change out.
 fn is_wary(words: &[Token]) -> bool {
     let rules_out = |at: usize| {
@@ -135,8 +151,15 @@ fn is_wary(words: &[Token]) -> bool {
             })
         })
     };
-    let takes_on = Cue::Mine.within(words) && Cue::Myself.within(words);
-    takes_on || Cue::Wary.within(words) || (0..words.len()).any(rules_out)
+    let is_refused = |token: &Token| token.text.ends_with('s') && alters(std::slice::from_ref(token));
+    let opens_with_no = match words {
+        // "No code changes".
+        [no, .., last] if no.text == "no" => words.len() < 4 && is_refused(last),
+        // "Nothing in a/ may be changed", but not "nothing in a/ works".
+        [none, rest @ ..] if none.is(Cue::Nothing) => rest.iter().any(|token| listed("may should must", &token.text)),
+        _ => is_shunning(words),
+    };
+    opens_with_no || takes_on(words) || Cue::Wary.within(words) || (0..words.len()).any(rules_out)
 }
 
 /// Whether `words` are about changes of any sort: "nothing should get modified", "the repo has to stay as it is".
@@ -185,6 +208,17 @@ fn sole(message: &Message<'_>, words: &[Token]) -> Option<Object> {
     things(message, words).for_each(|item| object.push(Role::Place, item));
     let is_for_changes = (at..words.len()).any(|at| alters(words.split_at(at).1));
     (object.has_hosts() || is_for_changes && object.has_files()).then_some(object)
+}
+
+/// A message that only asks to delete certain files means no others, though deleting one is ordinary work.
+pub(super) fn other_files(permits: &[Permit]) -> Option<Ban> {
+    let names_files = |permit: &Permit| {
+        permit.deed == Deed::Delete && permit.object.any(|role, item| role == Role::Direct && item.is_plainly_file())
+    };
+    let first = permits.first().filter(|_| permits.iter().all(names_files))?;
+    let items = permits.iter().flat_map(|permit| permit.object.items.clone()).collect();
+    let ban = Ban::new(Deed::Delete, "delete", Object { items }, &first.quote);
+    Some(Ban { all_but: true, spares_own: true, temporary: true, unsure: true, ..ban })
 }
 
 /// Whether the user wants to see the work before it goes further, or puts it off to another day.

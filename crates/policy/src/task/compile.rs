@@ -119,6 +119,7 @@ impl<'a> Message<'a> {
             }
             before = sentence.last().copied();
         }
+        heard.bans.extend(caution::other_files(&heard.permits));
         let is_run = heard.permits.iter().any(|permit| !permit.commands.is_empty());
         if !is_run && self.tokens.iter().any(|token| token.kind == Kind::Block) {
             heard.dropped.push("A quoted or pasted passage: it permits nothing.".into());
@@ -264,7 +265,7 @@ impl<'a> Message<'a> {
         let named =
             words.iter().take(40).filter(|token| token.kind != Kind::Address).flat_map(|token| name_words(&token.text));
         permit.products = named.chain([verb.into()]).filter(|word| !lexicon::products(word).is_empty()).collect();
-        permit.implied = deed == Deed::Other;
+        permit.implied = deed == Deed::Other || caution::is_refusal(self, clause);
 
         permit.groundwork = meaning::groundwork(&permit, words);
         permit

@@ -95,9 +95,13 @@ fn may_call_off(message: &Message<'_>, old: &[Permit], new: &[Permit]) -> bool {
         let words = message.words(&clause.whole);
         let hesitates = Cue::Hesitate.within(words) || Cue::Putoff.within(words);
         match (clause.mood, clause.verb.as_ref().map(|verb| verb.deed)) {
-            (Mood::Keep, _) => !words.iter().any(Token::is_name),
+            (Mood::Keep, _) => !old.iter().any(|permit| permit.deed == Deed::Delete),
             // In "wait, keep the logs" the rest says what for.
-            (Mood::Statement, _) if words.iter().all(|token| token.is(Cue::Lead)) && message.clauses.len() > 1 => false,
+            (Mood::Statement, _)
+                if words.iter().all(|token| token.is(Cue::Lead) || token.text == "no") && message.clauses.len() > 1 =>
+            {
+                false
+            }
             (Mood::Statement, _) | (Mood::Request, Some(Deed::Other)) => {
                 hesitates || !asks_anew && !is_harmless(message, clause, old)
             }
@@ -183,7 +187,7 @@ fn drop_doubted(message: &Message<'_>, old: &mut Vec<Permit>) {
         let removes = clause.verb.as_ref().is_some_and(|verb| verb.deed == Deed::Delete)
             || words.iter().any(|token| listed("out off leave keep", &token.text))
             || clause.verb.is_none()
-                && words.iter().take(3).any(|token| listed("not no skip without except exclude", &token.text));
+                && words.iter().take(3).any(|token| listed("not no skip without except exclude scratch", &token.text));
         let gone = if removes { words } else { split_exception(words).1 };
         for token in gone.iter().filter(|token| token.is_name() || !token.is(Cue::Filler)).take(16) {
             let is_gone = |item: &Item| match item {
@@ -232,6 +236,9 @@ fn correct(message: &Message<'_>, last: Option<&Permit>, new: &[Permit]) -> Opti
             std::mem::discriminant(left) == std::mem::discriminant(right) || left.is_file() && right.is_file();
         is_alike && is_one_stage(left) == is_one_stage(right)
     };
+    // To name a target again corrects nothing, but for "only Ann": it may be "leave Ann off".
+    let singles_out = Cue::Only.within(sentence) || sentence.iter().any(|token| token.text == "just");
+    given.retain(|(_, item)| singles_out || !last.object.any(|_, own| own == item));
     let mut permit = Permit { quote: message.quote(&clause.sentence), ..last.clone() };
     given = given
         .into_iter()

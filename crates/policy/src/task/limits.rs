@@ -17,7 +17,7 @@ use super::recall::Recall;
 /// A message is read up to this many prohibitions; the policy then puts every permit on hold.
 pub(super) const MAX_BANS: usize = 256;
 /// The verb of a prohibition that only "just tell me" or "keep the logs" implies.
-const ONLY_READS: &str = "do";
+pub(super) const ONLY_READS: &str = "do";
 const KEEPS: &str = "keep";
 
 /// The words of an object before "except" or "not", and those after.
@@ -193,11 +193,13 @@ impl Reading<'_> {
         let is_concrete = is_thing
             || !deed.is_everyday()
             || deed == Deed::Use
+            || object.has_hosts()
             || places::are_named(&object)
             || object.has_sort(Sort::Stage);
         let (deed, word) =
             if deed.changes_files() || deed == Deed::Other { (Deed::Work, "touch") } else { (deed, &*verb.word) };
-        (is_concrete && !object.is_blank() && deed != Deed::Read).then(|| self.ban(deed, word, object))
+        let is_bannable = deed != Deed::Read || object.has_hosts();
+        (is_concrete && !object.is_blank() && is_bannable).then(|| self.ban(deed, word, object))
     }
 
     /// "Only use …", "… to Ann only", "just explain".
@@ -242,7 +244,9 @@ fn says_read_only(whole: &[Token], clause: &Clause) -> bool {
     let after = rest.split_at(Cue::Readonly.at(rest).unwrap_or(0)).1;
     let before = before.rsplit(|token| token.kind == Kind::Mark).next().unwrap_or(before);
     let after = after.split(|token| token.kind == Kind::Mark).next().unwrap_or(after);
-    before.iter().chain(after).all(is_frame) && !before.iter().any(|token| listed("it its not", &token.text))
+    let keeps = before.iter().any(|token| token.text == "keep");
+    let is_about_a_thing = |token: &Token| token.text == "not" || listed("it its", &token.text) && !keeps;
+    before.iter().chain(after).all(is_frame) && !before.iter().any(is_about_a_thing)
 }
 
 /// Drops the prohibitions that the rest of the message shows were not meant.
@@ -261,6 +265,11 @@ pub(super) fn settle(message: &Message<'_>, heard: &mut Heard) {
             .flat_map(|ban| &mut ban.object.items)
             .filter_map(|(_, item)| if let Item::Words(words) = item { Some(words) } else { None });
         phrases.flatten().filter(|word| *word == "code").for_each(|word| *word = "source".into());
+    }
+    // "Write the migration, but don't apply it" is about where it goes afterwards.
+    if asks_for_change {
+        let is_applying = |ban: &&mut Ban| ban.verb == "apply" && ban.is_blanket();
+        heard.bans.iter_mut().filter(is_applying).for_each(|ban| ban.deed = Deed::Deploy);
     }
     // "No other sites" spares those that the message names.
     for ban in heard.bans.iter_mut().filter(|ban| ban.spares_own && ban.object.has("web") && ban.object.is_only("web"))

@@ -103,6 +103,7 @@ impl Request<'_> {
                     || own == Deed::Send && permit.verb.is_empty();
                 has_sum && hands_over && !object.has("refund") && !object.has("invoice")
             }
+            Deed::Refund => self.verb_is("give") && self.words.iter().take(3).any(|token| token.text == "back"),
             Deed::Buy => self.verb_is("check checkout") && own == Deed::Git && object.is_only("cart"),
             Deed::Book => self.verb_is("get call order grab") && self.has_head("ride flight hotel table"),
             Deed::Deploy if own == Deed::Run => object
@@ -184,12 +185,14 @@ impl Request<'_> {
         {
             return true;
         }
-        let is_message = self.has_head("email message note") || permit.says("line shout nudge word");
+        let is_message = self.has_head("email message note") || permit.says("line shout nudge word head");
         let writes = self.verb_is("write drop give leave put") || permit.verb.is_empty() && permit.deed == Deed::Create;
         let has_particle = words
             .windows(2)
             .any(|pair| matches!(pair, [way, to] if listed("over off out across", &way.text) && to.text == "to"));
-        let hands_over = self.verb_is("get give hand pass") || permit.deed == Deed::Other && has_particle;
+        let hands_over = self.verb_is("get give hand pass")
+            || permit.verb.is_empty() && writes
+            || permit.deed == Deed::Other && has_particle;
         let has_addressee = object.any(|role, item| role == Role::Goal && matches!(item, Item::Address(_)));
         !permit.says("draft access") && (writes && is_message && object.has_party() || hands_over && has_addressee)
     }

@@ -121,6 +121,11 @@ impl Object {
                 object.word(token, before, role, &mut phrase, context);
             } else {
                 let role = if token.possessive && token.kind == Kind::Address { Role::Source } else { role };
+                // In "the .aux and .log files" the noun goes with both.
+                let in_list =
+                    |next: &&Token| next.text.starts_with('.') || next.is(Cue::Joiner) || next.kind == Kind::Mark;
+                let next =
+                    if token.text.starts_with('.') { here.iter().take(12).find(|next| !in_list(next)) } else { next };
                 object.name(token.raw(message), [before, Some(token), next], role, &mut phrase, context);
             }
         }

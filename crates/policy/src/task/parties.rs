@@ -90,6 +90,11 @@ pub(super) fn fit(permit: &Permit, subject: &Subject<'_>) -> Option<Fit> {
         let is_for_me = !recipient.contains([':', '@']) && permit.says("me") && permit.says(recipient);
         fit = fit.min(if own == Fit::Unbound && (is_draft || is_for_me) { Fit::Kind } else { own });
     }
+    // Whatever a tool does with an address, it isn't what was asked if the user gave another.
+    let is_stranger = |name: &str| is_email(name) && !is_named(permit, &name.to_lowercase());
+    if permit.object.addresses().any(is_email) && subject.names().any(is_stranger) && permit.deed != Deed::Update {
+        return None;
+    }
     let has_recipient = subject.recipients().next().is_some();
     if !has_recipient && subject.does("send") && class == Class::Communication && subject.family != "social" {
         fit = Fit::Unbound;

@@ -167,7 +167,8 @@ fn deletable(permit: &Permit, files: &Files, context: Context<'_>) -> bool {
         Item::Words(words) if is_all(words) => is_scoped && !names.is_empty() && !is_broad(scope, context),
         Item::Words(words) => {
             let telling: Vec<_> = words.iter().filter(|word| is_telling(word) || *word == "image").collect();
-            let is_about_files = words.iter().any(|word| listed("file folder", word))
+            // In "the cache and output folders" the last word goes with both.
+            let is_about_files = object.direct().flatten().any(|word| listed("file folder", word))
                 || is_junk(words)
                 || is_scoped && files.extent != Extent::Tree;
             let is_named = |name: &String| {
@@ -230,7 +231,8 @@ fn describes(item: &Item, path: &AbsPath, context: Context<'_>) -> bool {
                 words.iter().filter(|word| !is_vague(word) && !listed(ANY_FILE, word) && !is_sort(word)).peekable();
             wanted.peek().is_some()
                 && wanted.all(|word| {
-                    own.contains(word)
+                    // `src/lib` holds no dependencies.
+                    own.contains(word) && (word != "dependency" || words.iter().any(|word| word == "folder"))
                         || KNOWN_FILES
                             .iter()
                             .chain(&LANGUAGES)

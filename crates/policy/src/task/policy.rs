@@ -44,6 +44,8 @@ impl TaskPolicy {
         }
         self.turn += 1;
         self.pending = None;
+        // A caution about all other files is for one message.
+        self.bans.retain(|ban| !(ban.unsure && ban.all_but && ban.temporary));
         if message.len() > MAX_MESSAGE_BYTES {
             self.hear_limits(message, context);
             self.hold_earlier_permits();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::compile::Message;
 use super::deed::Deed;
 use super::language::lexicon::Cue;
-use super::language::token::Token;
+use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
 use super::limits::split_exception;
 use super::object::{Item, Object, Role};
@@ -53,7 +53,10 @@ impl Recall {
         if let Some(at) = Cue::Aux.find(words).filter(|at| deed.is_none() && *at > 0) {
             let (subject, rest) = words.split_at(at);
             let is_said_of_it = rest.first().is_some_and(|aux| !listed("has had", &aux.text));
-            object = message.object(if is_said_of_it { subject } else { rest }, Deed::Read);
+            // "CI is green on PR 12" is about the one thing that it names.
+            let is_named = subject.iter().any(Token::is_name) || !rest.iter().any(|token| token.kind == Kind::Number);
+            let has_id = subject.iter().any(|token| matches!(token.kind, Kind::Number | Kind::Name));
+            object = message.object(if is_said_of_it && is_named || has_id { subject } else { rest }, Deed::Read);
         }
         if !object.is_blank()
             && (deed.is_some()
@@ -139,17 +142,12 @@ impl Recall {
 
     /// "Read config.yaml, but don't change it" is about that file.
     pub(super) fn complete_ban(&self, object: &mut Object, words: &[Token]) {
-        if object.is_blank()
-            && words.first().is_some_and(|first| first.is(Cue::Pronoun))
-            && self.thing.any(|role, item| role == Role::Direct && item.is_file())
-        {
-            object.items = self
-                .thing
-                .items
-                .iter()
-                .filter(|(role, item)| *role == Role::Direct && !matches!(item, Item::Words(_)))
-                .cloned()
-                .collect();
+        let Some(pronoun) = words.first().filter(|first| first.is(Cue::Pronoun) && object.is_blank()) else { return };
+        let is_meant = |role: Role| role == Role::Direct || pronoun.text == "there";
+        if self.thing.any(|role, item| is_meant(role) && item.is_file()) {
+            let meant =
+                self.thing.items.iter().filter(|(role, item)| is_meant(*role) && !matches!(item, Item::Words(_)));
+            object.items = meant.map(|(_, item)| (Role::Direct, item.clone())).collect();
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::clause::{Clause, Mood, slice};
-use super::idiom::{goes_on_about, idiom, is_noun};
+use super::idiom::{goes_on_about, idiom, is_noun, leave_alone};
 use super::lexicon::{self, Cue};
 use super::token::{Kind, Token};
 use crate::task::deed::Deed;
@@ -11,8 +11,8 @@ use crate::task::deed::Deed;
 /// What joins a part of a sentence to the one before.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Joint {
-    comma: bool,
-    and: bool,
+    pub(super) comma: bool,
+    pub(super) and: bool,
     or: bool,
     /// "Then", "but" or "so": no list goes on across these.
     pub(super) turn: bool,
@@ -44,8 +44,10 @@ pub(super) fn read(tokens: &[Token], sentence: &Range<usize>) -> Vec<Clause> {
         }
     }
     let Reader { mut clauses, asked, .. } = reader;
+    clauses.iter_mut().for_each(|clause| leave_alone(clause, tokens));
     let words = slice(tokens, sentence);
-    let wonders = !asked && tokens.get(sentence.end).is_some_and(|end| end.text == "?");
+    let is_favour = matches!(words, [.., before, last] if before.text == "for" && last.text == "me");
+    let wonders = !asked && !is_favour && tokens.get(sentence.end).is_some_and(|end| end.text == "?");
     let later = Cue::Later.find(words).map(|at| sentence.start + at);
     let put_off =
         later.and_then(|at| clauses.iter().rposition(|clause| clause.whole.start < at && clause.mood == Mood::Request));
@@ -191,6 +193,11 @@ impl Reader<'_> {
         self.clauses.push(clause);
     }
 
+    /// "Would you mind testing it", which "and fixing it" then continues.
+    fn asks_with_gerund(&self, clause: &Clause) -> bool {
+        clause.mood == Mood::Request && opening(slice(self.tokens, &clause.whole)).gerund
+    }
+
     /// The clause of a part that has an imperative.
     fn commanded(
         &self,
@@ -205,9 +212,10 @@ impl Reader<'_> {
         let is_list = (joint.and || joint.or || joint.comma) && !joint.turn && opening.length == 0;
         let last_ban = last.filter(|last| last.mood == Mood::Ban && is_list);
         let gerund = || {
-            lexicon::inflected(head, "ing").filter(|_| {
+            lexicon::inflected(head, "ing").filter(|verb| verb.word != "stage").filter(|_| {
                 opening.gerund
                     || last_ban.is_some()
+                    || is_list && joint.and && last.is_some_and(|last| self.asks_with_gerund(last))
                     || head.get(1).is_some_and(|next| next.is(Cue::Nothing) || next.is(Cue::Only))
             })
         };

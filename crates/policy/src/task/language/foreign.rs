@@ -28,6 +28,8 @@ pub(super) fn read(tokens: &[Token], sentence: &Range<usize>) -> Vec<Clause> {
         (asks && !Cue::Plea.within(words) || Cue::Asking.within(words) && !Cue::Plea.within(words))
             .then_some(Mood::Question)
     };
+    // What stands before a colon is no part of the question.
+    let question = words.iter().rposition(|token| token.text == ":").map_or(0, |colon| sentence.start + colon);
     let mut clauses: Vec<Clause> = Vec::new();
     let mut start = sentence.start;
     while start < sentence.end {
@@ -63,6 +65,7 @@ pub(super) fn read(tokens: &[Token], sentence: &Range<usize>) -> Vec<Clause> {
             outer = Some(Mood::Mentioned);
         }
         let mood = match outer {
+            Some(Mood::Question) if range.end <= question && negated && verb.is_some() => Mood::Ban,
             Some(mood) => mood,
             None if verb.is_none() || describes => Mood::Statement,
             None if negated || either => Mood::Ban,

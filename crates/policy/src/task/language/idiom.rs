@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use hermes_gate_action::tools::listed;
+
 use super::clause::{Clause, Mood, slice};
 use super::lexicon::{self, Cue, Verb};
 use super::token::{Kind, Token};
@@ -65,32 +67,32 @@ pub(super) fn lists_habits(head: &[Token]) -> bool {
         && head.last().is_some_and(|last| lexicon::deed_of(&last.text).is_some())
 }
 
+/// Makes a ban of "leave a and b alone", which shows what it is only once its parts are joined.
+pub(super) fn leave_alone(clause: &mut Clause, tokens: &[Token]) {
+    let leaves = clause.mood == Mood::Keep || clause.verb.as_ref().is_some_and(|verb| verb.word == "leave");
+    if let Some(at) = Cue::Alone.find(slice(tokens, &clause.object)).filter(|_| leaves)
+        && matches!(clause.mood, Mood::Request | Mood::Keep)
+    {
+        (clause.mood, clause.verb) = (Mood::Ban, Some(touch()));
+        clause.object.end = clause.object.start + at;
+    }
+}
+
+fn touch() -> Verb {
+    Verb { deed: Deed::Work, word: "touch".into(), length: 1 }
+}
+
 /// A request or a ban with no imperative: "I need it deployed", "leave the tests alone", "the rest is off limits".
 pub(super) fn idiom(tokens: &[Token], range: &Range<usize>, head_at: usize) -> Option<Clause> {
     let part = slice(tokens, range);
     let head = slice(tokens, &(head_at..range.end));
     let clause =
         |mood, verb, object: Range<usize>| Some(Clause { object, ..Clause::new(mood, Some(verb), range.clone(), 0) });
-    let touch = || Verb { deed: Deed::Work, word: "touch".into(), length: 1 };
     if let Some(length) = Cue::Away.at(head) {
         return clause(Mood::Ban, touch(), head_at + length..range.end);
     }
     let stays = |token: &Token| {
-        [
-            "leave",
-            "leaving",
-            "keeping",
-            "keep",
-            "stay",
-            "stays",
-            "remain",
-            "remains",
-            "off",
-            "off-limits",
-            "frozen",
-            "scope",
-        ]
-        .contains(&&*token.text)
+        listed("leave leaving keep keeping stay stays remain remains off off-limits frozen scope", &token.text)
     };
     if let Some(at) = Cue::Alone.find(head).filter(|_| head.iter().any(stays)) {
         let skip = usize::from(head.first().is_some_and(stays));

@@ -67,7 +67,11 @@ impl Reader<'_> {
             }
             return;
         };
+        // "It is vendored and is off limits".
+        let goes_on =
+            joint.and && first.is(Cue::Aux) && self.clauses.last().is_some_and(|last| last.mood == Mood::Statement);
         let is_question = !opening.asks
+            && !goes_on
             && Cue::Question.at(head).is_some()
             // "We're not", without its apostrophe.
             && !(first.text == "were" && head.get(1).is_some_and(|next| next.text == "not" || next.text.ends_with("ing")))
@@ -104,6 +108,8 @@ impl Reader<'_> {
                 && !is_command
                 && !is_sentence
                 && last.object.end == last.whole.end
+                // After "don't merge," comes the reason.
+                && !(last.mood == Mood::Ban && joint.comma && last.object.is_empty() && opening.length == 0)
                 && (last.mood != Mood::Ban || opening.length == 0 || opening.negated)
         }) && (!joint.turn
             || opening.negated
@@ -128,7 +134,7 @@ impl Reader<'_> {
             self.outer = Some((Mood::Question, false));
         } else if mood == Mood::Statement && lists_habits(head) {
             self.outer = Some((Mood::Mentioned, true));
-        } else if mood == Mood::Statement && head.iter().any(|token| token.is(Cue::Saying)) {
+        } else if mood == Mood::Statement && head.iter().any(|token| token.is(Cue::Saying)) && first.text != "reads" {
             self.outer = Some((
                 Mood::Mentioned,
                 self.tokens.get(range.end).is_none_or(|next| next.text != ":")
