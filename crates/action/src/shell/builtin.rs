@@ -74,9 +74,12 @@ impl Walker<'_> {
                 self.subscripts(arguments);
                 arguments.iter().for_each(|sum| self.arithmetic_targets(&sum.text));
             }
-            "export" | "declare" | "local" | "readonly" | "typeset" => {
-                operands(arguments).for_each(|pair| self.assign_pair(pair, true))
-            }
+            "export" | "readonly" => operands(arguments).for_each(|pair| self.assign_pair(pair, true)),
+            // Only a plain `local` is known to end with its function.
+            "declare" | "local" | "typeset" => operands(arguments).for_each(|pair| {
+                self.assign_pair(pair, true);
+                self.forget(pair.text.split('=').next().unwrap_or_default());
+            }),
             "shopt"
                 if !arguments.iter().any(|option| option.is_opaque() || names::listed(RISKY_OPTIONS, &option.text)) => {
             }
@@ -112,6 +115,7 @@ impl Walker<'_> {
         };
         let sure = self.enter(&target.unwrap_or(Value::opaque("OLDPWD")))
             && operands(arguments).count() <= 1
+            && arguments.iter().all(|word| !word.text.starts_with('-') || names::listed("- -- -L -P", &word.text))
             && !self.had_carriage_returns;
         if self.folders().iter().any(|folder| self.zone(folder) != Zone::Workspace) {
             self.list(&Value::exact("."));

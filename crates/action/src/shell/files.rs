@@ -26,6 +26,16 @@ impl Walker<'_> {
         self.resolved(|context| context.resolve(text, Extent::One)).into_iter().map(|files| files.path).collect()
     }
 
+    /// What `pattern` matches on the disk, and among the files that the command has written so far.
+    pub(super) fn matches(&self, pattern: &str) -> Vec<AbsPath> {
+        let mut found = Vec::new();
+        for files in self.resolved(|context| context.resolve_glob(pattern, false)) {
+            found.extend(self.ledger.paths().filter(|path| files.may_include(path)).cloned());
+            files.walk(self.context.disk, |_| true, |path, _| found.push(path));
+        }
+        found
+    }
+
     /// The files that `name` may mean; none, with a note, if they can't be worked out. With `entry`, a link in the
     /// last place is meant itself.
     pub(super) fn locate(&mut self, name: &Value<'_>, tree: bool, entry: bool) -> Vec<Files> {
@@ -149,6 +159,12 @@ impl Walker<'_> {
             // `cd` takes `..` by the text, and other programs by the disk.
             let logical = self.folders().iter().flat_map(|folder| self.paths(folder.join(&text).as_str()));
             folders.extend(logical.filter(|folder| !folders.contains(folder)).collect::<Vec<_>>());
+        }
+        if name.kind == Kind::Pattern && !name.text.contains("**") {
+            // A pattern that fits few folders is a way to spell them.
+            let mut named = self.matches(&name.text);
+            named.retain(|path| self.is_folder(path));
+            folders.extend(named.iter().filter(|_| named.len() <= limits::FOLDERS / 2).cloned());
         }
         let sure = folders.iter().all(|folder| self.folders().contains(folder) || self.is_folder(folder));
         folders.truncate(2 * limits::FOLDERS);

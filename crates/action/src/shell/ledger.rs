@@ -50,6 +50,10 @@ impl Ledger {
             .collect()
     }
 
+    pub(super) fn paths(&self) -> impl Iterator<Item = &AbsPath> {
+        self.records.iter().map(|record| &record.path)
+    }
+
     pub(super) fn touched(&self, path: &AbsPath) -> bool {
         self.records.iter().any(|record| record.path == *path && record.content != Content::Removed)
     }

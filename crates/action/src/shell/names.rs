@@ -62,6 +62,7 @@ pub(super) fn task(name: &str) -> &'static str {
                 mild = mild.or(Some(BUILD_RUN));
             }
             "format" | "fmt" | "fix" | "prettier" => mild = mild.or(Some(FORMAT_RUN)),
+            "spotless" if words.contains(&"apply") => mild = mild.or(Some(FORMAT_RUN)),
             "clean" | "distclean" => mild = mild.or(Some(BUILD_CLEAN)),
             "deploy" | "redeploy" | "rollout" | "provision" | "promote" | "ship" | "rollback" => {
                 risky = Some(DEPLOY_RUN)
@@ -73,6 +74,7 @@ pub(super) fn task(name: &str) -> &'static str {
             "destroy" | "nuke" | "wipe" | "purge" | "teardown" | "undeploy" => risky = Some(REMOTE_DELETE),
             "reseed" | "dropdb" | "resetdb" => risky = Some(DATABASE_DELETE),
             "drop" | "reset" | "truncate" | "flush" | "delete" | "erase" | "fresh" => removes = true,
+            "clear" if words.iter().any(|word| listed("queue db data", word)) => risky = Some(DATABASE_DELETE),
             "migrate" | "seed" | "sync" | "apply" | "restore" => migrates = true,
             "db" | "database" | "data" | "tables" | "schema" | "users" | "everything" => data = true,
             "prod" | "production" | "live" | "staging" => live = true,
@@ -89,6 +91,11 @@ pub(super) fn task(name: &str) -> &'static str {
         None if migrates && live => DATABASE_WRITE,
         None => mild.unwrap_or(CODE_RUN),
     }
+}
+
+/// Whether `text` holds one of `words`, as `conf/staging.conf` holds "staging".
+pub(super) fn mentions(words: &str, text: &str) -> bool {
+    spaced(text).split_ascii_whitespace().any(|word| listed(words, word))
 }
 
 /// Whether the variable or setting `name` is likely to hold a credential.

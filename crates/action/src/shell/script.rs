@@ -55,8 +55,9 @@ impl Walker<'_> {
         match self.file_stream(name) {
             Stream::File(_) => {}
             _ if name.kind == Kind::Pattern
-                && language != Some(Language::Shell)
-                && !name.text.starts_with(['/', '.']) =>
+                && !matches!(language, Some(Language::Shell | Language::Sourced))
+                && !name.text.starts_with(['/', '.'])
+                && !self.matches(&name.text).iter().any(|path| self.is_agents(path) || self.is_fetched(path)) =>
             {
                 return self.own_program(&Value::exact(&*name.text), arguments);
             }
@@ -97,6 +98,10 @@ impl Walker<'_> {
                     "`{}` is outside the workspace, and what it does can't be read",
                     brief(&name.text)
                 ));
+            }
+            // A shell looks on PATH for a script that isn't here.
+            if is_shell && versions.is_empty() && programs::find(&name.text).is_some() {
+                self.unknown(format!("`{}` is a program, and no script of the project", brief(&name.text)));
             }
             understood &= read;
         }

@@ -177,6 +177,8 @@ fn pushes(action: &Action, remote: &str) -> bool {
             remote.is_empty()
                 || act.targets.contains(&Target::Remote(remote.into()))
                 || act.targets.contains(&Target::Unreadable)
+                // `$!` stands as the last job.
+                || act.targets.iter().any(|target| matches!(target, Target::Remote(name) if name.contains("%%")))
         }
         _ => false,
     })

@@ -9,7 +9,7 @@ pub(crate) use roles::Role;
 pub(super) use roles::is_plain_file;
 
 use super::special::Special;
-use super::{Value, Walker};
+use super::{Value, Walker, names};
 use crate::{Actor, Class, Risk, Target, capability};
 
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
@@ -134,6 +134,19 @@ impl Walker<'_> {
         self.part(text, || Actor::Program(call.title.clone()), |walker| walker.subshell(|walker| walker.invoke(&call)));
     }
 
+    /// A migration is ordinary on the development database alone: not with `RAILS_ENV=production` or `prod.conf`.
+    fn heed_stage(&mut self, call: &Invocation<'_>) {
+        let has =
+            |words| call.arguments.iter().any(|word| !word.text.contains(' ') && names::mentions(words, &word.text));
+        let migrates = self.step.act.as_ref().is_some_and(|act| {
+            act.capability == capability::DATABASE_WRITE
+                || act.capability == capability::CODE_RUN && call.has(Trait::Launcher) && has("migrate seed")
+        });
+        if migrates && has("prod production staging") {
+            self.raise(Risk::Outward, "migrates a database that others use");
+        }
+    }
+
     fn invoke(&mut self, call: &Invocation<'_>) {
         let start = self.parts.len();
         if call.asks_for_help {
@@ -149,6 +162,8 @@ impl Walker<'_> {
         if let Some(special) = call.special {
             self.special(special, call);
         }
+
+        self.heed_stage(call);
 
         if self.step.actor == Some(Actor::Inline) {
             // Grants and denials know inline code by its text, which must not depend on how it is wrapped.

@@ -35,7 +35,7 @@ impl Walker<'_> {
         if operation.is_empty() {
             return Some(values);
         }
-        if operation.contains("@P") || name == "!" {
+        if operation.contains("@P") || operation.contains("\\\n") || name == "!" {
             return None;
         }
         self.scan(Some(operation));

@@ -15,6 +15,8 @@ pub(super) fn refusal(text: &str) -> Option<&'static str> {
         Some("it holds control characters")
     } else if text.contains('\r') && text.contains("\\\r") {
         Some("a backslash stands before a carriage return")
+    } else if text.split('\r').skip(1).any(|after| !after.starts_with('\n')) {
+        Some("a carriage return stands inside a line")
     } else if text.len() > HARMLESS_SIZE {
         brackets(text)
     } else {
