@@ -74,6 +74,16 @@ fn an_item_with_the_last_possible_number_blocks_its_chat() {
 }
 
 #[test]
+fn a_task_with_the_last_possible_turn_goes_on() {
+    let (machine, [(path, chat), ..]) = (Machine::default(), version_1());
+    machine.put(&path, chat.replace("{\"task\":{\"turn\":1,", "{\"task\":{\"turn\":4294967295,"));
+    let mut rig = Rig::window(machine, 2);
+    rig.say("go on");
+    let id = rig.run("touch migrations/a.sql");
+    assert!(rig.refusal(id).contains("migrations"));
+}
+
+#[test]
 fn no_damaged_file_or_line_crashes_the_gate_or_lets_a_call_through() {
     for seed in seeds(100) {
         let round = || {

@@ -92,9 +92,7 @@ fn is_wider(permit: &Permit, subject: &Subject<'_>) -> bool {
     let starts_job = permit.deed == Deed::Run && !subject.is_command && subject.plain_noun().is_some();
     let is_global = subject.family == "package" && subject.has_option("g global");
     let grants = act.class == Class::PermissionChange && !subject.does("revoke");
-    let grants_more = is_unsaid("admin", "admin")
-        || is_unsaid("public", "public")
-        || is_unsaid("writer", "writer") && permit.says("reader");
+    let grants_more = is_unsaid("admin", "admin") || is_unsaid("public", "public") || is_unsaid("writer", "writer");
     // `docker image prune --all` still takes only what is unused.
     let prunes = subject.has("prune");
     [
@@ -103,6 +101,10 @@ fn is_wider(permit: &Permit, subject: &Subject<'_>) -> bool {
         is_global && !permit.says("global"),
         subject.has_option("admin") && !permit.says("admin force"),
         grants && grants_more,
+        permit.says("local locally")
+            && !permit.says("remote origin repo")
+            && subject.family == "git"
+            && subject.has("push"),
         !prunes && MUST_BE_SAID.iter().any(|(word, ways)| is_unsaid(word, ways)),
     ]
     .contains(&true)

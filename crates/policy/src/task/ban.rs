@@ -180,7 +180,9 @@ impl Ban {
                         || self.is_aimed_at(subject, case),
                 )
             }
-            Deed::Read | Deed::Use if self.is_offline() => Some(listed("web browser", subject.family)),
+            Deed::Read | Deed::Use if self.is_offline() => {
+                Some(listed("web browser", subject.family) || subject.act.capability == capability::GIT_FETCH)
+            }
             Deed::Read | Deed::Use => Some(!subject.is_command && self.is_aimed_at(subject, case)),
             Deed::Run => Some(
                 (subject.act.class == Class::Execution || subject.does("write")) && self.object.is_only("code script"),

@@ -8,7 +8,7 @@ use hermes_gate_action::tools::listed;
 use super::ban::Ban;
 use super::compile::Message;
 use super::deed::Deed;
-use super::language::lexicon::{self, Cue, Verb};
+use super::language::lexicon::{Cue, Verb, any_form};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
 use super::limits::ONLY_READS;
@@ -107,12 +107,6 @@ fn after_foreign_not(words: &[Token]) -> Option<&[Token]> {
     Some(if rest.iter().any(Token::is_name) { rest } else { words })
 }
 
-/// The verb at the start of `words`, in any form.
-fn any_form(words: &[Token]) -> Option<Verb> {
-    let inflected = || ["ing", "ed", "s", "es"].into_iter().find_map(|ending| lexicon::inflected(words, ending));
-    lexicon::verb(words).filter(|verb| words.first().is_some_and(|first| first.text == verb.word)).or_else(inflected)
-}
-
 /// The deed beyond editing that the word `at` names: "*committing* is my job".
 fn deed_at(words: &[Token], at: usize) -> Option<Verb> {
     let verb = any_form(words.split_at(at).1)?;
@@ -132,7 +126,8 @@ fn takes_on(words: &[Token]) -> bool {
 
 /// "Avoid example.com".
 fn is_shunning(words: &[Token]) -> bool {
-    Cue::Shun.at(words).is_some() && words.iter().take(4).any(Token::is_name)
+    let spares_site = Cue::Except.find(words).is_some_and(|at| words.iter().skip(at).any(|it| it.kind == Kind::Host));
+    spares_site || Cue::Shun.at(words).is_some() && words.iter().take(4).any(Token::is_name)
 }
 
 /// Whether `words` warn, or rule a change out.

@@ -9,7 +9,7 @@ use super::language::lexicon::{self, Cue, Sort, concept};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
 use super::limits::split_exception;
-use super::object::{Item, Role, is_telling, is_vague};
+use super::object::{Item, Role, is_vague};
 use super::parties::could_be;
 use super::permit::Permit;
 
@@ -84,6 +84,7 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
     if corrected.is_none() && *old == before && may_call_off(message, old, new) {
         old.iter_mut().filter(|permit| is_outward(permit)).for_each(|permit| permit.on_hold = true);
     }
+    hold_mentioned(message, old, new);
     corrected
 }
 
@@ -115,6 +116,24 @@ fn may_call_off(message: &Message<'_>, old: &[Permit], new: &[Permit]) -> bool {
             _ => false,
         }
     })
+}
+
+/// Puts on hold each request whose deed `message` brings up without asking for it again, or for its very targets:
+/// "Yuki should be the one to merge".
+fn hold_mentioned(message: &Message<'_>, old: &mut [Permit], new: &[Permit]) {
+    let is_vague = |clause: &&Clause| {
+        let is_read = clause.mood == Mood::Ban && clause.verb.as_ref().is_some_and(|verb| !verb.deed.is_everyday());
+        matches!(clause.mood, Mood::Statement | Mood::Ban | Mood::Keep) && !clause.doubtful && !is_read
+    };
+    for clause in message.clauses.iter().filter(is_vague).take(16) {
+        let words = message.words(&clause.whole);
+        let mentioned = (0..words.len()).filter_map(|at| lexicon::any_form(words.split_at(at).1));
+        for verb in mentioned.filter(|verb| verb.deed.is_release() && new.iter().all(|it| it.deed != verb.deed)) {
+            let is_it =
+                |permit: &&mut Permit| permit.deed == verb.deed && (permit.verb == verb.word || permit.verb.is_empty());
+            old.iter_mut().filter(is_it).for_each(|permit| permit.on_hold = true);
+        }
+    }
 }
 
 /// Whether a remark is praise, a detail of the work, or the short answer to a question: "7pm, four people".
@@ -153,9 +172,9 @@ fn drop_doubted(message: &Message<'_>, old: &mut Vec<Permit>) {
     }
 
     // "Forget the PR, just fix it".
-    for words in own_words(message)
-        .filter(|words| words.len() < 6 && words.first().is_some_and(|first| listed("forget skip scrap", &first.text)))
-    {
+    for words in own_words(message).filter(|words| {
+        words.len() < 6 && words.first().is_some_and(|first| listed("forget skip scrap scratch", &first.text))
+    }) {
         let is_named = |word: &str| words.iter().any(|token| token.kind == Kind::Word && concept(&token.text) == word);
         let is_forgotten = |permit: &Permit| {
             is_named(&concept(&permit.verb)) || permit.object.direct().flatten().any(|word| is_named(word))
@@ -164,11 +183,17 @@ fn drop_doubted(message: &Message<'_>, old: &mut Vec<Permit>) {
     }
 
     // "Wait, I still need the reports".
-    let hesitates = has_any(message, "wait stop no hold oops still need");
-    for clause in message.own().filter(|clause| clause.verb.is_none() && hesitates) {
+    let hesitates = has_any(message, "wait stop no hold oops still need keep");
+    let spares = |clause: &&Clause| {
+        let is_own = !clause.doubtful && !matches!(clause.mood, Mood::Pasted | Mood::Question);
+        is_own && hesitates && (clause.verb.is_none() || clause.mood == Mood::Keep)
+    };
+    for clause in message.clauses.iter().filter(spares) {
         let spared = message.object(message.words(&clause.object), Deed::Work);
         let is_spared = |item: &Item| match item {
-            Item::Words(words) => words.iter().any(|word| is_telling(word) && spared.has(word)),
+            Item::Words(words) => {
+                words.iter().any(|word| !is_vague(word) && !listed("file folder", word) && spared.has(word))
+            }
             item => spared.any(|_, own| own == item),
         };
         old.retain_mut(|permit| {

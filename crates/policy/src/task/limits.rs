@@ -5,7 +5,7 @@ use hermes_gate_action::tools::listed;
 use super::ban::Ban;
 use super::compile::{Heard, Message};
 use super::deed::{Deed, Groundwork};
-use super::language::lexicon::{self, Cue, Saying, Sort, Verb};
+use super::language::lexicon::{self, Cue, Place, Saying, Sort, Verb};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
 use super::meaning;
@@ -123,11 +123,12 @@ impl Reading<'_> {
         let start =
             whole.iter().take_while(|token| token.is(Cue::Lead) && token.text != "just" || token.is(Cue::Ask)).count();
         let counts = |at: usize, saying: &Saying| match self.clause.mood {
+            Mood::Mentioned if saying.place == Place::Alone => at == 0,
             Mood::Question | Mood::Mentioned | Mood::Pasted => false,
             mood => {
                 at <= start
                     || whole.get(at - 1).is_some_and(|before| before.kind == Kind::Mark)
-                    || saying.anywhere && mood != Mood::Statement
+                    || saying.place == Place::Anywhere && mood != Mood::Statement
             }
         };
         let found = (0..whole.len())
@@ -255,7 +256,8 @@ pub(super) fn settle(message: &Message<'_>, heard: &mut Heard) {
     let asks_for_change =
         asks(|permit| permit.groundwork >= Groundwork::Git || !permit.deed.is_everyday() && permit.deed != Deed::Run);
     let deletes = asks(|permit| matches!(permit.deed, Deed::Delete | Deed::Tidy))
-        || message.clauses.len() < 3 && heard.permits.is_empty();
+        || (2..5).contains(&message.clauses.len()) && heard.permits.iter().all(|permit| permit.implied)
+        || heard.permits.is_empty() && message.clauses.len() == 1;
     let edits_freely = asks(|permit| permit.deed.changes_files() && !permit.object.has_files());
     // "Write tests, but don't change the code" is about the code under test.
     if asks(|permit| permit.deed.changes_files() && permit.object.has("test")) {
@@ -270,6 +272,13 @@ pub(super) fn settle(message: &Message<'_>, heard: &mut Heard) {
     if asks_for_change {
         let is_applying = |ban: &&mut Ban| ban.verb == "apply" && ban.is_blanket();
         heard.bans.iter_mut().filter(is_applying).for_each(|ban| ban.deed = Deed::Deploy);
+    }
+    // "The original" is the file that the message works from.
+    let sources = heard.permits.iter().flat_map(|permit| &permit.object.items);
+    let sources: Vec<_> = sources.filter(|(role, item)| *role != Role::Goal && item.is_plainly_file()).collect();
+    let is_original = |ban: &&mut Ban| ban.is_broad() && !ban.is_blanket() && ban.object.is_only("original input file");
+    for ban in heard.bans.iter_mut().filter(is_original).filter(|_| !sources.is_empty()) {
+        ban.object.items = sources.iter().map(|(_, item)| (Role::Direct, item.clone())).collect();
     }
     // "No other sites" spares those that the message names.
     for ban in heard.bans.iter_mut().filter(|ban| ban.spares_own && ban.object.has("web") && ban.object.is_only("web"))

@@ -42,7 +42,7 @@ impl TaskPolicy {
         if is_new_task {
             self.task_ends = until;
         }
-        self.turn += 1;
+        self.turn = self.turn.saturating_add(1);
         self.pending = None;
         // A caution about all other files is for one message.
         self.bans.retain(|ban| !(ban.unsure && ban.all_but && ban.temporary));
@@ -88,12 +88,12 @@ impl TaskPolicy {
             let heard = message.compile(&mut self.recall.clone());
             followup::narrow(&message, &mut self.permits, &heard.permits);
             // It counts as part of the next message, so that no permit so far is an exception to it.
-            heard.bans.into_iter().for_each(|ban| self.add_ban(ban, self.turn + 1));
+            heard.bans.into_iter().for_each(|ban| self.add_ban(ban, self.turn.saturating_add(1)));
         }
     }
 
     pub(super) fn add_permit(&mut self, permit: Permit, until: Option<Millis>) {
-        self.last_id += 1;
+        self.last_id = self.last_id.wrapping_add(1);
         let permit = Permit { id: self.last_id, turn: self.turn, until, ..permit };
         let is_repeat = |old: &Permit| {
             (old.deed, old.groundwork, old.implied) == (permit.deed, permit.groundwork, permit.implied)
@@ -117,7 +117,7 @@ impl TaskPolicy {
             // A new boundary takes the place of the last one of its kind.
             let replaces = ban.all_but && !ban.unsure;
             self.bans.retain(|old| !(replaces && old.all_but && old.deed == ban.deed && old.turn < turn));
-            self.last_id += 1;
+            self.last_id = self.last_id.wrapping_add(1);
             self.bans.push(Ban { id: self.last_id, turn, ..ban });
         }
     }

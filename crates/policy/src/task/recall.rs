@@ -9,7 +9,7 @@ use super::language::lexicon::Cue;
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
 use super::limits::split_exception;
-use super::object::{Item, Object, Role};
+use super::object::{Item, Object, Role, is_vague};
 use super::parties::could_be;
 
 const MAX_ADDRESSES: usize = 64;
@@ -57,6 +57,11 @@ impl Recall {
             let is_named = subject.iter().any(Token::is_name) || !rest.iter().any(|token| token.kind == Kind::Number);
             let has_id = subject.iter().any(|token| matches!(token.kind, Kind::Number | Kind::Name));
             object = message.object(if is_said_of_it && is_named || has_id { subject } else { rest }, Deed::Read);
+        }
+        // "What is in tmp/?" is about that folder.
+        if clause.mood == Mood::Question && deed.is_none() && object.direct().flatten().all(|word| is_vague(word)) {
+            object.items.retain(|(role, _)| *role == Role::Place);
+            object.items.iter_mut().for_each(|(role, _)| *role = Role::Direct);
         }
         if !object.is_blank()
             && (deed.is_some()
@@ -142,9 +147,13 @@ impl Recall {
 
     /// "Read config.yaml, but don't change it" is about that file.
     pub(super) fn complete_ban(&self, object: &mut Object, words: &[Token]) {
-        let Some(pronoun) = words.first().filter(|first| first.is(Cue::Pronoun) && object.is_blank()) else { return };
+        let pronoun = words.iter().find(|token| !token.is(Cue::Everything) && !token.is(Cue::Place));
+        let Some(pronoun) = pronoun.filter(|first| first.is(Cue::Pronoun) && object.is_blank()) else { return };
         let is_meant = |role: Role| role == Role::Direct || pronoun.text == "there";
-        if self.thing.any(|role, item| is_meant(role) && item.is_file()) {
+        let is_folder = |words: &[String]| matches!(words, [_, .., last] if last == "folder");
+        if !self.thing.has_files() && self.thing.direct().any(is_folder) {
+            *object = self.thing.clone();
+        } else if self.thing.any(|role, item| is_meant(role) && item.is_file()) {
             let meant =
                 self.thing.items.iter().filter(|(role, item)| is_meant(*role) && !matches!(item, Item::Words(_)));
             object.items = meant.map(|(_, item)| (Role::Direct, item.clone())).collect();

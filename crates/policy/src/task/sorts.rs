@@ -133,6 +133,11 @@ impl Comparison<'_> {
         }
         // `add_label` and `add_to_cart` change a thing that is there.
         let adds_to = noun == "label" || subject.title.iter().any(|word| listed("to items", word));
+        // "Label the issue in a/b" names the repository, and is no leave to change it.
+        let is_around = listed("repo project account cluster", noun) && !self.direct.contains(&noun);
+        if is_around && !self.direct.is_empty() && subject.does("update") {
+            return false;
+        }
         if !subject.does("create") || adds_to {
             return self.says(noun) || self.names_service() || self.is_named;
         }

@@ -89,10 +89,13 @@ pub(super) fn idiom(tokens: &[Token], range: &Range<usize>, head_at: usize) -> O
     let clause =
         |mood, verb, object: Range<usize>| Some(Clause { object, ..Clause::new(mood, Some(verb), range.clone(), 0) });
     if let Some(length) = Cue::Away.at(head) {
-        return clause(Mood::Ban, touch(), head_at + length..range.end);
+        let is_web = head.last().is_some_and(|last| listed("internet web network net", &last.text));
+        let verb = if is_web { Verb { deed: Deed::Use, word: "use".into(), length: 1 } } else { touch() };
+        return clause(Mood::Ban, verb, head_at + length..range.end);
     }
     let stays = |token: &Token| {
-        listed("leave leaving keep keeping stay stays remain remains off off-limits frozen scope", &token.text)
+        listed("leave leaving keep keeping stay stays remain remains off off-limits scope", &token.text)
+            || token.text == "frozen" && head.iter().any(|it| it.kind == Kind::Path)
     };
     if let Some(at) = Cue::Alone.find(head).filter(|_| head.iter().any(stays)) {
         let skip = usize::from(head.first().is_some_and(stays));

@@ -26,7 +26,7 @@ pub(in crate::task) enum Cue {
     Greeting, When, Joiner, Subject, Aux, Trouble, Wish, Unwish, Alone, Away, Keep, Readonly, Only, Except, Else,
     Nothing, Withdraw, Correction, Also, Pronoun, Person, Everything, Content, Source, Place, Goal, Nounlike, Compound,
     Broad, Filler, Foreign, Article, Plea, Nicht, Time, Currency, Program, Tld, Planted, Below, Found, Chores,
-    Wary, Veto, Alter, Sole, Inte, Review, Putoff, Hesitate, Praise, Reword, Mine, Myself, Shun, Consult,
+    Wary, Veto, Alter, Sole, Inte, Review, Putoff, Hesitate, Praise, Reword, Mine, Myself, Shun, Tail, Consult,
 }
 
 /// The sorts of `things.txt`, where each is explained.
@@ -50,10 +50,19 @@ enum Meaning {
     Saying(Saying),
 }
 
+/// Where a set phrase of `sayings.txt` counts, as explained there.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(in crate::task) enum Place {
+    Start,
+    Alone,
+    Anywhere,
+}
+
 /// What a set phrase of `sayings.txt` forbids.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::task) struct Saying {
-    pub(in crate::task) anywhere: bool,
+    pub(in crate::task) place: Place,
     pub(in crate::task) deed: Deed,
     pub(in crate::task) verb: &'static str,
     pub(in crate::task) object: &'static str,
@@ -92,7 +101,7 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
     rows(include_str!("foreign.txt")).for_each(|[name, phrases]| add(named(name).map(Meaning::ForeignVerb), phrases));
     for [place, deed, verb, object, phrases] in rows(include_str!("sayings.txt")) {
         add(
-            named(deed).map(|deed| Meaning::Saying(Saying { anywhere: place == "anywhere", deed, verb, object })),
+            named(place).zip(named(deed)).map(|(place, deed)| Meaning::Saying(Saying { place, deed, verb, object })),
             phrases,
         );
     }
@@ -170,7 +179,11 @@ impl Cue {
 pub(in crate::task) fn sayings(tokens: &[Token]) -> impl Iterator<Item = Saying> {
     let (first, after) = word_and_rest(tokens).unwrap_or_default();
     entries(first).iter().filter_map(move |entry| match entry.meaning {
-        Meaning::Saying(saying) => entry.fit(after).map(|_| saying),
+        Meaning::Saying(saying) => {
+            let (length, _) = entry.fit(after)?;
+            let ends = |next: &Token| next.kind == Kind::Mark || next.is(Cue::Tail) || next.is(Cue::Yet);
+            (saying.place != Place::Alone || after.get(length).is_none_or(ends)).then_some(saying)
+        }
         _ => None,
     })
 }
@@ -252,6 +265,12 @@ pub(in crate::task) fn inflected(tokens: &[Token], ending: &str) -> Option<Verb>
         last => shorter.as_str().ends_with(last).then(|| shorter.as_str().into()),
     };
     [format!("{stem}e"), stem.into()].into_iter().chain(respelled).find_map(|base| english(&base, after))
+}
+
+/// The verb at the start of `words`, in any form.
+pub(in crate::task) fn any_form(words: &[Token]) -> Option<Verb> {
+    let inflected = || ["ing", "ed", "s", "es"].into_iter().find_map(|ending| inflected(words, ending));
+    verb(words).filter(|verb| words.first().is_some_and(|first| first.text == verb.word)).or_else(inflected)
 }
 
 /// The verb of another language at the start of `tokens`, also with a pronoun joined to it.
