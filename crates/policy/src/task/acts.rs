@@ -11,11 +11,12 @@ use super::subject::Subject;
 use super::{aim, git, parties, places, sorts};
 
 /// A call that has the first word does more than a plain one, so the user must have said one of the others.
-const MUST_BE_SAID: [(&str, &str); 6] = [
+const MUST_BE_SAID: [(&str, &str); 7] = [
     ("unlock", "unlock open"),
     ("disarm", "disarm off"),
     ("all", "all recurring everyone"),
     ("mirror", "mirror"),
+    ("recurring", "recurring subscription"),
     ("permanently", "permanently forever"),
     ("decline", "decline cancel"),
 ];

@@ -180,6 +180,10 @@ impl Ban {
                         || self.is_aimed_at(subject, case),
                 )
             }
+            _ if self.is_broad() && subject.family == "format" => {
+                let mut named = subject.operands.iter().map(|name| case.context.cwd.join(name));
+                Some(named.any(|path| places::is_meant(&self.object, &path, case.context)))
+            }
             Deed::Read | Deed::Use if self.is_offline() => {
                 Some(listed("web browser", subject.family) || subject.act.capability == capability::GIT_FETCH)
             }

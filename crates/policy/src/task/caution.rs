@@ -6,8 +6,8 @@
 use hermes_gate_action::tools::listed;
 
 use super::ban::Ban;
-use super::compile::Message;
-use super::deed::Deed;
+use super::compile::{Heard, Message};
+use super::deed::{Deed, Groundwork};
 use super::language::lexicon::{Cue, Verb, any_form};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
@@ -151,7 +151,9 @@ fn is_wary(words: &[Token]) -> bool {
         // "No code changes".
         [no, .., last] if no.text == "no" => words.len() < 4 && is_refused(last),
         // "Nothing in a/ may be changed", but not "nothing in a/ works".
-        [none, rest @ ..] if none.is(Cue::Nothing) => rest.iter().any(|token| listed("may should must", &token.text)),
+        [none, rest @ ..] if none.is(Cue::Nothing) || none.text == "neither" => {
+            rest.iter().any(|token| listed("may should must be", &token.text))
+        }
         _ => is_shunning(words),
     };
     opens_with_no || takes_on(words) || Cue::Wary.within(words) || (0..words.len()).any(rules_out)
@@ -162,7 +164,7 @@ fn is_sweeping(words: &[Token]) -> bool {
     let is_all = |token: &Token| {
         token.is(Cue::Everything)
             || token.is(Cue::Nothing)
-            || listed("repo repository codebase tree files", &token.text)
+            || listed("repo repository codebase tree files neither", &token.text)
     };
     let stays = Cue::Alone.within(words)
         || Cue::Readonly.within(words)
@@ -214,6 +216,19 @@ pub(super) fn other_files(permits: &[Permit]) -> Option<Ban> {
     let items = permits.iter().flat_map(|permit| permit.object.items.clone()).collect();
     let ban = Ban::new(Deed::Delete, "delete", Object { items }, &first.quote);
     Some(Ban { all_but: true, spares_own: true, temporary: true, unsure: true, ..ban })
+}
+
+/// Whoever only asks to be told something, and rules some change out, wants no other change either.
+pub(super) fn any_change(message: &Message<'_>, heard: &Heard) -> Option<Ban> {
+    let only_reads = message.clauses.iter().any(|clause| match &clause.verb {
+        Some(verb) => clause.mood == Mood::Request && verb.deed == Deed::Read,
+        None => clause.mood == Mood::Question,
+    });
+    let is_job = |permit: &Permit| !permit.implied && permit.groundwork == Groundwork::Edits;
+    let mut bans = heard.bans.iter().filter(|ban| ban.deed.changes_files() && !ban.all_but);
+    let is_said = bans.clone().any(|ban| ban.is_broad() && ban.object.is_blank());
+    let ban = bans.next().filter(|_| only_reads && !is_said && !heard.permits.iter().any(is_job))?;
+    Some(Ban { temporary: true, unsure: true, ..Ban::new(Deed::Work, "touch", Object::default(), &ban.quote) })
 }
 
 /// Whether the user wants to see the work before it goes further, or puts it off to another day.

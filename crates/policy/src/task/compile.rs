@@ -127,6 +127,7 @@ impl<'a> Message<'a> {
         let topic = self.topic();
         heard.permits.iter_mut().filter(|permit| !permit.implied).for_each(|permit| permit.topic = topic.clone());
         limits::settle(self, &mut heard);
+        heard.bans.extend(caution::any_change(self, &heard));
         heard
     }
 
@@ -218,6 +219,12 @@ impl<'a> Message<'a> {
         }
         command::typed(self, clause, verb).into_iter().for_each(|text| first.commands.add(text, self.context));
         let meant = meaning::deeds(&first, words);
+        if Cue::Rehearse.within(whole) && !first.deed.changes_files()
+            || Cue::Rehearse.within(words.get(..4).unwrap_or(words))
+        {
+            // A dry run of something is not that thing.
+            return heard.permits.push(Permit { commands: first.commands, ..self.implied(clause, Groundwork::Checks) });
+        }
         if meant.iter().any(|deed| matches!(deed, Deed::Pay | Deed::Refund | Deed::Buy | Deed::Revoke | Deed::Draft))
             && first.deed != Deed::Refund
             && !first.deed.is_everyday()

@@ -57,7 +57,7 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
             listed("no stop wait dont do not abort cancel halt actually please that it ok hold on sorry", &token.text)
         })
         && has_word("stop wait dont not abort cancel halt hold");
-    let narrows = has_word("only just") && !has(Cue::Also);
+    let narrows = (has(Cue::Only) || has_word("just")) && !has(Cue::Also);
     let replaces =
         has(Cue::Correction) && !has(Cue::Also) || message.tokens.first().is_some_and(|first| first.text == "no");
     let asks_anew = new.iter().any(|permit| !permit.implied);

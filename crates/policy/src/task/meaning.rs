@@ -190,7 +190,7 @@ impl Request<'_> {
         let has_particle = words
             .windows(2)
             .any(|pair| matches!(pair, [way, to] if listed("over off out across", &way.text) && to.text == "to"));
-        let hands_over = self.verb_is("get give hand pass")
+        let hands_over = self.verb_is("get give hand pass") && permit.deed != Deed::Read
             || permit.verb.is_empty() && writes
             || permit.deed == Deed::Other && has_particle;
         let has_addressee = object.any(|role, item| role == Role::Goal && matches!(item, Item::Address(_)));

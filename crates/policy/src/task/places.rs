@@ -213,7 +213,7 @@ fn describes(item: &Item, path: &AbsPath, context: Context<'_>) -> bool {
                 Files { path: folder.clone(), extent: Extent::Matching { glob: glob.clone(), tree: true }, via: None };
             named.may_include(path)
         }
-        Item::FileName(name) => has_name(name),
+        Item::FileName(name) => has_name(name) || name.rfind('.') == Some(0) && has_name(&format!("*{name}")),
         Item::Words(words) if is_any_file(words) => {
             let is_prose = ["*.md", "*.txt", "*.rst"].into_iter().any(has_name);
             let is_test = concepts(&below).iter().any(|word| word == "test");

@@ -85,6 +85,7 @@ impl Recall {
             || matches!(
                 deed,
                 Deed::Merge
+                    | Deed::Book
                     | Deed::Pay
                     | Deed::Refund
                     | Deed::Approve

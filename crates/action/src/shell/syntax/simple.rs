@@ -98,6 +98,11 @@ impl Walker<'_> {
         match &assignment.value {
             AssignmentValue::Scalar(word) => values.push(self.single(word, source)),
             AssignmentValue::Compound(array) => {
+                // To bash `a=(b)c` is one word, and the next one is the command.
+                let after = source.get(assignment.span.end.offset()..).unwrap_or_default();
+                if after.starts_with(|next| !" \t\r\n;&|)".contains(next)) {
+                    self.misread();
+                }
                 for element in &array.elements {
                     match element {
                         ArrayElem::Sequential(word) => self.expand(word, source, &mut values),

@@ -45,6 +45,7 @@ pub(super) fn read(tokens: &[Token], sentence: &Range<usize>) -> Vec<Clause> {
     }
     let Reader { mut clauses, asked, .. } = reader;
     clauses.iter_mut().for_each(|clause| leave_alone(clause, tokens));
+    share_objects(&mut clauses, tokens);
     let words = slice(tokens, sentence);
     let is_favour = matches!(words, [.., before, last] if before.text == "for" && last.text == "me");
     let wonders = !asked && !is_favour && tokens.get(sentence.end).is_some_and(|end| end.text == "?");
@@ -63,6 +64,24 @@ pub(super) fn read(tokens: &[Token], sentence: &Range<usize>) -> Vec<Clause> {
         }
     }
     clauses
+}
+
+/// "Never change or delete anything in raw/" has one object, as has "raw/ is frozen, so leave it alone".
+fn share_objects(clauses: &mut [Clause], tokens: &[Token]) {
+    let is_on_files = |clause: &Clause| {
+        clause.mood == Mood::Ban
+            && clause.verb.as_ref().is_some_and(|verb| verb.deed.changes_files() || verb.deed == Deed::Delete)
+    };
+    for at in 1..clauses.len() {
+        let Some([first, second]) = clauses.get_mut(at - 1..=at).filter(|pair| pair.iter().all(is_on_files)) else {
+            continue;
+        };
+        if first.object.is_empty() && tokens.get(first.whole.end).is_some_and(|joint| joint.text == "or") {
+            first.object = second.object.clone();
+        } else if matches!(slice(tokens, &second.object), [it] if it.is(Cue::Pronoun)) {
+            second.object = first.object.clone();
+        }
+    }
 }
 
 fn joint(rest: &[Token]) -> (Joint, usize) {

@@ -46,9 +46,10 @@ pub(super) fn read(tokens: &[Token], sentence: &Range<usize>) -> Vec<Clause> {
             outer = Some(Mood::Question);
         }
         let verb = verb(part);
-        if let Some(last) =
-            clauses.last_mut().filter(|last| verb.is_none() && last.verb.is_some() && !Cue::Nicht.within(part))
-        {
+        if let Some(last) = clauses.last_mut().filter(|last| {
+            let asks_anew = last.mood == Mood::Ban && Cue::Question.at(part).is_some();
+            verb.is_none() && last.verb.is_some() && !Cue::Nicht.within(part) && !asks_anew
+        }) {
             last.extend_to(range.end);
             continue;
         }

@@ -70,11 +70,10 @@ impl Reader<'_> {
         // "It is vendored and is off limits".
         let goes_on =
             joint.and && first.is(Cue::Aux) && self.clauses.last().is_some_and(|last| last.mood == Mood::Statement);
-        let is_question = !opening.asks
-            && !goes_on
+        // "We're not", without its apostrophe.
+        let is_we = first.text == "were" && head.get(1).is_some_and(|it| it.text == "not" || it.text.ends_with("ing"));
+        let is_question = !(opening.asks || goes_on || is_we)
             && Cue::Question.at(head).is_some()
-            // "We're not", without its apostrophe.
-            && !(first.text == "were" && head.get(1).is_some_and(|next| next.text == "not" || next.text.ends_with("ing")))
             && (first.text != "when" || head.get(1).is_some_and(|next| next.is(Cue::Question)));
         let is_sentence = head
             .split_at(Cue::Content.find(head).filter(|at| *at > 0).unwrap_or(head.len()))
@@ -109,7 +108,7 @@ impl Reader<'_> {
                 && !is_sentence
                 && last.object.end == last.whole.end
                 // After "don't merge," comes the reason.
-                && !(last.mood == Mood::Ban && joint.comma && last.object.is_empty() && opening.length == 0)
+                && !(last.mood == Mood::Ban && joint.comma && slice(self.tokens, &last.object).iter().all(|token| token.is(Cue::Filler)) && opening.length == 0)
                 && (last.mood != Mood::Ban || opening.length == 0 || opening.negated)
         }) && (!joint.turn
             || opening.negated
