@@ -53,11 +53,9 @@ impl Simulation {
                 let command = random.choice(COMMANDS).unwrap();
                 rig.outputs.clear();
                 let id = rig.run(command);
-                let item = rig
-                    .outputs
-                    .iter()
-                    .rev()
-                    .find_map(|output| if let Output::Item { item, .. } = output { Some(item.id) } else { None });
+                // An older item may be shown again with it, as one that a crash left open.
+                let shown = |output: &Output| if let Output::Item { item, .. } = output { Some(item.id) } else { None };
+                let item = rig.outputs.iter().filter_map(shown).max();
                 self.waiting.insert(id, Asked { command, item, at: rig.now + self.set_back });
                 self.cards.extend(rig.status.waiting.last().cloned());
             }
