@@ -112,7 +112,11 @@ impl Walker<'_> {
             self.also(capability::GATE_CONFIGURE, Some(Target::Name(name.into())));
         } else if listed(NAMES_FOLDER, name) {
             self.operand(Role::Touch, value);
-        } else if fits_any("*_ENV ENV ENVIRONMENT STAGE", name) && name != "NODE_ENV" && value.text.starts_with("prod")
+        } else if fits_any("*_ENV ENV ENVIRONMENT STAGE", name)
+            && name != "NODE_ENV"
+            && fits_any("prod* staging", &value.text)
+            || fits_any("DATABASE_URL *_DATABASE_URL DB_URL PGHOST DB_HOST", name)
+                && names::mentions("prod production staging", &value.text)
         {
             self.also(capability::REMOTE_WRITE, Some(Target::Name(format!("{name}={}", value.text))));
         }

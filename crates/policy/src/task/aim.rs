@@ -222,8 +222,7 @@ pub(super) fn stage_fits(permit: &Permit, subject: &Subject<'_>) -> bool {
             && permit.deed == Deed::Deploy
             && wanted.iter().all(|stage| listed("staging qa development", stage)));
     }
-    let is_grave = matches!(permit.deed, Deed::Deploy | Deed::Delete | Deed::Run)
-        || subject.is_command && subject.family == "database";
+    let is_grave = matches!(permit.deed, Deed::Deploy | Deed::Delete | Deed::Run) || subject.is_command;
     subject.family == "git"
         || subject.family == "package"
         || own.all(|stage| wanted.iter().any(|it| it == stage) || !is_stated && (stage != "production" || !is_grave))

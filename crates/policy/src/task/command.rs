@@ -82,7 +82,9 @@ pub(super) fn typed<'a>(message: &Message<'a>, clause: &Clause, verb: &Verb) -> 
             verb.deed,
             Deed::Read | Deed::Send | Deed::Draft | Deed::Comment | Deed::Remind | Deed::Remember | Deed::Other
         );
-    if is_about_text {
+    // Which lines "the first command" means is not worked out.
+    let picks = |token: &Token| listed("first second third last not except others", &token.text);
+    if is_about_text || words.iter().any(picks) && !words.iter().any(|token| token.quoted || token.is(Cue::Program)) {
         return Vec::new();
     }
     let is_introduced = |before: &[Token]| {

@@ -80,6 +80,10 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
                 && (is_last(permit) || !asks_anew && message.tokens.len() < 6 && Some(permit.turn) == last_of_all))
     });
 
+    if narrows && replaces && asks_anew {
+        // "Actually, just commit".
+        old.iter_mut().filter(|permit| is_last(permit)).for_each(|permit| permit.on_hold = true);
+    }
     drop_doubted(message, old);
     if corrected.is_none() && *old == before && may_call_off(message, old, new) {
         old.iter_mut().filter(|permit| is_outward(permit)).for_each(|permit| permit.on_hold = true);

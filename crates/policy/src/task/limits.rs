@@ -214,7 +214,12 @@ impl Reading<'_> {
         let is_only = Cue::Only.within(opening)
             || listed("stick stay keep limit restrict confine", &verb.word)
             || Cue::Only.find(words).is_some_and(|at| at < 2 || words.get(at + 1).is_none_or(ends_phrase));
-        let object = self.object(words);
+        let mut object = self.object(words);
+        // "Use that site and no other".
+        if object.has("web") && object.is_only("web") {
+            let named = message.own().take(16).flat_map(|other| self.object(message.words(&other.object)).items);
+            object.items.extend(named.filter(|(_, item)| matches!(item, Item::Host(_))));
+        }
         // "Just find the bug" and "just tell me when it's done" are only a manner of speaking.
         let is_search = listed("find search look see read show list", &verb.word)
             && !object.is_blank()

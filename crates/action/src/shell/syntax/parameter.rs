@@ -35,7 +35,13 @@ impl Walker<'_> {
         if operation.is_empty() {
             return Some(values);
         }
-        if operation.contains("@P") || operation.contains("\\\n") || name == "!" {
+        // Bash ends the expansion at the first `}`, where the parser counts braces.
+        let has_brace = operation.matches('{').count() > operation.matches("${").count();
+        if has_brace && operation.contains([';', '&', '|', '\n'])
+            || operation.contains("@P")
+            || operation.contains("\\\n")
+            || name == "!"
+        {
             return None;
         }
         self.scan(Some(operation));

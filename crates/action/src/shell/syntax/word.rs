@@ -264,11 +264,8 @@ impl Walker<'_> {
 
     fn substitution(&mut self, command: &str, written: &str, draft: &Draft) -> Vec<Value<'static>> {
         // Bash 5.2 loses a `;` that follows a here-document in a substitution.
-        if command
-            .split_once("<<")
-            .and_then(|(_, rest)| rest.lines().next())
-            .is_some_and(|line| line.contains(';') && !line.starts_with('<'))
-        {
+        let after = command.split_once("<<").map(|(_, rest)| rest.trim_end()).filter(|rest| !rest.starts_with('<'));
+        if after.is_some_and(|rest| rest.lines().take(1).chain(rest.lines().last()).any(|line| line.contains(';'))) {
             self.misread();
         }
         let printed = self.capture(|walker| walker.subshell(|walker| walker.source(command)));

@@ -36,7 +36,9 @@ pub(super) fn read(tokens: &[Token], sentence: &Range<usize>) -> Vec<Clause> {
         let rest = slice(tokens, &(start..sentence.end));
         let joins = |token: &Token| token.kind == Kind::Mark || token.is(Cue::Joiner) && token.text != "en";
         let joiner = rest.iter().take_while(|token| joins(token)).count();
-        let length = rest.iter().skip(joiner).take_while(|token| !joins(token)).count();
+        // "Sans" negates what follows it, and not the verb before.
+        let goes_on = |(at, token): &(usize, &Token)| !joins(token) && (*at == 0 || !token.is(Cue::Ohne));
+        let length = rest.iter().skip(joiner).enumerate().take_while(goes_on).count();
         let range = start + joiner..start + joiner + length;
         let part = slice(tokens, &range);
         start = range.end;

@@ -26,7 +26,7 @@ pub(in crate::task) enum Cue {
     Greeting, When, Joiner, Subject, Aux, Trouble, Wish, Unwish, Alone, Away, Keep, Readonly, Only, Except, Else,
     Nothing, Withdraw, Correction, Also, Pronoun, Person, Everything, Content, Source, Place, Goal, Nounlike, Compound,
     Broad, Filler, Foreign, Article, Plea, Nicht, Time, Currency, Program, Tld, Planted, Below, Found, Chores,
-    Wary, Veto, Alter, Sole, Inte, Review, Putoff, Hesitate, Praise, Reword, Mine, Myself, Shun, Tail, Rehearse, Consult,
+    Wary, Veto, Alter, Sole, Inte, Review, Putoff, Hesitate, Praise, Reword, Mine, Myself, Shun, Tail, Rehearse, Ohne, Consult,
 }
 
 /// The sorts of `things.txt`, where each is explained.

@@ -17,7 +17,8 @@ impl Reader<'_> {
         let closes = |token: &Token| {
             token.is(Cue::Goal)
                 || Cue::Yet.has(&token.text)
-                || ["please", "allowed", "needed", "though", "at", "either"].contains(&&*token.text)
+                || token.is(Cue::Tail)
+                || ["allowed", "needed", "at", "either"].contains(&&*token.text)
         };
         let noun = head.iter().take_while(|token| !closes(token)).count().checked_sub(1).filter(|noun| *noun < 3)?;
         let (before, tail) = head.split_at(noun);
