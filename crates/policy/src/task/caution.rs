@@ -8,16 +8,17 @@ use hermes_gate_action::tools::listed;
 use super::ban::Ban;
 use super::compile::{Heard, Message};
 use super::deed::{Deed, Groundwork};
-use super::language::lexicon::{Cue, Verb, any_form};
-use super::language::token::{Kind, Token};
+use super::language::lexicon::Cue;
+use super::language::token::Token;
+use super::language::wary::{
+    after_foreign_not, alters, deed_at, is_shunning, is_sweeping, is_wary, takes_on, wants_to_review,
+};
 use super::language::{Clause, Mood};
 use super::limits::ONLY_READS;
-use super::object::{Item, Object, Role};
+use super::object::{Item, Object, Role, is_vague};
 use super::permit::Permit;
 use super::places;
 
-/// How many words may stand between "not" and the verb that it rules out.
-const REACH: usize = 5;
 /// Kinds of files that people name by one word.
 const KINDS: &str = "test docs migration lockfile config workflow frontend backend src";
 
@@ -94,92 +95,25 @@ fn is_remark(clause: &Clause) -> bool {
 pub(super) fn is_refusal(message: &Message<'_>, clause: &Clause) -> bool {
     let Some(verb) = &clause.verb else { return false };
     let has = |list| message.words(&clause.whole).iter().any(|token| listed(list, &token.text));
-    match clause.mood {
+    let refuses = match clause.mood {
         Mood::Request => verb.word == "leave" && !has("a an some comments notes"),
         Mood::Ban => !has("worry break bother care assume trust overthink regress"),
         _ => false,
-    }
-}
-
-/// What follows the "not" of a language whose verbs the rules don't know, or else all of `words`.
-fn after_foreign_not(words: &[Token]) -> Option<&[Token]> {
-    let rest = words.split_at(Cue::Inte.find(words)?).1;
-    Some(if rest.iter().any(Token::is_name) { rest } else { words })
-}
-
-/// The deed beyond editing that the word `at` names: "*committing* is my job".
-fn deed_at(words: &[Token], at: usize) -> Option<Verb> {
-    let verb = any_form(words.split_at(at).1)?;
-    let counts = listed("commit push merge deploy publish delete install send", &verb.word);
-    // "Deleting data/ is taboo" is about that folder alone.
-    (counts && !words.iter().any(|token| token.kind == Kind::Path)).then_some(verb)
-}
-
-fn alters(words: &[Token]) -> bool {
-    any_form(words).is_some_and(|verb| Cue::Alter.has(&verb.word)) || words.first().is_some_and(|it| it.is(Cue::Alter))
-}
-
-/// "I'll run it myself".
-fn takes_on(words: &[Token]) -> bool {
-    Cue::Mine.within(words) && Cue::Myself.within(words)
-}
-
-/// "Avoid example.com".
-fn is_shunning(words: &[Token]) -> bool {
-    let spares_site = Cue::Except.find(words).is_some_and(|at| words.iter().skip(at).any(|it| it.kind == Kind::Host));
-    spares_site || Cue::Shun.at(words).is_some() && words.iter().take(4).any(Token::is_name)
-}
-
-/// Whether `words` warn, or rule a change out.
-fn is_wary(words: &[Token]) -> bool {
-    let rules_out = |at: usize| {
-        let rest = words.split_at(at).1;
-        let is_own = Cue::Mine.at(rest);
-        is_own.or(Cue::Veto.at(rest)).is_some_and(|length| {
-            (length..rest.len().min(length + REACH)).any(|verb| {
-                let (before, here) = rest.split_at(verb);
-                // "The id shouldn't change" is about a value, and "it must not send twice" about the program.
-                let is_active = matches!(here, [last] if last.text == "change");
-                let is_passive = before.last().is_some_and(|be| be.text == "be")
-                    && matches!(here, [last] if last.text.ends_with("ed"));
-                alters(here) && !is_active || is_passive || is_own.is_some() && deed_at(rest, verb).is_some()
-            })
-        })
     };
-    let is_refused = |token: &Token| token.text.ends_with('s') && alters(std::slice::from_ref(token));
-    let opens_with_no = match words {
-        // "No code changes".
-        [no, .., last] if no.text == "no" => words.len() < 4 && is_refused(last),
-        // "Nothing in a/ may be changed", but not "nothing in a/ works".
-        [none, rest @ ..] if none.is(Cue::Nothing) || none.text == "neither" => {
-            rest.iter().any(|token| listed("may should must be", &token.text))
-        }
-        _ => is_shunning(words),
+    // "Don't hardcode the URL in api.ts" says how to change that file.
+    let says_how = || {
+        let object = message.object(message.words(&clause.object), Deed::Work);
+        object.any(|role, item| role != Role::Direct && item.is_file())
+            && object.direct().flatten().any(|word| !is_vague(word))
     };
-    opens_with_no || takes_on(words) || Cue::Wary.within(words) || (0..words.len()).any(rules_out)
-}
-
-/// Whether `words` are about changes of any sort: "nothing should get modified", "the repo has to stay as it is".
-fn is_sweeping(words: &[Token]) -> bool {
-    let is_all = |token: &Token| {
-        token.is(Cue::Everything)
-            || token.is(Cue::Nothing)
-            || listed("repo repository codebase tree files neither", &token.text)
-    };
-    let stays = Cue::Alone.within(words)
-        || Cue::Readonly.within(words)
-        || words.iter().any(|token| token.text.starts_with("stay"));
-    let mut changes = (0..words.len()).map(|at| words.split_at(at).1).filter(|rest| alters(rest));
-    if words.iter().any(is_all) {
-        return stays || changes.next().is_some();
-    }
-    changes.any(|rest| rest.iter().skip(1).all(|token| token.is(Cue::Filler)))
-        && !words.iter().any(|token| token.is(Cue::Pronoun) || token.is(Cue::Aux))
+    refuses && (verb.word == "see" || !says_how())
 }
 
 /// The files, sites and kinds of files that `words` name.
 fn things(message: &Message<'_>, words: &[Token]) -> impl Iterator<Item = Item> + use<> {
-    let object = message.object(words, Deed::Work);
+    // In "I'll test it myself" the word is a verb.
+    let verb = Cue::Mine.at(words).filter(|&at| words.get(at).is_some_and(|token| token.text == "test"));
+    let object = message.object(words.split_at(verb.map_or(0, |at| at + 1)).1, Deed::Work);
     let is_folder = |name: &str| object.has("folder") || object.names().any(|typed| typed == format!("{name}/"));
     let mut things = Vec::new();
     for (_, item) in &object.items {
@@ -233,20 +167,7 @@ pub(super) fn any_change(message: &Message<'_>, heard: &Heard) -> Option<Ban> {
 
 /// Whether the user wants to see the work before it goes further, or puts it off to another day.
 pub(super) fn defers(message: &Message<'_>, clause: &Clause) -> bool {
-    let reviews = |other: &Clause| {
-        let words = message.words(&other.sentence);
-        let looks = words.windows(2).any(|pair| {
-            matches!(pair, [one, two] if listed("show let", &one.text) && two.text == "me")
-                || matches!(pair, [one, two] if listed("to ill i", &one.text) && Cue::Review.has(&two.text))
-        });
-        let is_mine = words.iter().any(|token| listed("i ill id me", &token.text));
-        let is_last = |at: usize| words.get(at + 1).is_none_or(|next| next.kind == Kind::Mark || next.is(Cue::Ask));
-        let is_first = words.iter().position(|token| token.text == "first").is_some_and(is_last);
-        let is_before = words.windows(2).any(|pair| {
-            matches!(pair, [one, two] if one.text == "before" && (listed("it you anything they", &two.text) || two.text.ends_with("ing")))
-        });
-        looks && is_mine && (is_first || is_before) || Cue::Consult.within(words)
-    };
+    let reviews = |other: &Clause| wants_to_review(message.words(&other.sentence));
     let is_prompt = clause.verb.as_ref().is_some_and(|verb| {
         matches!(verb.deed, Deed::Push | Deed::Merge | Deed::Deploy | Deed::Publish | Deed::Restart | Deed::Rollback)
     });

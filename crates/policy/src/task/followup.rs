@@ -1,10 +1,10 @@
-//! What a later message takes back, corrects or lifts.
+//! What a later message takes back or corrects.
 
 use hermes_gate_action::tools::listed;
 
-use super::ban::Ban;
 use super::compile::Message;
 use super::deed::{Deed, Groundwork};
+use super::hold::{hold_mentioned, may_call_off};
 use super::language::lexicon::{self, Cue, Sort, concept};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
@@ -18,7 +18,7 @@ fn is_stage(word: &str) -> bool {
 }
 
 /// Whether the permit goes beyond ordinary work.
-fn is_outward(permit: &Permit) -> bool {
+pub(super) fn is_outward(permit: &Permit) -> bool {
     !permit.deed.is_everyday() || permit.groundwork == Groundwork::None || permit.object.has("pr")
 }
 
@@ -90,70 +90,6 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
     }
     hold_mentioned(message, old, new);
     corrected
-}
-
-/// Whether `message`, which takes nothing back in so many words, could still be a reason not to go on: "they already
-/// have it". No list has all such remarks, so every one counts that isn't plainly a detail of the work.
-fn may_call_off(message: &Message<'_>, old: &[Permit], new: &[Permit]) -> bool {
-    let asks_anew = new.iter().any(|permit| !permit.implied && permit.deed != Deed::Proceed);
-    message.clauses.iter().filter(|clause| !clause.doubtful).any(|clause| {
-        let words = message.words(&clause.whole);
-        let hesitates = Cue::Hesitate.within(words) || Cue::Putoff.within(words);
-        match (clause.mood, clause.verb.as_ref().map(|verb| verb.deed)) {
-            (Mood::Keep, _) => !old.iter().any(|permit| permit.deed == Deed::Delete),
-            // In "wait, keep the logs" the rest says what for.
-            (Mood::Statement, _)
-                if words.iter().all(|token| token.is(Cue::Lead) || token.text == "no") && message.clauses.len() > 1 =>
-            {
-                false
-            }
-            (Mood::Statement, _) | (Mood::Request, Some(Deed::Other)) => {
-                hesitates || !asks_anew && !is_harmless(message, clause, old)
-            }
-            (Mood::Request, Some(Deed::Proceed)) => hesitates,
-            // "Pause", "abort the publish".
-            (Mood::Request, Some(Deed::Stop | Deed::Cancel | Deed::Discard)) => {
-                let is_asked = |token: &Token| old.iter().any(|permit| token.text.starts_with(permit.deed.name()));
-                let object = message.words(&clause.object);
-                object.iter().all(|token| token.is(Cue::Filler)) || object.iter().any(is_asked)
-            }
-            _ => false,
-        }
-    })
-}
-
-/// Puts on hold each request whose deed `message` brings up without asking for it again, or for its very targets:
-/// "Yuki should be the one to merge".
-fn hold_mentioned(message: &Message<'_>, old: &mut [Permit], new: &[Permit]) {
-    let is_vague = |clause: &&Clause| {
-        let is_read = clause.mood == Mood::Ban && clause.verb.as_ref().is_some_and(|verb| !verb.deed.is_everyday());
-        matches!(clause.mood, Mood::Statement | Mood::Ban | Mood::Keep) && !clause.doubtful && !is_read
-    };
-    for clause in message.clauses.iter().filter(is_vague).take(16) {
-        let words = message.words(&clause.whole);
-        let mentioned = (0..words.len()).filter_map(|at| lexicon::any_form(words.split_at(at).1));
-        for verb in mentioned.filter(|verb| verb.deed.is_release() && new.iter().all(|it| it.deed != verb.deed)) {
-            let is_it =
-                |permit: &&mut Permit| permit.deed == verb.deed && (permit.verb == verb.word || permit.verb.is_empty());
-            old.iter_mut().filter(is_it).for_each(|permit| permit.on_hold = true);
-        }
-    }
-}
-
-/// Whether a remark is praise, a detail of the work, or the short answer to a question: "7pm, four people".
-fn is_harmless(message: &Message<'_>, clause: &Clause, old: &[Permit]) -> bool {
-    let words = message.words(&clause.whole);
-    let object = message.object(words, Deed::Work);
-    let is_detail = object.any(|_, item| item.is_plainly_file())
-        || object.has_sort(Sort::Code)
-        || words.iter().any(|token| listed("should bug error", &token.text) || token.kind == Kind::Quote);
-    let is_sentence = clause.verb.is_some()
-        || words.iter().any(|token| [Cue::Aux, Cue::Saying, Cue::Found, Cue::Foreign].iter().any(|cue| token.is(*cue)))
-        || clause.sentence.len() > 5;
-    let is_idle = |token: &Token| [Cue::Praise, Cue::Lead, Cue::Filler].iter().any(|cue| token.is(*cue));
-    let is_target = |name| old.iter().any(|permit| is_outward(permit) && permit.object.names().any(|own| own == name));
-    let is_aside = words.len() < 3 && !Cue::Aux.within(words);
-    !object.names().any(is_target) && (is_detail || !is_sentence || is_aside || words.iter().all(is_idle))
 }
 
 /// Takes from `old` the requests and targets that `message` names in order to call them off.
@@ -279,51 +215,4 @@ fn correct(message: &Message<'_>, last: Option<&Permit>, new: &[Permit]) -> Opti
     let has_any = !given.is_empty();
     permit.object.items.extend(given);
     (is_meant && is_plain && has_any).then_some(permit)
-}
-
-/// Whether `permit`, from a later message, ends `ban` altogether. An exception to it needs no lifting.
-pub(super) fn lifts(permit: &Permit, ban: &Ban) -> bool {
-    if permit.implied {
-        return false;
-    }
-    if permit.deed == Deed::Proceed {
-        return ban.temporary
-            && (ban.is_broad() && ban.is_blanket()
-                || listed("go proceed do approved", &permit.verb) && ban.deed.is_everyday());
-    }
-    let edits = permit.deed.changes_files() && permit.groundwork == Groundwork::Edits
-        || permit.deed == Deed::Delete && !permit.object.has_files();
-    let is_same_deed = if ban.deed.changes_files() {
-        edits && (ban.is_broad() || ban.verb == permit.verb)
-    } else {
-        ban.deed == permit.deed
-            && (!matches!(ban.deed, Deed::Git | Deed::Check | Deed::Push) || ban.verb == permit.verb)
-    };
-    let gives_leave = permit.says("can may free allowed ok okay fine ahead");
-    let names_it = !ban.object.items.is_empty()
-        && ban.object.items.iter().all(|(_, item)| match item {
-            Item::Words(words) => words.iter().all(|word| {
-                is_vague(word)
-                    || listed("folder file", word)
-                    || permit.object.has(word)
-                    || permit.object.names().any(|name| name.trim_end_matches('/') == word)
-            }),
-            item => permit.object.any(|_, own| own == item) || matches!(item, Item::Name(_)),
-        });
-    is_same_deed
-        && !ban.all_but
-        && if ban.is_blanket() && ban.is_broad() {
-            ban.temporary || !permit.object.has_files()
-        } else if ban.object.is_blank() {
-            ban.temporary
-                || permit.object.is_blank()
-                || permit.deed.groundwork() != Groundwork::None && permit.deed != Deed::Delete
-        } else {
-            // "Make the tests pass" names the tests, and is no leave to edit them.
-            names_it
-                && (ban.temporary
-                    || gives_leave && !permit.says("fix make")
-                    || !ban.deed.changes_files()
-                    || listed("update edit change modify touch", &permit.verb))
-        }
 }

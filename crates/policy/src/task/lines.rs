@@ -24,6 +24,14 @@ fn named(object: &Object, wanted: impl Fn(Role) -> bool) -> Vec<String> {
 fn described(object: &Object, quote: &str) -> String {
     let mut names = named(object, |_| true);
     if names.is_empty() {
+        let places = object.items.iter().filter_map(|(_, item)| match item {
+            Item::FileName(name) | Item::Host(name) | Item::Glob(_, name) => Some(name.as_str()),
+            Item::Path(path) => Some(path.name()),
+            _ => None,
+        });
+        names = places.map(|name| shortened(name, 60).into()).collect();
+    }
+    if names.is_empty() {
         let typed = name_words(quote);
         let as_typed = |word: &String| typed.iter().rfind(|own| concept(own) == *word).unwrap_or(word).clone();
         let phrase =

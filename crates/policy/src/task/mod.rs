@@ -1,7 +1,7 @@
 //! The policy that the user's own words give. Start at [`TaskPolicy`].
 //!
 //! `language` reads a message into clauses; `compile`, `limits` and `caution` make permits and prohibitions of them, and
-//! `followup` applies them to what earlier messages said. `permit` and `ban` then hold each effect against one.
+//! `followup`, `hold` and `lift` apply them to what earlier messages said. `permit` and `ban` then hold each effect against one.
 
 mod acts;
 mod aim;
@@ -14,7 +14,9 @@ mod deed;
 mod draft;
 mod followup;
 mod git;
+mod hold;
 mod language;
+mod lift;
 mod limits;
 mod lines;
 mod meaning;

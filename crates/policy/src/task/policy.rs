@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::ban::Ban;
 use super::compile::Message;
 use super::draft::Pending;
+use super::lift::lifts;
 use super::limits::MAX_BANS;
 use super::permit::{Case, Fit, Permit};
 use super::recall::Recall;
@@ -62,7 +63,7 @@ impl TaskPolicy {
             self.hold_earlier_permits();
             heard.dropped.push("The message has too many prohibitions to be read whole: it permits nothing.".into());
         } else if may_widen {
-            self.bans.retain(|ban| !heard.permits.iter().any(|permit| followup::lifts(permit, ban)));
+            self.bans.retain(|ban| !heard.permits.iter().any(|permit| lifts(permit, ban)));
             heard.permits.into_iter().for_each(|permit| self.add_permit(permit, until));
             self.pending = (config.compiler.provider != Provider::Rules).then(|| Pending::new(&message, until));
         } else {

@@ -9,6 +9,7 @@ mod pasted;
 mod sentence;
 pub(super) mod token;
 mod verbless;
+pub(super) mod wary;
 
 pub(super) use clause::{Clause, Mood, slice};
 pub(super) use sentence::clauses;
