@@ -62,11 +62,8 @@ test("the task policy and the configuration are shown with their sources", async
 });
 
 test("every section is accessible in each theme, wide and narrow", async ({ page, editor }, info) => {
-  const looks = [
-    ["light", 1280],
-    ["contrast", 348],
-    ["dark", 1280],
-  ] as const;
+  const themes = ["light", "contrast", "dark"] as const;
+  const looks = themes.flatMap((theme) => [348, 1280].map((width) => [theme, width] as const));
   await chat.hide();
   for (const [theme, width] of looks) {
     await editor.theme(theme);
@@ -79,7 +76,7 @@ test("every section is accessible in each theme, wide and narrow", async ({ page
       expect.soft(await accessibilityViolations(center.frame), `${section}, ${theme}`).toEqual([]);
       const overflow = await center.frame.getByRole("tabpanel").evaluate((view) => view.scrollWidth - view.clientWidth);
       expect.soft(overflow, `${section} at ${width} px`).toBe(0);
-      await page.screenshot({ path: info.outputPath(`${theme}-${section}.png`) });
+      await page.screenshot({ path: info.outputPath(`${theme}-${String(width)}-${section}.png`) });
     }
   }
   await chat.show();

@@ -14,6 +14,7 @@ const KINDS: Readonly<Record<LineKind, { verdict: Verdict; name: string; undo: s
   permit: { verdict: "allow", name: "Allow", undo: "Remove" },
   suspended: { verdict: "ask", name: "On hold", undo: "Remove" },
   prohibition: { verdict: "block", name: "Block", undo: "Lift" },
+  caution: { verdict: "ask", name: "Ask", undo: "Lift" },
 };
 
 export function Task(): VNode {

@@ -22,6 +22,7 @@ const LINES: Readonly<Record<LineKind, { name: string; label: string }>> = {
   permit: { name: "check", label: "Permitted" },
   suspended: { name: "debug-pause", label: "On hold" },
   prohibition: { name: "circle-slash", label: "Prohibited" },
+  caution: { name: "question", label: "Asks first" },
 };
 
 export function Entries({ parent }: { parent: number | null }): VNode {
@@ -148,7 +149,7 @@ function Task({ lines }: { lines: readonly TaskLine[] }): VNode {
             </span>
             <IconButton
               icon="close"
-              label={`${kind === "prohibition" ? "Lift" : "Remove"}: ${text}`}
+              label={`${kind === "prohibition" || kind === "caution" ? "Lift" : "Remove"}: ${text}`}
               onClick={removing(id)}
             />
           </li>

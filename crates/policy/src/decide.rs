@@ -10,7 +10,7 @@ use crate::fact::{Fact, class_of, oversize};
 use crate::guards::{Alarm, AlarmKind};
 use crate::rules::Rulebook;
 use crate::ruling::{Cause, Rank, Ruling};
-use crate::task::{LineKind, Standing, TaskPolicy};
+use crate::task::{Standing, TaskPolicy};
 use crate::{Config, Guards, Millis, MissingPolicy, Mode, PluginConflicts, RuleSet};
 
 /// Mildest first, so that the strictest is the maximum.
@@ -240,7 +240,7 @@ impl<'a> Judge<'a> {
                 || session.has_holds()
                 || saved.has_holds()
                 || !config.guards.protected_paths.is_empty()
-                || task.lines(now).iter().any(|line| line.kind == LineKind::Prohibition))
+                || task.lines(now).iter().any(|line| line.kind.is_limit()))
     }
 
     fn by_mode(&self, fact: &Fact<'_>, standing: Standing<'a>) -> Ruling<'a> {

@@ -159,7 +159,7 @@ export type Layered = { user: unknown, workspace: unknown, };
 
 export type Level = "info" | "warning" | "error";
 
-export type LineKind = "permit" | "suspended" | "prohibition";
+export type LineKind = "permit" | "suspended" | "prohibition" | "caution";
 
 /**
  * What is authorised without a question, tightest first.

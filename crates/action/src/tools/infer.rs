@@ -153,6 +153,20 @@ fn by_object(verb: Verb, words: &[String], family: &str, call: &Call) -> (&'stat
     }
 }
 
+/// "merges pull request" for `merge_pull_request`, where the name says more than its class and nothing milder.
+fn in_own_words(words: &[String], class: Class) -> Option<String> {
+    let (verb, rest) = words.split_first().filter(|(_, rest)| (1..4).contains(&rest.len()))?;
+    let says_it = VERBS.get(verb.as_str()).is_some_and(|known| known.class == class) && !is_thing(Some(verb));
+    let is_plain = rest.iter().all(|word| word.len() < 20 && !listed("and or then", word));
+    let does = match verb.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(['a', 'o']) => format!("{stem}ies"),
+        _ if verb.ends_with(['s', 'h', 'x']) => format!("{verb}es"),
+        _ => format!("{verb}s"),
+    };
+    (matches!(class, Class::ExternalWrite | Class::Delete) && says_it && is_plain && !listed("new rm", verb))
+        .then(|| format!("{does} {}", rest.join(" ")))
+}
+
 pub(super) fn kind(call: &Call, trust_reads: bool) -> Kind {
     let (server, name) = split_name(&call.tool);
     let place = server.unwrap_or(name);
@@ -183,7 +197,10 @@ pub(super) fn kind(call: &Call, trust_reads: bool) -> Kind {
         Some(known) => known,
         None => ("unknown", Class::Unknown),
     };
-    let kind = Kind::of_class(format!("{family}.{verb}"), class, place);
+    let mut kind = Kind::of_class(format!("{family}.{verb}"), class, place);
+    if let Some(does) = in_own_words(&words, class) {
+        kind.summary = format!("{does} in {place}").into();
+    }
     let forced = call.args.get("force") == Some(&Value::Bool(true)) && class != Class::Read;
     if forced { Kind { risk: kind.risk.max(Risk::Destructive), ..kind } } else { kind }
 }

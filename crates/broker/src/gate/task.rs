@@ -57,11 +57,7 @@ impl Gate {
             quote: make_visible(&line.quote).into(),
             ..line
         };
-        lines
-            .into_iter()
-            .filter(|line| line.kind == LineKind::Prohibition || self.heeds_permits())
-            .map(visible)
-            .collect()
+        lines.into_iter().filter(|line| line.kind.is_limit() || self.heeds_permits()).map(visible).collect()
     }
 
     pub(super) fn show_task(&mut self, chat: &str) {
@@ -251,6 +247,7 @@ fn line_words(line: &TaskLine) -> String {
         LineKind::Permit => "Permitted",
         LineKind::Suspended => "On hold",
         LineKind::Prohibition => "Prohibited",
+        LineKind::Caution => "Asks first",
     };
     format!("{kind}: {}", line.text)
 }

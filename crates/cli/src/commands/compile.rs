@@ -141,8 +141,12 @@ fn report(compiled: &Compiled) -> String {
             text += &format!("\n{heading}\n  {}\n", entries.join("\n  "));
         }
     };
-    let kinds =
-        [(LineKind::Permit, "Permits"), (LineKind::Suspended, "On hold"), (LineKind::Prohibition, "Prohibitions")];
+    let kinds = [
+        (LineKind::Permit, "Permits"),
+        (LineKind::Suspended, "On hold"),
+        (LineKind::Prohibition, "Prohibitions"),
+        (LineKind::Caution, "Cautions"),
+    ];
     for (kind, heading) in kinds {
         let lines = compiled.lines.iter().filter(|line| line.kind == kind);
         section(heading, lines.map(|line| format!("{}  “{}”", line.text, line.quote)).collect());

@@ -93,6 +93,12 @@ impl Share {
             });
             scopes.push(Scope::place(*access, &files.path, depth_of(&files.extent), fact.risk));
         }
+        let denial = match (ruling.cause, fact.effect) {
+            (Cause::Doubted(_), Effect::File(access, files)) => {
+                vec![Scope::place(*access, &files.path, depth_of(&files.extent), fact.risk)]
+            }
+            _ => denial_scopes(fact, layout),
+        };
         if matches!(ruling.cause, Cause::Rule { rule, .. } if matches!(rule.scope.subject, Subject::Request { .. })) {
             grant = None;
         }
@@ -100,7 +106,7 @@ impl Share {
             allowed: ruling.verdict == Verdict::Allow,
             risk: actor_risk(fact, fact.full_risk()),
             grant,
-            denial: denial_scopes(fact, layout),
+            denial,
             guarded: fact.alarm.is_some(),
             grantable: !fact.alarm.as_ref().is_some_and(|alarm| matches!(alarm.kind, AlarmKind::Own(_))),
         }

@@ -55,6 +55,15 @@ pub enum LineKind {
     /// A permit that has lapsed, or that a failed follow-up put on hold.
     Suspended,
     Prohibition,
+    /// Words that may be a prohibition, so that what they name asks.
+    Caution,
+}
+
+impl LineKind {
+    /// Whether such a line takes rights away, and so counts in every mode.
+    pub fn is_limit(self) -> bool {
+        matches!(self, Self::Prohibition | Self::Caution)
+    }
 }
 
 /// What the user's words say about one effect.

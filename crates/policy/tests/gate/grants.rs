@@ -183,5 +183,6 @@ fn only_a_grant_for_the_very_file_settles_a_caution() {
     told(auto()).allows(&["write_file a.ts"]).holds_by("caution", &["write_file schema.sql", "echo x >> schema.sql"]);
     told(manual().granted("write_file a.ts")).allows(&["write_file b.ts"]).asks(&["write_file schema.sql"]);
     told(auto()).granted("write_file schema.sql").allows(&["write_file schema.sql"]);
+    told(auto()).denied("write_file schema.sql").blocks(&["write_file schema.sql"]).allows(&["write_file a.ts"]);
     told(gate(Mode::Yolo)).blocks(&["write_file schema.sql"]);
 }
