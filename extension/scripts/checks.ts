@@ -17,7 +17,7 @@ export async function lint(paths: string[], fix: boolean): Promise<void> {
     await run(venvProgram("python", "ruff"), [command, "-q", ...args]);
   };
   const [python, scripts] = [having(/\.py$/), having(/\.(tsx?|js)$/)];
-  const formatted = having(/\.(tsx?|js|css|json|md|ya?ml)$/);
+  const formatted = having(/\.(tsx?|js|css|json|ya?ml)$/);
   const fixing = fix ? ["--fix"] : [];
   const checking = fix ? [] : ["--check"];
 

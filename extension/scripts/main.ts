@@ -17,7 +17,9 @@ const scripts: Record<string, () => Promise<unknown>> = {
   lint: async () => (await import("./checks")).lint(args, false),
   format: async () => (await import("./checks")).lint(args, true),
   typecheck: async () => (await import("./checks")).typecheck(args),
-  docs: async () => (await import("./manual")).writeManual(),
+  docs: async () => {
+    (await import("./manual")).writeManual();
+  },
 };
 
 await main(scripts[name] ?? (() => Promise.reject(new Error(`No script is called "${name}".`))));

@@ -2,7 +2,6 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { format, resolveConfig } from "prettier";
 import { extension, root } from "./paths";
 
 interface Setting {
@@ -42,7 +41,7 @@ function valueSection([name, { enum: values = [], enumDescriptions }]: [string, 
   return [`### ${code(name)}`, table(["Value", "Meaning"], rows)];
 }
 
-export async function manual(): Promise<string> {
+export function manual(): string {
   const manifest = JSON.parse(readFileSync(join(extension, "package.json"), "utf8")) as { contributes: Contributions };
   const { configuration, commands, keybindings } = manifest.contributes;
   const settings = Object.entries(configuration.properties);
@@ -60,9 +59,9 @@ export async function manual(): Promise<string> {
     "## Commands",
     table(["Command", "Id", "Keys", "Keys on macOS"], commandRows),
   ];
-  return format(blocks.join("\n\n"), { ...(await resolveConfig(manualFile)), filepath: manualFile });
+  return `${blocks.join("\n\n")}\n`;
 }
 
-export async function writeManual(): Promise<void> {
-  writeFileSync(manualFile, await manual());
+export function writeManual(): void {
+  writeFileSync(manualFile, manual());
 }

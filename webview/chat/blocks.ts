@@ -4,7 +4,7 @@ import markdownIt, { type Token } from "markdown-it";
 import { type ComponentChild, h } from "preact";
 
 /** How much new text is parsed at a time. */
-const PIECE = 3000;
+const PIECE = 2400;
 /** More makes a burst cheaper, as it takes fewer frames, but each task longer. */
 const PIECES_PER_STEP = 2;
 /** A paragraph, list or table longer than this is continued as a new one. */

@@ -162,10 +162,11 @@ fn the_default_service_is_asked_only_once_it_is_chosen() {
 
 #[test]
 fn a_draft_keeps_only_what_the_words_can_bear() {
-    let drafts: [(&str, &str, &str, &[&str]); 10] = [
+    let drafts: [(&str, &str, &str, &[&str]); 11] = [
         ("Fix it.", "push", "push it", &[]),
         ("Fix it.", "everything", "Fix it", &[]),
         ("How do I push it?", "push", "push it", &[]),
+        ("Do a dry run of the push.", "push", "the push", &[]),
         ("Never push it.", "push", "push it", &[]),
         ("Explain this:\n> push it", "push", "push it", &[]),
         ("Translate \"push it now\".", "push", "push it now", &[]),
@@ -187,6 +188,9 @@ fn a_draft_adds_what_rules_missed_and_lifts_nothing() {
     assert_eq!(chat.hear("Yeet it upstairs.").on("git push"), "uncovered");
     chat.draft("permits", "push", "yeet it", &[]);
     assert_eq!((chat.on("git push"), chat.on("git push -f")), ("permitted", "uncovered"));
+    let mut wary = Chat::new(BY_HERMES);
+    wary.hear("Yeet it upstairs next week.").draft("permits", "push", "yeet it", &[]);
+    assert_eq!(wary.on("git push"), "suspended");
     chat.hear("Don't push.").hear("Yeet it.").draft("permits", "push", "Yeet it", &[]);
     assert_eq!(chat.on("git push"), "prohibited");
     chat.hear("db/ is sacred.").draft("prohibitions", "work", "db/ is sacred", &["db/"]);

@@ -165,11 +165,16 @@ pub(super) fn any_change(message: &Message<'_>, heard: &Heard) -> Option<Ban> {
     Some(Ban { temporary: true, unsure: true, ..Ban::new(Deed::Work, "touch", Object::default(), &ban.quote) })
 }
 
-/// Whether the user wants to see the work before it goes further, or puts it off to another day.
-pub(super) fn defers(message: &Message<'_>, clause: &Clause) -> bool {
+/// Whether the user wants to see the work before `permit` takes it further, or puts that off to another day.
+pub(super) fn defers(message: &Message<'_>, clause: &Clause, permit: &Permit) -> bool {
+    // The day in "mail Ann about tomorrow" or "book it for tomorrow" is not when to do it.
+    let is_prompt =
+        matches!(permit.deed, Deed::Push | Deed::Merge | Deed::Deploy | Deed::Publish | Deed::Restart | Deed::Rollback);
+    let goes_further = match permit.deed {
+        Deed::Read | Deed::Draft => false,
+        Deed::Create | Deed::Update => permit.object.has("pr"),
+        deed => is_prompt || deed.groundwork() == Groundwork::None,
+    };
     let reviews = |other: &Clause| wants_to_review(message.words(&other.sentence));
-    let is_prompt = clause.verb.as_ref().is_some_and(|verb| {
-        matches!(verb.deed, Deed::Push | Deed::Merge | Deed::Deploy | Deed::Publish | Deed::Restart | Deed::Rollback)
-    });
-    is_prompt && Cue::Putoff.within(message.words(&clause.whole)) || message.own().take(16).any(reviews)
+    is_prompt && Cue::Putoff.within(message.words(&clause.whole)) || goes_further && message.own().take(16).any(reviews)
 }

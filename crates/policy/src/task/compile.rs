@@ -240,15 +240,9 @@ impl<'a> Message<'a> {
             && !is_recurring
             && !first.object.any(|_, item| item.is_file() || matches!(item, Item::Host(_)));
         let permits = (!is_idle || first.groundwork != Groundwork::None).then_some(first).into_iter().chain(others);
-        heard.permits.extend(permits.map(|permit| {
-            let goes_further = match permit.deed {
-                Deed::Read | Deed::Git | Deed::Draft => false,
-                Deed::Create | Deed::Update => permit.object.has("pr"),
-                Deed::Restart | Deed::Rollback => true,
-                deed => deed.is_release() || deed.groundwork() == Groundwork::None,
-            };
-            Permit { on_hold: goes_further && caution::defers(self, clause), ..permit }
-        }));
+        heard
+            .permits
+            .extend(permits.map(|permit| Permit { on_hold: caution::defers(self, clause, &permit), ..permit }));
     }
 
     /// The permit to do `deed` to `words`, which are in `clause`.

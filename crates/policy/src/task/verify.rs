@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::TaskPolicy;
 use super::ban::Ban;
+use super::caution;
 use super::compile::Message;
 use super::deed::Deed;
 use super::draft::Pending;
@@ -119,7 +120,7 @@ impl Entry {
                 Mood::Question | Mood::Mentioned | Mood::Pasted => {
                     return Err("the words only ask, suppose or report".into());
                 }
-                _ if is_known && !matches!(deed, Deed::Read | Deed::Check) => {
+                _ if (is_known || Cue::Rehearse.within(words)) && !matches!(deed, Deed::Read | Deed::Check) => {
                     return Err("the words ask for less".into());
                 }
                 Mood::Statement if Cue::Saying.within(words) || Cue::Not.within(words) && !deed.is_everyday() => {
@@ -144,6 +145,7 @@ impl Entry {
             return Err("the address is where something comes from".into());
         }
         permit.topic = message.topic();
+        permit.on_hold = caution::defers(message, clause, &permit);
         // Only the user's plain words make an exception to a prohibition.
         permit.implied = true;
         Ok(permit)
