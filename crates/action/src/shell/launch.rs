@@ -129,7 +129,12 @@ impl Walker<'_> {
         self.subshell(|walker| {
             walker.scope.keep_exported(true);
             walker.scope.set("0", parameters.iter().take(1).map(Value::owned).collect(), false);
-            walker.scope.set(ARGUMENTS, parameters.iter().skip(1).map(Value::owned).collect(), false);
+            // A first word that may be none, or several, leaves the place of each other one open.
+            let rest = match parameters.first() {
+                Some(first) if first.kind >= Kind::Words => vec![Value::new("$@", first.kind)],
+                _ => parameters.iter().skip(1).map(Value::owned).collect(),
+            };
+            walker.scope.set(ARGUMENTS, rest, false);
             walk(walker);
         });
     }

@@ -54,6 +54,11 @@ impl Ledger {
         self.records.iter().map(|record| &record.path)
     }
 
+    /// Whether the last write to `path` may have been skipped.
+    pub(super) fn is_uncertain(&self, path: &AbsPath) -> bool {
+        self.records.iter().rfind(|record| record.path == *path).is_some_and(|record| !record.sure)
+    }
+
     pub(super) fn touched(&self, path: &AbsPath) -> bool {
         self.records.iter().any(|record| record.path == *path && record.content != Content::Removed)
     }

@@ -87,7 +87,11 @@ impl Walker<'_> {
             let versions = if worth_reading || self.is_fetched(path) { self.versions(path) } else { Vec::new() };
             let mut read = !versions.is_empty();
             for version in &versions {
+                // A sourced text that the file may not hold may set nothing.
+                let may_not_run = language == Some(Language::Sourced) && self.ledger.is_uncertain(path);
+                let before = may_not_run.then(|| self.scope.clone());
                 read &= self.version(version, name, arguments, language, is_own);
+                self.join(before);
             }
             let is_shell = matches!(language, Some(Language::Shell | Language::Sourced)) || name.text.ends_with(".sh");
             if !read

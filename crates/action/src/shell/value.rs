@@ -173,6 +173,7 @@ impl Stream {
     pub(super) fn any_line(&self, name: &str) -> Value<'static> {
         match self.filtered() {
             Self::Lines(lines) => match &*lines {
+                [] => Value::opaque(name),
                 [only] => only.clone(),
                 _ if lines.iter().all(Value::is_number) => Value::number(),
                 _ if lines.iter().all(|line| !line.text.starts_with(['/', '.', '-']) && !line.text.contains("/.")) => {

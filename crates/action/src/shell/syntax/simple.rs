@@ -163,7 +163,13 @@ impl Walker<'_> {
                 DeclOperand::Dynamic(word) => {
                     let mut pairs = Vec::new();
                     self.expand(word, source, &mut pairs);
-                    pairs.iter().for_each(|pair| self.assign_pair(pair, export));
+                    for pair in &pairs {
+                        self.assign_pair(pair, export);
+                        if clause.variant != "export" {
+                            // Whether it ends with its function isn't kept track of.
+                            self.forget(pair.text.split('=').next().unwrap_or_default());
+                        }
+                    }
                     String::new()
                 }
             };

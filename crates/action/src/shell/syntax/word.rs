@@ -223,11 +223,11 @@ impl Walker<'_> {
             }
             self.substitution(command, written, draft)
         } else if let Some(command) = between("<(", ")") {
-            let printed = self.capture(|walker| walker.subshell(|walker| walker.source(command)));
+            let printed = self.capture(|walker| walker.substituted(command));
             vec![self.pipe_name(printed)]
         } else if let Some(command) = between(">(", ")") {
             let stdin = std::mem::replace(&mut self.stdin, Stream::Opaque);
-            self.subshell(|walker| walker.source(command));
+            self.substituted(command);
             self.stdin = stdin;
             self.print(|_| Stream::Opaque);
             vec![self.pipe_name(Stream::Opaque)]
@@ -262,13 +262,18 @@ impl Walker<'_> {
         Some(())
     }
 
-    fn substitution(&mut self, command: &str, written: &str, draft: &Draft) -> Vec<Value<'static>> {
+    /// Follows the command inside a substitution of any kind.
+    fn substituted(&mut self, command: &str) {
         // Bash 5.2 loses a `;` that follows a here-document in a substitution.
         let after = command.split_once("<<").map(|(_, rest)| rest.trim_end()).filter(|rest| !rest.starts_with('<'));
         if after.is_some_and(|rest| rest.lines().take(1).chain(rest.lines().last()).any(|line| line.contains(';'))) {
             self.misread();
         }
-        let printed = self.capture(|walker| walker.subshell(|walker| walker.source(command)));
+        self.subshell(|walker| walker.source(command));
+    }
+
+    fn substitution(&mut self, command: &str, written: &str, draft: &Draft) -> Vec<Value<'static>> {
+        let printed = self.capture(|walker| walker.substituted(command));
         let shown = || format!("${}", brief(written.trim_start_matches('$')));
         // A listing may be empty, which would leave the text ahead of it to stand alone.
         let starts_word = draft.text.chars().all(|letter| letter == QUOTED);
