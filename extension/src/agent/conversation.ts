@@ -112,14 +112,15 @@ export class Conversation {
     });
   }
 
-  receive(update: SessionUpdate): void {
+  /** An `early` update came before the session was open, so it is part of no turn. */
+  receive(update: SessionUpdate, early: boolean): void {
     if (update.sessionUpdate === "available_commands_update") {
       this.update({ commands: update.availableCommands.filter(({ name }) => !HIDDEN_COMMANDS.includes(name)) });
     } else if (update.sessionUpdate === "usage_update") {
       this.update({ usage: { used: update.used, size: update.size } });
     } else if (update.sessionUpdate === "session_info_update") {
       if (update.title) this.owner.core.send({ type: "title", chat: this.chat, title: update.title });
-    } else if (this.turn) {
+    } else if (this.turn && !early) {
       // Outside a turn this is the replay of a loaded session, which the journal holds already.
       this.record(update);
     }

@@ -15,6 +15,9 @@ export function currentSearch(): Search {
   return { home: homedir(), env: process.env, roots: workspaceRoots() };
 }
 
+/** How many turns of the event loop an update waits for its session to be known. */
+const RETRIES = 2;
+
 export class HermesAgent implements Agent {
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onChange = this.changes.event;
@@ -136,9 +139,9 @@ export class HermesAgent implements Agent {
     return this.run?.ended ? undefined : connection;
   };
 
-  private readonly route = (notification: SessionNotification, retries = 2): void => {
+  private readonly route = (notification: SessionNotification, retries = RETRIES): void => {
     const conversation = [...this.conversations.values()].find(({ session }) => session === notification.sessionId);
-    if (conversation) conversation.receive(notification.update);
+    if (conversation) conversation.receive(notification.update, retries < RETRIES);
     // A session's first updates can overtake the answer that names it.
     else if (retries > 0) setImmediate(this.route, notification, retries - 1);
   };
