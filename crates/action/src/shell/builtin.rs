@@ -76,10 +76,7 @@ impl Walker<'_> {
             }
             "export" | "readonly" => operands(arguments).for_each(|pair| self.assign_pair(pair, true)),
             // Only a plain `local` is known to end with its function.
-            "declare" | "local" | "typeset" => operands(arguments).for_each(|pair| {
-                self.assign_pair(pair, true);
-                self.forget(pair.text.split('=').next().unwrap_or_default());
-            }),
+            "declare" | "local" | "typeset" => operands(arguments).for_each(|pair| self.assign_passing(pair, true)),
             "shopt"
                 if !arguments.iter().any(|option| option.is_opaque() || names::listed(RISKY_OPTIONS, &option.text)) => {
             }

@@ -77,6 +77,12 @@ impl Walker<'_> {
         }
     }
 
+    /// Judges `NAME=value`, and leaves the variable unknown: for a local one whose end isn't kept track of.
+    pub(super) fn assign_passing(&mut self, pair: &Value<'_>, export: bool) {
+        self.assign_pair(pair, export);
+        self.forget(pair.text.split('=').next().unwrap_or_default());
+    }
+
     /// Notes that `name` holds something unknown.
     pub(super) fn forget(&mut self, name: &str) {
         if name.contains('$') {
@@ -116,7 +122,7 @@ impl Walker<'_> {
             && name != "NODE_ENV"
             && fits_any("prod* staging", &value.text)
             || fits_any("DATABASE_URL *_DATABASE_URL DB_URL PGHOST DB_HOST", name)
-                && names::mentions("prod production staging", &value.text)
+                && names::mentions(names::SHARED_STAGES, &value.text)
         {
             self.also(capability::REMOTE_WRITE, Some(Target::Name(format!("{name}={}", value.text))));
         }

@@ -93,6 +93,9 @@ pub(super) fn task(name: &str) -> &'static str {
     }
 }
 
+/// The stages that others use.
+pub(super) const SHARED_STAGES: &str = "prod production staging";
+
 /// Whether `text` holds one of `words`, as `conf/staging.conf` holds "staging".
 pub(super) fn mentions(words: &str, text: &str) -> bool {
     spaced(text).split_ascii_whitespace().any(|word| listed(words, word))

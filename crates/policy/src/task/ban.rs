@@ -210,6 +210,10 @@ impl Ban {
         let act = subject.act;
         let has_verb = act.class != Class::Read && subject.title.contains(&self.verb);
         let is_message = act.class == Class::Communication;
+        let migrates = || {
+            act.class != Class::Read && subject.family == "database"
+                || subject.is_command && subject.title.iter().any(|word| word == "migrate")
+        };
         match self.deed {
             // "Don't touch the tests" is no ban on a commit that mentions them.
             _ if self.is_broad() => {
@@ -230,12 +234,7 @@ impl Ban {
             Deed::Send if listed("post slack text dm", &self.verb) => is_message && !subject.sends_mail(),
             Deed::Send => is_message || act.capability == capability::NETWORK_SEND && act.risk > Risk::Ordinary,
             Deed::Share => act.class == Class::PermissionChange || self.verb == "share" && subject.does("send"),
-            Deed::Deploy if self.verb == "apply" && act.class != Class::Read && subject.family == "database" => true,
-            Deed::Deploy
-                if self.verb == "apply" && subject.is_command && subject.title.iter().any(|it| it == "migrate") =>
-            {
-                true
-            }
+            Deed::Deploy if self.verb == "apply" && migrates() => true,
             Deed::Pay => act.class == Class::Financial,
             Deed::Buy => act.class == Class::Financial && !subject.does("refund"),
             Deed::Delete => {
@@ -243,8 +242,8 @@ impl Ban {
                     || subject.does("delete")
                     || subject.does("remove") && !self.object.is_blank()
             }
-            // "No new dependencies" leaves the project's own to be installed.
             Deed::Install if self.object.has("global") => subject.does("install") && act.risk > Risk::Ordinary,
+            // "No new dependencies" leaves the project's own to be installed.
             Deed::Install if !self.verb.ends_with("install") => {
                 subject.does("install") && (!act.targets.is_empty() || subject.has("update") || subject.has("upgrade"))
             }

@@ -142,7 +142,7 @@ impl Walker<'_> {
             act.capability == capability::DATABASE_WRITE
                 || act.capability == capability::CODE_RUN && call.has(Trait::Launcher) && has("migrate seed")
         });
-        if migrates && has("prod production staging") {
+        if migrates && has(names::SHARED_STAGES) {
             self.raise(Risk::Outward, "migrates a database that others use");
         }
     }

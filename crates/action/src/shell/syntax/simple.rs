@@ -163,13 +163,8 @@ impl Walker<'_> {
                 DeclOperand::Dynamic(word) => {
                     let mut pairs = Vec::new();
                     self.expand(word, source, &mut pairs);
-                    for pair in &pairs {
-                        self.assign_pair(pair, export);
-                        if clause.variant != "export" {
-                            // Whether it ends with its function isn't kept track of.
-                            self.forget(pair.text.split('=').next().unwrap_or_default());
-                        }
-                    }
+                    let assign = if clause.variant == "export" { Self::assign_pair } else { Self::assign_passing };
+                    pairs.iter().for_each(|pair| assign(self, pair, export));
                     String::new()
                 }
             };

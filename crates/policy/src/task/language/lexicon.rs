@@ -269,8 +269,8 @@ pub(in crate::task) fn inflected(tokens: &[Token], ending: &str) -> Option<Verb>
 
 /// The verb at the start of `words`, in any form.
 pub(in crate::task) fn any_form(words: &[Token]) -> Option<Verb> {
-    let inflected = || ["ing", "ed", "s", "es"].into_iter().find_map(|ending| inflected(words, ending));
-    verb(words).filter(|verb| words.first().is_some_and(|first| first.text == verb.word)).or_else(inflected)
+    let (word, after) = word_and_rest(words)?;
+    english(word, after).or_else(|| ["ing", "ed", "s", "es"].into_iter().find_map(|ending| inflected(words, ending)))
 }
 
 /// The verb of another language at the start of `tokens`, also with a pronoun joined to it.
