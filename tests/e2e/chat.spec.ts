@@ -162,6 +162,21 @@ test("when Hermes tells the model to go on, the next message is a new paragraph"
   await chat.idle();
 });
 
+test("a message stays whole, and ahead of its call, while the editor is busy", async ({ model, editor }) => {
+  const [host] = editor.processes(/--type=extensionHost/);
+  const text = "First I read the list of things to do, and then I sum it up.";
+  const stalling = () => {
+    process.kill(host, "SIGSTOP");
+    setTimeout(() => process.kill(host, "SIGCONT"), 1500);
+    return { text, chunk: 5, calls: [call("read_file", { path: "docs/todo.md" })] };
+  };
+  model.script("stall", [stalling, "Read."]);
+  await chat.send("stall");
+  await model.finished("stall");
+  await chat.idle();
+  await expect(chat.frame.locator(".reply, .call")).toHaveText([`Hermes: ${text}`, /todo\.md/, "Hermes: Read."]);
+});
+
 test("messages wait in the queue, and a stop holds them until they are sent", async ({ model }) => {
   model.script("take your time", [{ after: new Promise(() => {}), text: "Never." }]);
   model.script("then this", ["Second answer."]);

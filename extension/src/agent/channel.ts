@@ -20,6 +20,11 @@ interface Listener {
   signal: AbortSignal;
 }
 
+/** What Hermes wrote to its output before a line must be read before it, or a call would cut a message in two. */
+function afterNextPoll(onLine: Listener["onLine"], line: string): void {
+  setImmediate(setImmediate, onLine, line);
+}
+
 /**
  * Listens for one connection. The plugin connects before any tool can run, and the address is gone from then on, so
  * the agent's commands find nothing to connect to.
@@ -33,7 +38,9 @@ export async function openChannel({ onLine, onCut, signal }: Listener): Promise<
   const server = createServer((socket) => {
     plugin = socket;
     stopListening();
-    readLines(socket, onLine);
+    readLines(socket, (line) => {
+      afterNextPoll(onLine, line);
+    });
     socket.on("error", onCut).on("close", () => {
       onCut();
     });
