@@ -25,6 +25,8 @@ const PAGE_OUTPUTS = new Set<Output["type"]>(["status", "item", "append", "stale
 
 /** How long streamed text and unasked calls are gathered before they are sent. */
 const GATHER_MS = 25;
+/** Calls that follow each other faster than that, as a script's do, are sent this often. */
+const BURST_MS = 500;
 
 let intending = false;
 
@@ -42,6 +44,7 @@ export function servePage<In, Out>(
   let ready = false;
   let outbox: ToPage<Out>[] = [];
   let timer: NodeJS.Timeout | undefined;
+  let gatheredSince = 0;
 
   function flush(): void {
     clearTimeout(timer);
@@ -50,13 +53,22 @@ export function servePage<In, Out>(
     outbox = [];
   }
 
+  function gather({ type }: PageOutput): void {
+    if (timer === undefined) {
+      timer = setTimeout(flush, GATHER_MS);
+      gatheredSince = performance.now();
+    } else if (type !== "append" && performance.now() - gatheredSince < BURST_MS) {
+      timer.refresh();
+    }
+  }
+
   // What one input brings about travels together, and is drawn once.
   function post(message: ToPage<Out>): void {
     if (!ready) return;
     outbox.push(message);
     // A reply ends its batch, so that the page has taken it in before it sees later news.
     if (message.type === "reply") flush();
-    else if (message.type === "output" && canWait(message.output)) timer ??= setTimeout(flush, GATHER_MS);
+    else if (message.type === "output" && canWait(message.output)) gather(message.output);
     else queueMicrotask(flush);
   }
 
