@@ -87,6 +87,8 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
         for (const message of this.#held.splice(0)) page.post(message);
       },
     });
+    // The chat's journal is read while the window loads the page.
+    setImmediate(() => this.#timeline(null));
     view.onDidChangeVisibility(() => {
       this.#callAttention();
     });

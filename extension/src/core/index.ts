@@ -1,15 +1,14 @@
 // The Rust core, as the rest of the extension sees it.
 
-import { readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { brotliDecompressSync } from "node:zlib";
 import * as vscode from "vscode";
 import type { Output, Query, Setup, Status } from "../generated/core";
 import type { Core, ReplyTo } from "../services";
 import { workspaceRoots } from "../settings";
 import { Engine } from "./engine";
 import { machine } from "./machine";
+import { readModule } from "./module";
 import { Watch } from "./watch";
 
 export interface RunningCore extends Core {
@@ -24,7 +23,7 @@ export function createCore(context: vscode.ExtensionContext, log: vscode.LogOutp
   let status: Status;
 
   const engine = new Engine({
-    module: brotliDecompressSync(readFileSync(context.asAbsolutePath("dist/core_bg.wasm.br"))),
+    module: readModule(context.asAbsolutePath("dist/core_bg.wasm")),
     machine,
     setup: () => setup(context),
     output(output) {
