@@ -10,7 +10,7 @@ import { appearance, icon, inEditor, observed, openChat, say, shownChat, timedCl
 
 /** In milliseconds: the best that two existing Hermes extensions did in code-server on two cores. Not measured here. */
 const EXISTING = { activation: 198, usable: 1178, card: 24, click: 8, reload: 3000, stream: 1060 };
-const ROUNDS = 3;
+const ROUNDS = 7;
 const CARDS = 15;
 /** Time for a window's own start-up work to end. */
 const SETTLE_MS = 2000;
@@ -150,7 +150,8 @@ export function stream(): Promise<Row[]> {
 }
 
 export async function idle(): Promise<Row[]> {
-  const SECONDS = 10;
+  // The editor collects its garbage every half minute or so, which a short look would catch or miss by chance.
+  const SECONDS = 60;
   const hostMs = (pid: number) => Number(readFileSync(`/proc/${pid}/schedstat`, "utf8").split(" ")[0]) / 1e6;
   const measure = async ({ editor }: Window) => {
     const devtools = await editor.context.newCDPSession(editor.page);
