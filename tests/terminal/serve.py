@@ -7,7 +7,7 @@ from harness import GATE, PATIENCE, Lines
 
 
 class Serve:
-    def __init__(self, world, phone, timeout=300, **phone_settings):
+    def __init__(self, world, phone=None, timeout=300, mode="manual", **phone_settings):
         self.ids = itertools.count(1)
         self.log = world.root / "serve.log"
         with self.log.open("a") as log:
@@ -17,9 +17,14 @@ class Serve:
             )
         self.lines = Lines(self.process.stdout, self.process.stdin)
         self.lines.send(type="hello", protocol=1, hermesHome=str(world.profile))
-        settings = {"server": phone.server.url, "topic": phone.topic, "token": phone.token}
-        settings |= {"priority": "high", "sendCommand": True, **phone_settings}
-        self.lines.send(type="settings", mode="manual", timeoutSeconds=timeout, phone=settings)
+        if phone:
+            phone_settings |= {
+                "transport": "ntfy",
+                "server": phone.server.url,
+                "topic": phone.topic,
+                "token": phone.token,
+            }
+        self.lines.send(type="settings", mode=mode, timeoutSeconds=timeout, phone=phone_settings)
         self.lines.send(type="proof", message=self.verdict(self.call("hermes_gate_sentinel"))["message"])
 
     def __enter__(self):
@@ -36,6 +41,13 @@ class Serve:
         id = next(self.ids)
         self.lines.send(type="call", id=id, session="chat", tool=tool, args=args)
         return id
+
+    def policy(self, message, platform="cli"):
+        """What `/fence` shows in a fresh session after one message."""
+        session, id = f"chat-{next(self.ids)}", next(self.ids)
+        self.lines.send(type="turn", id=0, session=session, message=message, platform=platform)
+        self.lines.send(type="fence", id=id, session=session, argument="")
+        return self.lines.wait(type="text", id=id)["text"]
 
     def command(self, command="make lint"):
         """Only judged: nothing here runs a call."""

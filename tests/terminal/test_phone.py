@@ -114,7 +114,7 @@ def test_no_secret_reaches_a_notification_or_a_log(world, ntfy):
 
 
 def test_without_send_command_no_command_path_or_argument_leaves(world, phone):
-    with Serve(world, phone, sendCommand=False, priority="urgent") as gate:
+    with Serve(world, phone, sendCommand="False", priority="urgent") as gate:
         for tool, args in [
             ("terminal", {"command": "zebratool --zebra zebra/file"}),
             ("write_file", {"path": "~/zebra/notes", "content": "zebra"}),

@@ -3,6 +3,7 @@
 import { computed, signal } from "@preact/signals";
 import type { FromChat, ToChat } from "../../extension/src/chat/protocol";
 import type { ChatSummary, Intent } from "../../extension/src/generated/core";
+import { messageOf } from "../../extension/src/page/words";
 import type { AgentState, ChatState } from "../../extension/src/services";
 import { connect } from "../shared/bridge";
 
@@ -24,7 +25,7 @@ export const waitingHere = computed(() => bridge.status.value?.waiting.filter((c
 export const waitingElsewhere = computed(() => bridge.status.value?.waiting.filter((c) => c.chat !== chat.value) ?? []);
 
 export function report(error: unknown): void {
-  refusal.value = error instanceof Error ? error.message : String(error);
+  refusal.value = messageOf(error);
 }
 
 export function intend(intent: Intent): void {

@@ -3,6 +3,7 @@
 //! This crate judges nothing, does no I/O and reads no clock: facts about files come through [`paths::Disk`].
 //! What can't be worked out becomes [`Effect::Unknown`], never an empty list.
 
+mod address;
 mod call;
 pub mod capability;
 mod code;
@@ -11,7 +12,9 @@ pub mod paths;
 pub mod redact;
 pub mod shell;
 pub mod tools;
+pub mod words;
 
+pub use address::is_loopback;
 pub use call::*;
 pub use effect::*;
 pub use tools::analyze;

@@ -2,7 +2,8 @@
 #![cfg(test)]
 
 use hermes_gate_action::paths::{AbsPath, Footprint, Layout, MemoryDisk};
-use hermes_gate_action::tools::{Edit, ToolMap, edits, rows};
+use hermes_gate_action::tools::{Edit, ToolMap, edits};
+use hermes_gate_action::words::rows;
 use hermes_gate_action::{Action, Call, Class, Context, Effect, analyze};
 use serde_json::{Value, json};
 

@@ -16,6 +16,7 @@ mod profile_phone;
 mod query;
 mod store;
 mod trust;
+mod typed;
 mod view;
 pub mod wire;
 mod world;

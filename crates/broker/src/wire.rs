@@ -5,11 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use hermes_gate_ntfy::PhoneSettings;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::Choice;
+use crate::{Choice, ProfilePhone};
 
 pub const PROTOCOL: u32 = 1;
 pub const SENTINEL: &str = "hermes_gate_sentinel";
@@ -44,12 +43,14 @@ pub enum FromPlugin {
     },
     /// A turn starts. Answered by `text`, with what to tell the model.
     ///
-    /// `message` is what a person typed. The editor ignores it, since it has the words from its own message box.
+    /// The editor ignores `message`, since it has the words from its own message box.
     Turn {
         id: u64,
         session: String,
         message: Option<String>,
         sender: Option<String>,
+        #[serde(default)]
+        platform: String,
     },
     /// Answers `complete`.
     Completion {
@@ -119,7 +120,7 @@ pub struct PluginCall {
 
 /// Where a terminal session runs, which says whether a person can be asked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(from = "Whereabouts")]
 pub enum Surface {
     #[default]
     Person,
@@ -129,14 +130,37 @@ pub enum Surface {
     Unattended,
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Whereabouts {
+    platform: String,
+    /// Whether the command line shows a chat, which `chat -q` and `-z` don't.
+    #[serde(default)]
+    has_chat: bool,
+    /// Whether this is Hermes's own review after a turn.
+    #[serde(default)]
+    in_review: bool,
+}
+
+impl From<Whereabouts> for Surface {
+    fn from(Whereabouts { platform, has_chat, in_review }: Whereabouts) -> Self {
+        match platform.as_str() {
+            _ if in_review || platform.ends_with("webhook") => Self::Unattended,
+            "" | "api_server" | "curator" => Self::Unattended,
+            "cron" => Self::Cron,
+            "cli" if !has_chat => Self::SingleQuery,
+            _ => Self::Person,
+        }
+    }
+}
+
 /// Values from the profile, as they stand there.
 #[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct TerminalSettings {
     pub mode: Option<String>,
     pub timeout_seconds: Option<f64>,
-    /// Present where `security.approval.transport` is `ntfy`.
-    pub phone: Option<PhoneSettings>,
+    pub phone: ProfilePhone,
     pub transport_fallback: Option<String>,
     pub cron_mode: Option<String>,
     pub single_query_mode: Option<String>,

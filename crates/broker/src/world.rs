@@ -5,11 +5,11 @@ use std::io;
 
 use hermes_gate_action::Context;
 use hermes_gate_action::paths::{AbsPath, Footprint, Layout};
-use hermes_gate_policy::{Config, Guards, OwnPlaces, RuleSet, Sources};
+use hermes_gate_policy::{Config, Guards, OwnPlaces, RuleSet, Sources, digest};
 
 use crate::ledger::{self, Ledger};
 use crate::trust::Consents;
-use crate::{Host, Reach, Setup, Stamp, Store, ids};
+use crate::{Host, Reach, Setup, Stamp, Store};
 
 #[derive(Debug, thiserror::Error)]
 #[error("`{0}` is not an absolute path")]
@@ -49,7 +49,7 @@ impl World {
         let hermes_home = absolute(&setup.hermes_home)?;
         let mut own = OwnPlaces { paths: all_absolute(&setup.own_paths)?, ..OwnPlaces::default() };
         own.paths.push(absolute(&setup.storage)?);
-        let folder = format!("{}/workspaces/{}", setup.storage, ids::digest(&setup.workspace, 16));
+        let folder = format!("{}/workspaces/{}", setup.storage, digest(&setup.workspace, 16));
         let config =
             Config::load(Sources { home: &layout.home, hermes_home: &hermes_home, env: &setup.env, disk: &*store });
         let guards = Guards::new(&config, context(&layout, &config, &*store, &Footprint::default()), &own);
@@ -160,5 +160,5 @@ impl World {
 }
 
 fn context<'a>(layout: &'a Layout, config: &'a Config, store: &'a dyn Store, footprint: &'a Footprint) -> Context<'a> {
-    Context { layout, cwd: layout.roots.first().unwrap_or(&layout.home), disk: store, footprint, tools: &config.tools }
+    Context { layout, cwd: layout.start(), disk: store, footprint, tools: &config.tools }
 }

@@ -92,8 +92,6 @@ class Call:
         finally:
             if not (over and over.is_set()):
                 choice = CHOICES.get(answer or "")
-                if choice == "allowSession" and not question["offerSession"]:
-                    choice = "allowOnce"
                 self.session.link.send({"type": "prompted", "id": question["id"], "choice": choice})
 
 

@@ -233,8 +233,12 @@ def is_yolo(key: str) -> bool:
     return bool(_find("_YOLO_MODE_FROZEN", *_APPROVAL) or (of_session and of_session(key)))
 
 
-def skill_instruction(message: str) -> str | None:
-    """What the user typed after `/skill`, without the skill's text. Other messages come back whole."""
+def text_of(message: object) -> str | None:
+    """A turn's message without its images. Of `/skill`, what the user typed after it, and not the skill's text."""
+    if isinstance(message, list):
+        message = next((part.get("text") for part in message if part.get("type") == "text"), None)
+    if not isinstance(message, str):
+        return None
     extract = _find("extract_user_instruction_from_skill_message", "agent.skill_commands")
     return extract(message) if extract else message
 

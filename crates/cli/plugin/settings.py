@@ -28,17 +28,18 @@ def read(inherited: dict[str, str]) -> Message:
     """`inherited` holds the phone's secrets as the environment gave them; the profile's `.env` outranks it."""
     secrets = inherited | hermes.profile_variables()
     phone = {
-        "server": _text(f"{_PHONE}.server") or "https://ntfy.sh",
-        "topic": secrets.get(TOPIC, "").strip(),
-        "token": secrets.get(TOKEN, "").strip() or None,
-        "priority": _text(f"{_PHONE}.priority") or "high",
-        "sendCommand": (_text(f"{_PHONE}.send_command") or "true").lower() == "true",
+        "transport": _text("security.approval.transport"),
+        "server": _text(f"{_PHONE}.server"),
+        "topic": secrets.get(TOPIC),
+        "token": secrets.get(TOKEN),
+        "priority": _text(f"{_PHONE}.priority"),
+        "sendCommand": _text(f"{_PHONE}.send_command"),
     }
     return {
         "type": "settings",
         "mode": _text("plugins.entries.hermes-gate.settings.mode"),
         "timeoutSeconds": _timeout(),
-        "phone": phone if (_text("security.approval.transport") or "").lower() == "ntfy" else None,
+        "phone": phone,
         "transportFallback": _text("security.approval.transport_fallback"),
         "cronMode": _text("approvals.cron_mode"),
         "singleQueryMode": _text("approvals.single_query_mode"),

@@ -9,7 +9,7 @@ import threading
 import time
 from typing import Any
 
-from . import child, commands, hermes, settings, words
+from . import child, commands, hermes, settings
 from .calls import Session
 from .hooks import Hooks
 from .link import GateError, Link, Message, next_id
@@ -82,21 +82,23 @@ class TerminalHooks(Hooks):
 
     def begin_turn(self, session: Session, turn: Message) -> Message:
         platform, key, gate = turn.get("platform") or "", hermes.session_key(), self._gate_of[session.link]
-        surface = self._surface(platform)
+        surface = {"platform": platform, "hasChat": bool(hermes.chat_session_id(self.ctx))}
 
         def situation() -> Message:
             gate.send_changed_settings()
-            return {"yolo": hermes.is_yolo(key), "surface": "unattended" if hermes.in_background_review() else surface}
+            return {"yolo": hermes.is_yolo(key), "surface": {**surface, "inReview": hermes.in_background_review()}}
 
         session.situation = situation
-        session.prompt = hermes.own_prompt() if surface == "person" else None
+        session.prompt = hermes.own_prompt()
         if platform in ("tui", "desktop"):
             self._latest_on_screen = session.id
         if problem := session.trouble or session.link.failure:
             print(f"Hermes Gate: {problem}.", file=sys.stderr)
         gate.send_changed_settings()
-        message = words.typed(turn.get("user_message"), platform, turn["session_id"])
-        return {"message": message, "sender": str(turn.get("sender_id") or "") or None}
+        message = (
+            hermes.cron_prompt(turn["session_id"]) if platform == "cron" else hermes.text_of(turn.get("user_message"))
+        )
+        return {"message": message, "platform": platform, "sender": str(turn.get("sender_id") or "") or None}
 
     def end_session(self, session_id: str = "", **_: Any) -> None:
         if session := self.sessions.get(session_id):
@@ -114,13 +116,6 @@ class TerminalHooks(Hooks):
             return str(session.link.request(message).get("text") or "")
         except GateError as error:
             return f"Hermes Gate blocks every call: {error}."
-
-    def _surface(self, platform: str) -> str:
-        if platform == "cron":
-            return "cron"
-        if platform == "cli":
-            return "person" if hermes.chat_session_id(self.ctx) else "singleQuery"
-        return "unattended" if platform in ("", "api_server", "curator") or platform.endswith("webhook") else "person"
 
 
 def start(ctx: Any) -> None:

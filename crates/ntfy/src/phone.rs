@@ -99,6 +99,11 @@ impl Phone {
         })
     }
 
+    /// A request that rings no phone, and whose status says whether its replies may be read.
+    pub fn access_check(&self) -> HttpRequest {
+        self.channel.request("GET", format!("{}/auth", self.channel.reply_url()), None)
+    }
+
     pub fn ring(&mut self, question: Question, now: Millis) {
         let id = question.id;
         match Notification::new(question) {

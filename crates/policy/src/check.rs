@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use hermes_gate_action::paths::{AbsPath, Disk, Footprint, Layout, Trace};
 use hermes_gate_action::redact::redact;
+use hermes_gate_action::words::shortened;
 use hermes_gate_action::{Action, Call, Class, Context, analyze};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -212,7 +213,7 @@ fn question(call: &Call, action: &Action, situation: Situation<'_>) -> Offer {
 
 /// Appends to `out` the answer that blocks a request which can't be judged, because of `cause`.
 pub fn refuse(cause: &str, out: &mut Vec<u8>) {
-    let reason = format!("The request can't be read: {}.", crate::explain::shortened(&redact(cause), 200));
+    let reason = format!("The request can't be read: {}.", shortened(&redact(cause), 200));
     write(&Answer { verdict: Verdict::Block, reason: &reason, rule: "bad-request", class: Class::Unknown }, out);
 }
 

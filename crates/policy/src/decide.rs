@@ -6,7 +6,7 @@ use hermes_gate_action::paths::{AbsPath, Extent, Files};
 use hermes_gate_action::{Access, Action, Actor, Call, Class, Context, Effect, Risk, shell};
 use serde::{Deserialize, Serialize};
 
-use crate::fact::{Fact, class_of, oversize};
+use crate::fact::{Fact, class_of, highest_class, oversize};
 use crate::guards::{Alarm, AlarmKind};
 use crate::rules::Rulebook;
 use crate::ruling::{Cause, Rank, Ruling};
@@ -69,7 +69,7 @@ pub fn decide(call: &Call, action: &Action, situation: Situation<'_>) -> Decisio
         verdict: Verdict::Allow,
         reason: String::new(),
         rule: "no-effect".into(),
-        class: action.effects().map(class_of).max().unwrap_or(Class::Read),
+        class: highest_class(action),
         raised: Vec::new(),
         granted: false,
         prohibition: None,

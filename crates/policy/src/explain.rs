@@ -1,8 +1,7 @@
 //! Effects in plain words.
 
-use std::borrow::Cow;
-
 use hermes_gate_action::paths::{AbsPath, Extent, Files, Layout};
+use hermes_gate_action::words::shortened;
 use hermes_gate_action::{Access, Act, Effect, Part, Target, capability};
 
 use crate::guards::host_of;
@@ -63,15 +62,6 @@ pub(crate) fn capitalized(mut text: String) -> String {
         first.make_ascii_uppercase();
     }
     text
-}
-
-/// The first line of `text`, cut at `limit` characters. A cut is marked.
-pub(crate) fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
-    let mut letters = text.char_indices().enumerate();
-    match letters.find(|(count, (_, letter))| *count == limit || *letter == '\n') {
-        Some((_, (end, _))) => format!("{}…", text.get(..end).unwrap_or_default()).into(),
-        None => text.into(),
-    }
 }
 
 /// "a", "a and b", "a, b, c, d and 3 more".

@@ -72,6 +72,11 @@ pub(crate) fn oversize(effect: &Effect) -> Option<&'static str> {
     }
 }
 
+/// The highest risk class among the effects of `action`.
+pub fn highest_class(action: &Action) -> Class {
+    action.effects().map(class_of).max().unwrap_or(Class::Read)
+}
+
 /// The risk class of `effect`.
 pub fn class_of(effect: &Effect) -> Class {
     match effect {

@@ -3,6 +3,7 @@
 pub mod check;
 mod config;
 mod decide;
+mod digest;
 mod explain;
 mod fact;
 mod guards;
@@ -15,8 +16,9 @@ pub mod task;
 
 pub use config::*;
 pub use decide::*;
+pub use digest::digest;
 pub use explain::explain;
-pub use fact::class_of;
+pub use fact::{class_of, highest_class};
 pub use guards::{Guards, OwnPlaces};
 pub use mode::*;
 pub use ordinary::is_ordinary;

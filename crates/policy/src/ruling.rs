@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use hermes_gate_action::paths::Layout;
+use hermes_gate_action::words::shortened;
 use hermes_gate_action::{Access, Class, Effect, Risk};
 
-use crate::explain::{capitalized, list, phrase, shortened};
+use crate::explain::{capitalized, list, phrase};
 use crate::fact::{Fact, class_of};
 use crate::guards::AlarmKind;
 use crate::{Rule, Verdict};

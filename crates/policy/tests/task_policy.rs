@@ -65,7 +65,7 @@ impl Chat {
         draft[key] = json!([{"action": action, "quote": quote, "targets": targets}]);
         self.with(|task, config, context| {
             assert!(matches!(task.begin_draft(config, false), Draft::Hermes { .. }));
-            match task.finish_draft(DraftReply::Text(format!("```json\n{draft}\n```")), config, context, 0) {
+            match task.finish_draft(DraftReply::Text(format!("```json\n{draft}\n```")), config, context) {
                 DraftOutcome::Accepted { dropped } => dropped,
                 other => panic!("{other:?}"),
             }

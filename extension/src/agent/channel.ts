@@ -22,7 +22,7 @@ interface Listener {
 
 /** What Hermes wrote to its output before a line must be read before it, or a call would cut a message in two. */
 function afterNextPoll(onLine: Listener["onLine"], line: string): void {
-  setImmediate(setImmediate, onLine, line);
+  setImmediate(() => setImmediate(onLine, line));
 }
 
 /**

@@ -2,9 +2,9 @@
 
 import type { SessionUpdate, StopReason } from "@agentclientprotocol/sdk";
 import type { Level } from "../generated/core";
+import { messageOf } from "../page/words";
 import type { ChatState, Core, Message } from "../services";
 import type { Connection } from "./acp";
-import { messageOf } from "./failures";
 
 const EARLY_ENDS: Partial<Record<StopReason, string>> = {
   max_tokens: "The answer was cut off at the model's length limit.",

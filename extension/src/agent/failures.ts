@@ -79,7 +79,3 @@ export function cut(cause: string): Failure {
     LOG,
   );
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

@@ -3,6 +3,7 @@
 import type { SessionNotification } from "@agentclientprotocol/sdk";
 import { homedir } from "node:os";
 import * as vscode from "vscode";
+import { messageOf } from "../page/words";
 import type { Agent, AgentState, ChatState, Core, Message } from "../services";
 import { workspaceRoots } from "../settings";
 import type { Connection } from "./acp";
@@ -125,7 +126,7 @@ export class HermesAgent implements Agent {
         if (install) return await run.start(install, cwd);
         failure = failures.missing(core.status.agentPath ?? "");
       } catch (error) {
-        failure = failures.notStarted(failures.messageOf(error));
+        failure = failures.notStarted(messageOf(error));
       }
     }
     await run.end(failure);

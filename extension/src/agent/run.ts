@@ -5,6 +5,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import type * as vscode from "vscode";
 import type { Coverage, Output } from "../generated/core";
+import { messageOf } from "../page/words";
 import type { AgentState, Core } from "../services";
 import type { Connection } from "./acp";
 import { type Channel, openChannel } from "./channel";
@@ -96,7 +97,7 @@ export class Run {
     const proven = this.host.core.status.coverage !== "none";
     if (!this.disconnect()) return;
     const exit = await Promise.race([this.process?.exited, delay(EXIT_MS)]);
-    const cause = exit === undefined ? failures.messageOf(error ?? "") : `It ${exit}.`;
+    const cause = exit === undefined ? messageOf(error ?? "") : `It ${exit}.`;
     const atStart = proven ? failures.notStarted : failures.unproven;
     const later = exit === undefined ? failures.cut : failures.crashed;
     const describe = this.ready ? later : atStart;

@@ -3,7 +3,7 @@
 import type { ChildProcess } from "node:child_process";
 import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { messageOf } from "../agent/failures";
+import { messageOf } from "../page/words";
 import { readLines } from "../agent/lines";
 import { AgentProcess } from "../agent/process";
 import type { Services } from "../services";

@@ -6,6 +6,7 @@ import type { Core, Services } from "../services";
 import { plain } from "../settings/dialogs";
 import { type Document, pageHtml } from "./html";
 import type { FromPage, PageOutput, ToPage } from "./protocol";
+import { messageOf } from "./words";
 
 export interface PageOptions<In> extends Document {
   /** The page has loaded, or loaded again, and has the status: send it the rest of its state. */
@@ -92,7 +93,7 @@ export function servePage<In, Out>(
 
   const subscriptions = vscode.Disposable.from(
     webview.onDidReceiveMessage((message: FromPage<In>) => {
-      receive(message).catch((error: unknown) => vscode.window.showErrorMessage(plain(causeOf(error))));
+      receive(message).catch((error: unknown) => vscode.window.showErrorMessage(plain(messageOf(error))));
     }),
     core.onOutput((output) => {
       if (isForPages(output) && (options.wants?.(output) ?? true)) post({ type: "output", output });
@@ -143,10 +144,6 @@ function replyOf(work: () => Reply | null): Reply | null {
   try {
     return work();
   } catch (error) {
-    return { type: "error", message: causeOf(error) };
+    return { type: "error", message: messageOf(error) };
   }
-}
-
-function causeOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

@@ -44,3 +44,7 @@ export const ANSWERERS: Readonly<Record<Answerer, string>> = {
   expired: "Expired",
   fault: "Fault",
 };
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

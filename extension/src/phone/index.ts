@@ -1,7 +1,7 @@
 // Keeps the core supplied with the phone's settings, and offers the command that makes them.
 
 import * as vscode from "vscode";
-import { messageOf } from "../agent/failures";
+import { messageOf } from "../page/words";
 import type { Destination } from "../center/protocol";
 import type { PhoneSettings } from "../generated/core";
 import type { Services } from "../services";

@@ -1,7 +1,7 @@
 // The questions of `Hermes: Set Up Phone Approvals`.
 
 import * as vscode from "vscode";
-import { messageOf } from "../agent/failures";
+import { messageOf } from "../page/words";
 import type { Core } from "../services";
 import type { Credentials } from "./settings";
 

@@ -2,7 +2,7 @@
 
 use super::Dialect;
 use crate::shell::Role;
-use crate::shell::names::{fits_any, listed};
+use crate::words::{fits_any, listed};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Api {

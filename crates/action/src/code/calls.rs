@@ -4,6 +4,7 @@ use super::api::{self, Api};
 use super::tokens::Token;
 use super::{Dialect, Reader, Span, Strictness};
 use crate::shell::{Kind, Role, Value, names};
+use crate::words::listed;
 use crate::{Target, capability};
 
 impl Reader<'_, '_> {
@@ -162,7 +163,7 @@ impl Reader<'_, '_> {
     fn labelled(&mut self, arguments: &[Span], labels: &str) -> Option<Span> {
         let all = arguments.first()?.start..arguments.last()?.end;
         let is_label = |&at: &usize| {
-            self.name(at).or(self.text(at)).is_some_and(|name| names::listed(labels, name)) && self.follows(at, "(,{")
+            self.name(at).or(self.text(at)).is_some_and(|name| listed(labels, name)) && self.follows(at, "(,{")
         };
         let at = all.into_iter().find(is_label)?;
         Some(if self.is(at + 1, '=') || self.is(at + 1, ':') { at + 2..self.until(at + 2, ",;") } else { at..at + 1 })
@@ -244,9 +245,7 @@ impl Reader<'_, '_> {
         let member = name.split('.').nth(2).filter(|_| self.dialect == Dialect::JavaScript);
         let key =
             member.or(self.text(end + 1).filter(|_| self.is(end, '[') && self.is(end + 2, ']') || arguments.is_some()));
-        let sets = name.ends_with(".setdefault")
-            || self.is(if member.is_some() { end } else { end + 3 }, '=')
-                && !self.is(if member.is_some() { end + 1 } else { end + 4 }, '=');
+        let sets = name.ends_with(".setdefault") || self.assigns(if member.is_some() { end } else { end + 3 });
         match key {
             Some(key) if sets => self.walker.assign_pair(&Value::new(format!("{key}=$(a value)"), Kind::Opaque), true),
             _ if self.strictness == Strictness::Script => {}

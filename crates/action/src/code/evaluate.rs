@@ -2,17 +2,18 @@
 
 use super::tokens::Token;
 use super::{Reader, Span};
-use crate::shell::names::listed;
 use crate::shell::{Kind, Value};
+use crate::words::listed;
 
 /// Every string that an expression may give or, for a list, hold.
 pub(super) type Values = Vec<Value<'static>>;
 
 const MOST_VALUES: usize = 32;
 const DEPTH: usize = 12;
+const COMPUTED: &str = "(a computed value)";
 
 pub(super) fn unknown() -> Values {
-    vec![Value::opaque("(a computed value)")]
+    vec![Value::opaque(COMPUTED)]
 }
 
 /// `join` of each pair from `left` and `right`.
@@ -41,7 +42,7 @@ impl Reader<'_, '_> {
     pub(super) fn value(&mut self, span: Span) -> Value<'static> {
         let mut values = self.values(span);
         values.dedup();
-        values.pop().filter(|_| values.is_empty()).unwrap_or(Value::opaque("(a computed value)"))
+        values.pop().filter(|_| values.is_empty()).unwrap_or(Value::opaque(COMPUTED))
     }
 
     pub(super) fn with_home(&self, path: Value<'static>) -> Value<'static> {
@@ -90,11 +91,7 @@ impl Reader<'_, '_> {
     }
 
     pub(super) fn expression(&mut self, mut span: Span, depth: usize) -> Values {
-        if self.name(span.start).is_some()
-            && self.is(span.start + 1, '=')
-            && span.len() > 2
-            && !self.is(span.start + 2, '=')
-        {
+        if self.name(span.start).is_some() && self.assigns(span.start + 1) && span.len() > 2 {
             span.start += 2;
         }
         if depth > DEPTH || !self.walker.spend(64) {

@@ -106,6 +106,11 @@ impl<'a> Reader<'a, '_> {
         matches!(self.tokens.get(at), Some(Token::Mark(found)) if *found == mark)
     }
 
+    /// Whether the token at `at` is `=`, and not the start of `==`.
+    fn assigns(&self, at: usize) -> bool {
+        self.is(at, '=') && !self.is(at + 1, '=')
+    }
+
     /// Whether the token ahead of `at` is one of `marks`.
     fn follows(&self, at: usize, marks: &str) -> bool {
         matches!(self.tokens.get(at.wrapping_sub(1)), Some(Token::Mark(mark)) if marks.contains(*mark))

@@ -1,6 +1,6 @@
 //! One-liners in Perl, Ruby and PHP, whose syntax is too rich to follow.
 
-use crate::shell::names::listed;
+use crate::words::listed;
 
 /// The words with which Perl reaches files, processes, the network or other code.
 const PERL_REACHES: &str = "system exec qx readpipe open sysopen dbmopen opendir unlink rmdir mkdir rename link symlink chmod chown chdir \

@@ -3,7 +3,7 @@
 use super::evaluate::{Values, unknown};
 use super::{Dialect, Reader, Span};
 use crate::shell::Value;
-use crate::shell::names::listed;
+use crate::words::listed;
 
 impl Reader<'_, '_> {
     pub(super) fn uses(&self, name: &str) -> impl Iterator<Item = usize> {
@@ -75,8 +75,7 @@ impl Reader<'_, '_> {
             let added = self.items(at + 3).0.pop()?;
             return Some(self.expression(added, depth));
         }
-        let assigns = |index: usize| self.is(index, '=') && !self.is(index + 1, '=');
-        if assigns(at + 1)
+        if self.assigns(at + 1)
             && !self.is(at + 2, '>')
             && (is_single || self.dialect == Dialect::JavaScript)
             && !self.follows(at, "(")
@@ -84,15 +83,15 @@ impl Reader<'_, '_> {
             let end = self.until(at + 2, if self.dialect == Dialect::Python { ";" } else { ";," });
             return Some(self.expression(at + 2..end, depth));
         }
-        let is_keyword_argument = assigns(at + 1) && !self.is(at + 2, '>') && self.follows(at, "(,") && {
+        let is_keyword_argument = self.assigns(at + 1) && !self.is(at + 2, '>') && self.follows(at, "(,") && {
             let end = self.until(at, ";");
             self.is(end, ')')
         };
         let index_end = if self.is(at + 1, '[') { self.items(at + 1).1 } else { at + 1 };
-        let assigns = |index: usize| self.is(index, '=') && !self.is(index + 1, '=');
-        let is_changed = assigns(index_end) || "+/%*:".chars().any(|mark| self.is(at + 1, mark)) && assigns(at + 2);
+        let is_changed =
+            self.assigns(index_end) || "+/%*:".chars().any(|mark| self.is(at + 1, mark)) && self.assigns(at + 2);
         let is_annotated = self.is(at + 1, ':') && (at == 0 || self.follows(at, ";"));
-        let is_unpacked = assigns(after)
+        let is_unpacked = self.assigns(after)
             && (self.follows(first, ";:")
                 || first == 0
                 || after > last + 1 && opener.is_none_or(|word| listed("const let var", word))

@@ -35,6 +35,11 @@ impl Layout {
         Self { roots: roots.iter().map(|root| root.real(disk)).collect(), home, temp }
     }
 
+    /// Where a chat begins: the first workspace root, or else the home folder.
+    pub fn start(&self) -> &AbsPath {
+        self.roots.first().unwrap_or(&self.home)
+    }
+
     /// The innermost workspace root that holds `path`, and the names below it.
     pub fn root_of<'a>(&'a self, path: &'a AbsPath) -> Option<(&'a AbsPath, &'a str)> {
         innermost(&self.roots, path)

@@ -4,8 +4,9 @@ use super::programs;
 use super::scope::ARGUMENTS;
 use super::syntax::Failed;
 use super::value::Stream;
-use super::{Kind, Role, Value, Walker, names};
+use super::{Kind, Role, Value, Walker};
 use crate::paths::Zone;
+use crate::words::listed;
 use crate::{Actor, capability};
 
 /// The name under which the folders of `pushd` are kept.
@@ -18,7 +19,7 @@ fn operands<'a>(arguments: &'a [Value<'a>]) -> impl Iterator<Item = &'a Value<'a
 impl Walker<'_> {
     /// Follows the builtin `name`; `None` if there is no such.
     pub(super) fn builtin(&mut self, name: &str, arguments: &[Value<'_>], text: &str) -> Option<Failed> {
-        if names::listed("pushd popd dirs jobs umask ulimit times alias hash shopt trap set", name)
+        if listed("pushd popd dirs jobs umask ulimit times alias hash shopt trap set", name)
             || name == "cd" && operands(arguments).any(|folder| folder.text == "-")
         {
             self.print(|_| Stream::Opaque);
@@ -77,9 +78,7 @@ impl Walker<'_> {
             "export" | "readonly" => operands(arguments).for_each(|pair| self.assign_pair(pair, true)),
             // Only a plain `local` is known to end with its function.
             "declare" | "local" | "typeset" => operands(arguments).for_each(|pair| self.assign_passing(pair, true)),
-            "shopt"
-                if !arguments.iter().any(|option| option.is_opaque() || names::listed(RISKY_OPTIONS, &option.text)) => {
-            }
+            "shopt" if !arguments.iter().any(|option| option.is_opaque() || listed(RISKY_OPTIONS, &option.text)) => {}
             "alias" | "hash" | "unalias"
                 if operands(arguments).all(|name| name.known().is_some_and(|name| !name.contains(['=', '/']))) => {}
             "alias" | "hash" | "shopt" | "enable" | "fc" | "bind" | "complete" | "compgen" => {
@@ -112,7 +111,7 @@ impl Walker<'_> {
         };
         let sure = self.enter(&target.unwrap_or(Value::opaque("OLDPWD")))
             && operands(arguments).count() <= 1
-            && arguments.iter().all(|word| !word.text.starts_with('-') || names::listed("- -- -L -P", &word.text))
+            && arguments.iter().all(|word| !word.text.starts_with('-') || listed("- -- -L -P", &word.text))
             && !self.had_carriage_returns;
         if self.folders().iter().any(|folder| self.zone(folder) != Zone::Workspace) {
             self.list(&Value::exact("."));
@@ -161,7 +160,7 @@ impl Walker<'_> {
 
     /// A trap runs later, when the folder and the variables may be others.
     fn trap(&mut self, code: &Value<'_>, arguments: &[Value<'_>]) {
-        if arguments.iter().any(|signal| names::listed("DEBUG RETURN", &signal.text.to_ascii_uppercase())) {
+        if arguments.iter().any(|signal| listed("DEBUG RETURN", &signal.text.to_ascii_uppercase())) {
             self.unknown("a trap runs ahead of later commands");
         }
         self.subshell(|walker| walker.perhaps(|walker| walker.shell_text(code)));
@@ -203,7 +202,7 @@ impl Walker<'_> {
             self.unknown("it runs a command for each line");
         }
         let is_plain = name == "read"
-            && arguments.iter().all(|word| !word.text.starts_with('-') || names::listed("-r -d -rd", &word.text));
+            && arguments.iter().all(|word| !word.text.starts_with('-') || listed("-r -d -rd", &word.text));
         let names: Vec<_> = operands(arguments).filter(|name| !name.text.is_empty()).collect();
         for variable in names.iter().map(|name| &*name.text).chain(["REPLY", "OPTARG", "MAPFILE"]) {
             match is_plain && names.len() == 1 && variable != "REPLY" {

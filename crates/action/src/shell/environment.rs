@@ -1,9 +1,10 @@
 //! Variables that change what programs do, and those that hold credentials.
 
-use super::names::{self, fits_any, listed};
+use super::names;
 use super::value::Stream;
 use super::{Role, Value, Walker};
 use crate::paths::Zone;
+use crate::words::{fits_any, listed};
 use crate::{Target, capability};
 
 /// Each makes programs load or launch other code, or fetch it from another place.

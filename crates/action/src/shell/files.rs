@@ -58,6 +58,15 @@ impl Walker<'_> {
         })
     }
 
+    /// The files that `name` may mean to `rm` or `mv`, which take a link itself.
+    pub(super) fn entries(&mut self, name: &Value<'_>, tree: bool) -> Vec<Files> {
+        let mut found = self.locate(name, tree, true);
+        for files in found.iter_mut().filter(|files| files.extent == Extent::Tree && self.is_single_file(&files.path)) {
+            files.extent = Extent::One;
+        }
+        found
+    }
+
     pub(super) fn list(&mut self, name: &Value<'_>) {
         // Names and sizes are no secret, so it doesn't matter whose they are.
         if !name.is_opaque() {
@@ -95,10 +104,7 @@ impl Walker<'_> {
     }
 
     pub(super) fn delete(&mut self, name: &Value<'_>, tree: bool) {
-        for mut files in self.locate(name, tree, true) {
-            if files.extent == Extent::Tree && self.is_single_file(&files.path) {
-                files.extent = Extent::One;
-            }
+        for files in self.entries(name, tree) {
             for path in if tree { self.ledger.moved_into(&files.path) } else { Vec::new() } {
                 let extent = if self.is_single_file(&path) { Extent::One } else { Extent::Tree };
                 self.effect(Effect::File(Access::Delete, Files { path, extent, via: None }));

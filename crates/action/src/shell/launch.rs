@@ -6,8 +6,9 @@ use super::script::Language;
 use super::step::brief;
 use super::syntax::Failed;
 use super::value::Stream;
-use super::{Kind, Role, UNLISTED, Value, Walker, names};
+use super::{Kind, Role, UNLISTED, Value, Walker};
 use crate::paths::{AbsPath, Extent, Zone};
+use crate::words::{fits_any, listed};
 use crate::{Access, Actor, Effect, capability};
 
 /// The folders in which a project keeps the tools that it installed.
@@ -73,9 +74,7 @@ impl Walker<'_> {
                 _ if name.kind == Kind::Fetched => walker.also(capability::CODE_DOWNLOADED, None),
                 _ if name.kind != Kind::Exact => walker.unreadable("the program's name", name),
                 _ if is_path => walker.script(name, arguments, None, text),
-                [only] if names::listed("--version -version --help -V", &only.text) => {
-                    walker.does(capability::SYSTEM_READ)
-                }
+                [only] if listed("--version -version --help -V", &only.text) => walker.does(capability::SYSTEM_READ),
                 _ if walker.project_has_tool(&name.text) => walker.own_program(name, arguments),
                 _ => walker.unknown(format!("`{}`{UNLISTED}", brief(&name.text))),
             },
@@ -90,14 +89,13 @@ impl Walker<'_> {
         let is_installed = |real: &AbsPath| match self.zone(real) {
             _ if self.is_fetched(real) || self.ledger.touched(real) => false,
             Zone::Outside => true,
-            _ => names::fits_any("*/node_modules/* *env*/bin/* *env*/Scripts/* */vendor/bin/* */.tox/*", real.as_str()),
+            _ => fits_any("*/node_modules/* *env*/bin/* *env*/Scripts/* */vendor/bin/* */.tox/*", real.as_str()),
         };
         let real = self.paths(path);
         // A link under a harmless name may lead to any program.
         let linked = real.first().and_then(|real| programs::find(&table_name(real.name())));
         let in_bin = folder.ends_with("bin") || folder.ends_with("Scripts") || path.ends_with(".exe");
-        let renamed =
-            real.iter().any(|real| real.name() != file) && !names::fits_any("/* *node_modules/* *env*/*", path);
+        let renamed = real.iter().any(|real| real.name() != file) && !fits_any("/* *node_modules/* *env*/*", path);
         real.iter().all(is_installed).then_some(if renamed { linked? } else { program }).filter(|_| in_bin || renamed)
     }
 

@@ -1,23 +1,7 @@
 //! What a name alone tells: of a script that can't be read, a file that isn't there, a variable, a host.
 
 use crate::capability::*;
-pub(crate) use crate::tools::listed;
-
-/// Whether `text` fits `pattern`, in which `*` stands for any text.
-pub(crate) fn fits(pattern: &str, text: &str) -> bool {
-    match pattern.split_once('*') {
-        None => pattern == text,
-        Some((head, rest)) => text.strip_prefix(head).is_some_and(|text| match rest.split_once('*') {
-            None => text.ends_with(rest),
-            Some((middle, tail)) => text.split_once(middle).is_some_and(|(_, text)| fits(&format!("*{tail}"), text)),
-        }),
-    }
-}
-
-/// Whether `text` fits one of the space-separated patterns of `list`.
-pub(crate) fn fits_any(list: &str, text: &str) -> bool {
-    list.split(' ').any(|pattern| fits(pattern, text))
-}
+use crate::words::listed;
 
 /// Whether `name` ends as only files do.
 pub(super) fn is_file_name(name: &str) -> bool {
@@ -110,12 +94,4 @@ pub(crate) fn is_secret(name: &str) -> bool {
     words.clone().any(|word| listed(secret, word))
         && !words.next_back().is_some_and(|last| listed(harmless, last) || last == "sock")
         || name == "database url"
-}
-
-/// Whether `host` is this machine.
-pub(super) fn is_loopback(host: &str) -> bool {
-    let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
-    host == "localhost"
-        || host.ends_with(".localhost")
-        || address.is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())
 }

@@ -7,6 +7,7 @@ use super::value::Stream;
 use super::{Kind, Value, Walker, names};
 use crate::code::{self, Dialect, Strictness};
 use crate::paths::{AbsPath, Zone};
+use crate::words::fits_any;
 use crate::{Actor, Effect, Risk, capability};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -148,16 +149,23 @@ impl Walker<'_> {
                     }
                 }
             }
-            Content::Fetched => self.also(capability::CODE_DOWNLOADED, None),
             // A program with no extension is taken for a compiled one.
             Content::Unreadable if language.is_none() && !names::is_file_name(&name.text) => {}
-            Content::Unreadable => self.unread(&format!("`{}` is too large or no plain file", brief(&name.text))),
+
             Content::Built if language.is_none() || is_code => {}
-            Content::Edited if is_code || language.is_none() && names::fits_any("*.py *.js *.rb", &name.text) => {}
-            _ => self
-                .unknown(format!("`{}` is changed by this command in a way that can't be followed", brief(&name.text))),
+            Content::Edited if is_code || language.is_none() && fits_any("*.py *.js *.rb", &name.text) => {}
+            _ => self.unseen(content, &brief(&name.text)),
         }
         false
+    }
+
+    /// Notes why the code in the file `name`, which holds `content`, can't be followed.
+    fn unseen(&mut self, content: &Content, name: &str) {
+        match content {
+            Content::Fetched => self.also(capability::CODE_DOWNLOADED, None),
+            Content::Unreadable => self.unread(&format!("`{name}` is too large or no plain file")),
+            _ => self.unknown(format!("`{name}` is changed by this command in a way that can't be followed")),
+        }
     }
 
     /// Follows the commands of a script. Those that only print are not worth a line of their own.
@@ -186,11 +194,8 @@ impl Walker<'_> {
         let mut texts = Vec::new();
         for version in self.versions(path) {
             match version {
-                Content::Text(text) if self.spend(text.len() / 4) => texts.push(text),
-                Content::Fetched => self.also(capability::CODE_DOWNLOADED, None),
-                Content::Unreadable => self.unread(&format!("`{}` is too large or no plain file", path.name())),
-                _ => self
-                    .unknown(format!("`{}` is changed by this command in a way that can't be followed", path.name())),
+                Content::Text(ref text) if self.spend(text.len() / 4) => texts.push(text.clone()),
+                _ => self.unseen(&version, path.name()),
             }
         }
         texts
@@ -205,7 +210,7 @@ impl Walker<'_> {
                 Content::Text(text) => text.contains("VIRTUAL_ENV") && !self.ledger.touched(path),
                 version => *version == Content::Built,
             };
-            names::fits_any(INSTALLED, path.as_str())
+            fits_any(INSTALLED, path.as_str())
                 && match self.zone(path) {
                     Zone::Outside => !self.ledger.touched(path) && !self.is_fetched(path),
                     _ => path.name() == "activate" && self.versions(path).iter().all(is_genuine),

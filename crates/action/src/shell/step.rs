@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Value, Walker};
+use crate::words::shortened;
 use crate::{Act, Actor, Effect, Part, Risk, Target, capability};
 
 #[derive(Default)]
@@ -36,10 +37,7 @@ impl Step {
 
 /// `text` cut to a length that suits a reason.
 pub(crate) fn brief(text: &str) -> Cow<'_, str> {
-    match text.char_indices().find(|&(at, letter)| at >= 60 || letter == '\n') {
-        Some((end, _)) => format!("{}…", text.get(..end).unwrap_or_default()).into(),
-        None => text.into(),
-    }
+    shortened(text, 60)
 }
 
 impl Walker<'_> {

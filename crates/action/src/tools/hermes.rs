@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use super::kind::Kind;
 use super::spec::is_set;
-use super::table::{self, listed};
+use super::table;
+use crate::words::{listed, rows};
 use crate::{Call, Class, Context, Effect, Part, Risk, Target, shell};
 
 /// What a program that asks a question is answered with. None of it is a command.
@@ -21,7 +22,7 @@ static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
         let (class, risk) = (table::class(class)?, table::risk(risk)?);
         Some(Row { tools, actions, kind: Kind { capability: capability.into(), class, risk, summary: summary.into() } })
     };
-    table::rows(include_str!("hermes.txt")).filter_map(row).collect()
+    rows(include_str!("hermes.txt")).filter_map(row).collect()
 });
 
 /// `None` if the tool is not in the table.

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::kind::Kind;
 use super::spec::is_set;
-use super::table::{self, listed, name_words, singular};
+use super::table;
+use crate::words::{listed, name_words, rows, singular};
 use crate::{Call, Class, Risk};
 
 /// Arguments that pick one of a tool's several jobs.
@@ -40,7 +41,7 @@ struct Verb {
 
 static VERBS: LazyLock<HashMap<&str, Verb>> = LazyLock::new(|| {
     let mut verbs = HashMap::new();
-    for [name, class, strength, words] in table::rows(include_str!("verbs.txt")) {
+    for [name, class, strength, words] in rows(include_str!("verbs.txt")) {
         let class = table::class(class).unwrap_or(Class::Unknown);
         verbs.extend(words.split(' ').map(|word| (word, Verb { name, class, strength })));
     }
@@ -48,7 +49,7 @@ static VERBS: LazyLock<HashMap<&str, Verb>> = LazyLock::new(|| {
 });
 
 static FAMILIES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
-    let rows = table::rows(include_str!("families.txt"));
+    let rows = rows(include_str!("families.txt"));
     rows.flat_map(|[family, words]| words.split(' ').map(move |word| (word, family))).collect()
 });
 

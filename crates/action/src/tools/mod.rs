@@ -17,9 +17,9 @@ pub use edits::{Edit, edits};
 pub use infer::split_name;
 pub use spec::{AnyCase, ToolMap, ToolSpec};
 pub use sql::WHOLE_TABLE;
-pub use table::{listed, name_words, rows, singular};
 
 use crate::paths::Extent;
+use crate::words::{listed, name_words};
 use crate::{Access, Action, Actor, Call, Class, Context, Effect, Part, code, shell};
 use kind::Kind;
 

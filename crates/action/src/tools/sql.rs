@@ -1,7 +1,7 @@
 //! What SQL statements do.
 
 use super::kind::Kind;
-use super::table::listed;
+use crate::words::listed;
 use crate::{Class, Effect, Target};
 
 const READS: &str = "select with show explain describe desc values table begin start commit rollback end use";

@@ -5,8 +5,8 @@ use serde_json::{Map, Value};
 use super::files;
 use super::kind::Kind;
 use super::spec::ToolSpec;
-use super::table::{listed, name_words, singular};
 use crate::paths::Extent;
+use crate::words::{listed, name_words, singular};
 use crate::{Access, Call, Class, Context, Effect, Target};
 
 /// Arguments nested deeper than this, or with more values, are unknown.

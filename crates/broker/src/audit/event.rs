@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::describe::is_secret_argument;
-use crate::ids::digest;
 use crate::{Answerer, Choice};
+use hermes_gate_policy::digest;
 
 /// Where AgentsFence's log has a field of the same meaning, the name is the same.
 #[derive(Default, Serialize)]

@@ -10,7 +10,7 @@ pub use read::{Verified, recent, summarize, verify};
 pub(crate) use write::{AuditLog, timestamp};
 
 use crate::Store;
-use crate::ids::digest;
+use hermes_gate_policy::digest;
 
 const CURRENT: &str = "audit.jsonl";
 const HASH_DIGITS: usize = 32;

@@ -99,7 +99,7 @@ impl Gate {
         let (denial, grant) = if allowed { (None, lasting) } else { (lasting, None) };
         let changes_rules = denial.is_some() || grant.is_some();
         self.add_session_rules(&chat, denial);
-        if self.settled(key, question, Ending { allowed, by: answer.by, choice: Some(answer.choice), note }) {
+        if self.settle(key, question, Ending { allowed, by: answer.by, choice: Some(answer.choice), note }) {
             self.add_session_rules(&chat, grant);
         }
         if changes_rules {
@@ -121,12 +121,8 @@ impl Gate {
         }
     }
 
-    pub(super) fn settle(&mut self, key: u32, question: Question, ending: Ending) {
-        self.settled(key, question, ending);
-    }
-
     /// Writes the outcome down, then tells the agent. Says whether the call may run.
-    fn settled(&mut self, key: u32, question: Question, mut ending: Ending) -> bool {
+    pub(super) fn settle(&mut self, key: u32, question: Question, mut ending: Ending) -> bool {
         self.hang_up(key);
         let view = self.view(&question, Exposure::Stored);
         let mut entry = self.settled_entry(&question, view.clone(), &ending);

@@ -218,7 +218,8 @@ impl Gate {
             (Verdict::Ask, None) if question.card.is_none() => {
                 question.card = Some(self.new_card(&question));
                 if self.record_question(&question).is_err() {
-                    return self.settle(key, question, Ending::refused(Answerer::Fault));
+                    self.settle(key, question, Ending::refused(Answerer::Fault));
+                    return;
                 }
                 self.tell_to_wait(&question.request.asker, self.patience());
                 self.waiting.insert(key, question);
@@ -226,7 +227,9 @@ impl Gate {
                 self.summon(key);
             }
             (Verdict::Ask, None) => drop(self.waiting.insert(key, question)),
-            (verdict, None) => self.settle(key, question, Ending::by_rule(verdict == Verdict::Allow)),
+            (verdict, None) => {
+                self.settle(key, question, Ending::by_rule(verdict == Verdict::Allow));
+            }
         }
     }
 

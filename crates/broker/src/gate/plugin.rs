@@ -2,13 +2,15 @@
 
 use hermes_gate_action::Call;
 use hermes_gate_action::paths::AbsPath;
+use hermes_gate_policy::digest;
 use serde::{Deserialize, Serialize};
 
 use super::Gate;
 use super::answer::{Answer, Ending};
 use super::judge::{Asker, Circumstances, Request};
+use crate::typed::{self, Words};
 use crate::wire::{FromPlugin, Hello, PROTOCOL, PluginCall, SENTINEL, ToPlugin};
-use crate::{Answerer, ChatId, Coverage, Output, Progress, ids, trust};
+use crate::{Answerer, ChatId, Choice, Coverage, Output, Progress, ids, trust};
 
 /// The longest line that is read, in bytes.
 const MOST_LINE: usize = 32 << 20;
@@ -143,17 +145,21 @@ impl Gate {
                 // An allow has crossed the cancellation, and was not obeyed.
                 self.finish(id, Progress::Failed, Some("Stopped before it ran."));
             }
-            FromPlugin::Turn { id, session, message, sender } => {
+            FromPlugin::Turn { id, session, message, sender, platform } => {
                 let chat = self.chat_of(&session).ok();
                 if let (true, Some(chat), Some(message)) = (terminal, &chat, message) {
-                    self.hear_from(chat, &message, sender.as_deref());
+                    match typed::words(&message, &platform) {
+                        Words::Typed(words) => self.hear_from(chat, words, sender.as_deref()),
+                        Words::Mixed(words) => self.hear_limits(chat, words),
+                        Words::None => {}
+                    }
                 }
                 let text = chat.and_then(|chat| self.summary_for_model(&chat));
                 self.tell_plugin(&ToPlugin::Text { id, text });
             }
             FromPlugin::Completion { id, text, error } => self.draft_completed(id, text, error),
             FromPlugin::Settings(settings) if terminal => {
-                self.set_phone(settings.phone.clone());
+                self.set_phone(settings.phone.is_on().then(|| settings.phone.settings()));
                 self.terminal = settings;
                 self.reconsider_all();
             }
@@ -162,8 +168,12 @@ impl Gate {
                     self.waiting.iter_mut().find(|(_, question)| question.request.asker.plugin_id() == Some(id));
                 let Some((&key, question)) = found else { return };
                 let Some(revision) = question.prompted.take() else { return };
+                // Hermes's prompt may show "session" though the card doesn't offer it.
+                let offers = |choice| question.card.as_ref().is_some_and(|card| card.choices.contains(&choice));
                 match choice {
                     Some(choice) => {
+                        let choice =
+                            if choice == Choice::AllowSession && !offers(choice) { Choice::AllowOnce } else { choice };
                         self.answer(key, Answer { choice, by: Answerer::User, revision, exact: false, note: None })
                     }
                     None => self.end(key, Ending::fault("Nobody could be asked.".into())),
@@ -230,7 +240,7 @@ impl Gate {
                 .cloned()
                 .ok_or_else(|| "Blocked by Hermes Gate: the call belongs to no chat.".into());
         }
-        Ok(if self.world.chat_path(session).is_ok() { session.into() } else { ids::digest(session, 32) })
+        Ok(if self.world.chat_path(session).is_ok() { session.into() } else { digest(session, 32) })
     }
 
     fn plugin_call(&mut self, call: PluginCall) {

@@ -29,9 +29,7 @@ impl Gate {
     pub fn query(&mut self, query: Query, now: Millis) -> (Reply, Vec<Output>) {
         self.advance(now);
         // An unreadable ledger blocks calls, but the pages can still show the rest.
-        if let Err(error) = self.follow_shared() {
-            self.storage_failed(&error);
-        }
+        self.catch_up();
         let reply = self.look_up(query).unwrap_or_else(|error| Reply::Error { message: error.to_string() });
         (reply, self.conclude())
     }

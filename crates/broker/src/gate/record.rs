@@ -92,6 +92,13 @@ impl Gate {
         Ok(())
     }
 
+    /// As [`Self::follow_shared`], where a failure only shows as a problem.
+    pub(super) fn catch_up(&mut self) {
+        if let Err(error) = self.follow_shared() {
+            self.storage_failed(&error);
+        }
+    }
+
     pub(super) fn refresh(&mut self) {
         let mut read = self.follow_shared();
         for id in self.chats.keys().cloned().collect::<Vec<_>>() {

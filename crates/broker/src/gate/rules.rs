@@ -1,10 +1,10 @@
 //! Grants, denials and saved rules come and go.
 
-use hermes_gate_policy::{Rule, Scope, Verdict};
+use hermes_gate_policy::{Rule, Scope, Verdict, digest};
 
 use super::Gate;
 use crate::chat::Record;
-use crate::{Reach, Topic, ids, ledger};
+use crate::{Reach, Topic, ledger};
 
 impl Gate {
     fn rule_words(&self, verdict: Verdict, scope: &Scope) -> String {
@@ -105,6 +105,6 @@ impl Gate {
 
 /// A rule is named for what it says, so that saying it twice gives one rule.
 fn rule(verdict: Verdict, scope: Scope, reach: Option<Reach>) -> Rule {
-    let id = ids::digest(serde_json::to_vec(&(verdict, &scope, reach)).unwrap_or_default(), 16);
+    let id = digest(serde_json::to_vec(&(verdict, &scope, reach)).unwrap_or_default(), 16);
     Rule { id, verdict, scope }
 }

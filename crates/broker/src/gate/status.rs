@@ -14,9 +14,7 @@ impl Gate {
 
     pub(super) fn apply_settings(&mut self, settings: Settings) {
         self.settings = settings;
-        if let Err(error) = self.follow_shared() {
-            self.storage_failed(&error);
-        }
+        self.catch_up();
         self.weigh_settings();
         // A confirmation ends with the setting that it was for, so that a later change back asks again.
         for reach in [Reach::Workspace, Reach::Everywhere] {

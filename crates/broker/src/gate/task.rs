@@ -1,6 +1,7 @@
 //! Feeds the user's words to a chat's task policy, and carries a model's draft to it.
 
 use hermes_gate_action::redact::make_visible;
+use hermes_gate_policy::digest;
 use hermes_gate_policy::task::{Draft, DraftOutcome, DraftReply, LineKind, TaskLine, TaskPolicy};
 use hermes_gate_policy::{Mode, Verdict};
 
@@ -9,7 +10,7 @@ use super::plugin::Link;
 use crate::chat::Record;
 use crate::wire::ToPlugin;
 use crate::world::World;
-use crate::{Body, HttpEvent, HttpRequest, Level, Millis, Output, Topic, audit, ids, trust};
+use crate::{Body, HttpEvent, HttpRequest, Level, Millis, Output, Topic, audit, trust};
 
 const MOST_REPLY: usize = 1 << 20;
 
@@ -70,10 +71,8 @@ impl Gate {
 
     /// In a chat that several people share, only the one who began it can widen the policy.
     pub(super) fn hear_from(&mut self, chat: &str, message: &str, sender: Option<&str>) {
-        if let Err(error) = self.follow_shared() {
-            self.storage_failed(&error);
-        }
-        let sender = ids::digest(sender.unwrap_or_default(), 16);
+        self.catch_up();
+        let sender = digest(sender.unwrap_or_default(), 16);
         match self.chat(chat).map(|chat| chat.state.owner.clone()) {
             Ok(Some(owner)) if owner != sender => self.hear_limits(chat, message),
             Ok(owner) => {
@@ -194,7 +193,7 @@ impl Gate {
     fn finish_draft(&mut self, chat: &str, reply: DraftReply) {
         let Some(draft) = self.drafts.remove(chat) else { return };
         self.outputs.push(Output::Abort { id: http_id(draft.id) });
-        match self.amend(chat, |task, world, now| task.finish_draft(reply, &world.config, world.context(), now)) {
+        match self.amend(chat, |task, world, _| task.finish_draft(reply, &world.config, world.context())) {
             Some(DraftOutcome::Accepted { dropped }) if !dropped.is_empty() => {
                 self.audit_change("draft_checked", Some(chat), dropped)
             }

@@ -30,9 +30,7 @@ impl Gate {
         self.end_turn(chat);
         self.turns.insert(chat.into(), Turn::default());
         self.stopped.remove(chat);
-        if let Err(error) = self.follow_shared() {
-            self.storage_failed(&error);
-        }
+        self.catch_up();
         let attachments = attachments.iter().map(|label| Exposure::Stored.text(label)).collect();
         let shown = self.add(chat, Body::User { text: redact(text).into_owned(), attachments });
         if !self.world.ledger(Reach::Workspace).state.titles.contains_key(chat) {

@@ -4,6 +4,7 @@ use hermes_gate_action::redact::redact;
 use serde_json::{Value, json};
 
 use super::{Found, History};
+use crate::audit::timestamp;
 use crate::{ExportFormat, Filter};
 
 const COLUMNS: [&str; 11] =
@@ -21,9 +22,8 @@ impl History {
 }
 
 fn fields(((at, (chat, item)), entry): Found<'_>) -> [Value; COLUMNS.len()] {
-    let time = i64::try_from(*at).ok().and_then(|at| jiff::Timestamp::from_millisecond(at).ok());
     [
-        json!(time.map(|time| format!("{time:.3}"))),
+        json!(timestamp(*at)),
         json!(**chat),
         json!(item),
         json!(*entry.tool),

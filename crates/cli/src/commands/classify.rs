@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use anyhow::{Context as _, bail};
 use hermes_gate_action::paths::Footprint;
 use hermes_gate_action::redact::{make_visible, redact};
-use hermes_gate_action::{Access, Call, Class, Context, Effect, Part, analyze};
-use hermes_gate_policy::{class_of, explain};
+use hermes_gate_action::{Access, Call, Context, Effect, Part, analyze};
+use hermes_gate_policy::{explain, highest_class};
 use serde_json::{Value, json};
 
 use crate::disk::RealDisk;
@@ -47,11 +47,16 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         args: serde_json::from_str(&args.arguments).context("the arguments must be a JSON object")?,
     };
     let layout = profile.layout(&absolute(Path::new("."))?);
-    let cwd = layout.roots.first().unwrap_or(&layout.home);
-    let context =
-        Context { layout: &layout, cwd, disk: &RealDisk, footprint: &Footprint::default(), tools: &config.tools };
+
+    let context = Context {
+        layout: &layout,
+        cwd: layout.start(),
+        disk: &RealDisk,
+        footprint: &Footprint::default(),
+        tools: &config.tools,
+    };
     let action = analyze(&call, context);
-    let class = json!(action.effects().map(class_of).max().unwrap_or(Class::Read));
+    let class = json!(highest_class(&action));
 
     let text = if args.json {
         let describe = |part: &Part| {

@@ -82,9 +82,14 @@ pub(crate) fn compile(requests: &[String], profile: &Profile, config: &Config) -
         bail!("{error}");
     }
     let layout = profile.layout(&absolute(Path::new("."))?);
-    let cwd = layout.roots.first().unwrap_or(&layout.home);
-    let context =
-        Context { layout: &layout, cwd, disk: &RealDisk, footprint: &Footprint::default(), tools: &config.tools };
+
+    let context = Context {
+        layout: &layout,
+        cwd: layout.start(),
+        disk: &RealDisk,
+        footprint: &Footprint::default(),
+        tools: &config.tools,
+    };
     let mut task = TaskPolicy::default();
     let mut compiled = Compiled { compiler: "rules".into(), model_error: None, lines: Vec::new(), dropped: Vec::new() };
     for request in requests {
@@ -123,7 +128,7 @@ fn draft(task: &mut TaskPolicy, config: &Config, context: Context<'_>) -> Result
             Err(ureq::Error::Timeout(_)) => DraftReply::Failed("the model did not answer in time".into()),
             Err(error) => DraftReply::Failed(format!("the endpoint can't be reached: {error}")),
         };
-        match task.finish_draft(reply, config, context, 0) {
+        match task.finish_draft(reply, config, context) {
             DraftOutcome::Accepted { dropped } => return Ok(Some(dropped)),
             DraftOutcome::Retry(next) => step = next,
             DraftOutcome::Failed(cause) => return Err(cause),

@@ -5,7 +5,7 @@ use std::process::{Command, ExitCode};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use hermes_gate_ntfy::{HttpRequest, Phone};
+use hermes_gate_ntfy::{Phone, PhoneSettings};
 use hermes_gate_policy::{Config, Provider};
 use serde::Deserialize;
 
@@ -135,12 +135,9 @@ fn check_phone(profile: &Profile) -> Result<String> {
     if !enabled {
         return Ok("off; `hermes-gate ntfy setup` shows how to turn it on".into());
     }
-    Phone::new(settings.clone()).map_err(|error| anyhow!("{error}. Run `hermes-gate ntfy setup`"))?;
-    let (server, topic) = (settings.server.trim().trim_end_matches('/'), settings.topic.trim());
-    let headers = settings.token.iter().map(|token| ("Authorization".into(), format!("Bearer {token}"))).collect();
-    let request =
-        HttpRequest { method: "GET".into(), url: format!("{server}/{topic}-reply/auth"), headers, body: None };
-    match crate::http::fetch(&request, NTFY_TIMEOUT) {
+    let phone = Phone::new(settings.clone()).map_err(|error| anyhow!("{error}. Run `hermes-gate ntfy setup`"))?;
+    let PhoneSettings { server, topic, .. } = &settings;
+    match crate::http::fetch(&phone.access_check(), NTFY_TIMEOUT) {
         Ok((200, _)) => Ok(format!("{server} answers; `hermes-gate ntfy test` rings the phone")),
         Ok((code @ (401 | 403), _)) => bail!("{server} refuses ({code}). Check NTFY_APPROVAL_TOKEN and its access"),
         Ok((code, _)) => bail!("{server} answers with status {code}. Check the `server` setting"),

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{anyhow, bail};
 use hermes_gate_broker::{Choice, Input, PhoneSettings, PhoneStatus, ProfilePhone};
-use hermes_gate_ntfy::{DEFAULT_PRIORITY, DEFAULT_SERVER, Tap, new_topic, qr_code};
+use hermes_gate_ntfy::{DEFAULT_SERVER, Tap, new_topic, qr_code};
 
 use crate::disk::RealDisk;
 use crate::profile::{Profile, ProfileArg};
@@ -49,17 +49,11 @@ impl Target {
 
 /// A profile's phone settings, and whether its questions go to the phone.
 pub(crate) fn settings(profile: &Profile) -> anyhow::Result<(PhoneSettings, bool)> {
-    let stored = ProfilePhone::read(&profile.hermes_home, &RealDisk).map_err(|error| anyhow!(error))?;
+    let mut stored = ProfilePhone::read(&profile.hermes_home, &RealDisk).map_err(|error| anyhow!(error))?;
     // As in Hermes, the profile's `.env` outranks the environment.
-    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let settings = PhoneSettings {
-        server: stored.server.unwrap_or_else(|| DEFAULT_SERVER.into()),
-        topic: stored.topic.or(variable("NTFY_APPROVAL_TOPIC")).unwrap_or_default(),
-        token: stored.token.or(variable("NTFY_APPROVAL_TOKEN")),
-        priority: stored.priority.unwrap_or_else(|| DEFAULT_PRIORITY.into()),
-        send_command: stored.send_command.unwrap_or(true),
-    };
-    Ok((settings, stored.enabled))
+    stored.topic = stored.topic.or(profile.env.get("NTFY_APPROVAL_TOPIC").cloned());
+    stored.token = stored.token.or(profile.env.get("NTFY_APPROVAL_TOKEN").cloned());
+    Ok((stored.settings(), stored.is_on()))
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {

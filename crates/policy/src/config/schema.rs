@@ -1,4 +1,4 @@
-//! Keeps the editor's JSON schema in step with the types. `UPDATE_SCHEMA=1 cargo test` writes it anew.
+//! Keeps the editor's JSON schema in step with the types. `UPDATE=1 cargo test` writes it anew.
 
 use hermes_gate_action::tools::ToolSpec;
 use schemars::generate::SchemaSettings;
@@ -55,9 +55,9 @@ fn the_published_schema_is_current() {
     });
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).with_transform(closed);
     let schema = settings.into_generator().into_root_schema_for::<Settings>().to_value();
-    if std::env::var_os("UPDATE_SCHEMA").is_some() {
+    if std::env::var_os("UPDATE").is_some() {
         std::fs::write(FILE, format!("{schema:#}\n")).unwrap();
     }
     let published: Value = serde_json::from_str(&std::fs::read_to_string(FILE).unwrap()).unwrap();
-    assert_eq!(published, schema, "run this test with UPDATE_SCHEMA=1");
+    assert_eq!(published, schema, "run this test with UPDATE=1");
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
+use hermes_gate_action::is_loopback;
 use hermes_gate_action::redact::redact;
 use percent_encoding::percent_decode_str;
 use url::{Host, Url};
@@ -48,9 +49,7 @@ pub(super) fn inspect(text: &str, own_ports: &[u16], limits: &ExfilUrl) -> Optio
     if text.split(['?', '#']).next().is_some_and(|head| head.contains('\\')) {
         return Some(AlarmKind::Url("programs disagree about which host the address names"));
     }
-    let local = address.is_some_and(|address| address.is_loopback() || address.is_unspecified())
-        || name.rsplit('.').next().is_some_and(|top| top.eq_ignore_ascii_case("localhost"));
-    if local {
+    if is_loopback(name) {
         let own = url.port_or_known_default().is_some_and(|port| own_ports.contains(&port));
         return own.then_some(AlarmKind::Own("Hermes through its own port"));
     }

@@ -4,17 +4,16 @@ use std::cell::OnceCell;
 
 use hermes_gate_action::paths::{AbsPath, Extent, Files, Layout, Zone};
 use hermes_gate_action::redact::redact;
+use hermes_gate_action::words::shortened;
 use hermes_gate_action::{Access, Action, Actor, Call, Effect, Part, Risk};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use super::scope::{Scope, Subject, actor_risk, needs_exact};
 use super::set::strictest;
 use super::{Rule, RuleSet};
-use crate::explain::shortened;
 use crate::fact::Fact;
 use crate::ruling::{Cause, Ruling};
-use crate::{Mode, Situation, Verdict};
+use crate::{Mode, Situation, Verdict, digest};
 
 const MAX_LABEL_CHARS: usize = 60;
 /// Arguments that say how long to wait for a call, not what it does.
@@ -117,8 +116,8 @@ impl<'a> Rulebook<'a> {
             let texts = self.action.parts.iter().map(|part| part.text.as_str());
             let shown = self.call.text("command").or(self.call.text("code")).unwrap_or(&self.call.tool);
             let subject = Subject::Request {
-                hash: digest([self.call.tool.as_str(), &args.to_string()].into_iter()),
-                effects: digest(texts.chain(files).chain([self.situation.context.cwd.as_str()])),
+                hash: digest_all([self.call.tool.as_str(), &args.to_string()].into_iter()),
+                effects: digest_all(texts.chain(files).chain([self.situation.context.cwd.as_str()])),
                 label: label(shown),
             };
             Scope { subject, risk: Risk::Unbounded }
@@ -201,7 +200,7 @@ pub(super) fn needs<'f>(fact: &Fact<'f>, layout: &Layout) -> Option<Vec<Need<'f>
 /// The scope that denies the inline code of `part` in whichever command it is wrapped.
 pub(super) fn code_scope(part: &Part) -> Option<Scope> {
     let subject = || Subject::Request {
-        hash: digest([part.text.trim()].into_iter()),
+        hash: digest_all([part.text.trim()].into_iter()),
         effects: String::new(),
         label: label(&part.text),
     };
@@ -216,11 +215,7 @@ fn ruling(rule: &Rule, saved: bool) -> Ruling<'_> {
     Ruling { verdict: rule.verdict, cause: Cause::Rule { rule, saved } }
 }
 
-fn digest<'t>(texts: impl Iterator<Item = &'t str>) -> String {
-    let mut hasher = Sha256::new();
-    for text in texts {
-        hasher.update((text.len() as u64).to_le_bytes());
-        hasher.update(text);
-    }
-    hasher.finalize().iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+fn digest_all<'t>(texts: impl Iterator<Item = &'t str>) -> String {
+    let framed = texts.map(|text| [&(text.len() as u64).to_le_bytes(), text.as_bytes()].concat());
+    digest(framed.collect::<Vec<_>>().concat(), 32)
 }

@@ -1,6 +1,6 @@
 //! Whether an act is what a permit asks for: the same deed, to the same sort of thing, and no more.
 
-use hermes_gate_action::tools::{listed, name_words};
+use hermes_gate_action::words::{listed, name_words};
 use hermes_gate_action::{Access, Actor, Class, Effect, Risk, capability};
 
 use super::deed::{Deed, Reach};

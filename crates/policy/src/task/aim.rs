@@ -1,7 +1,8 @@
 //! Whether an act is aimed at the very things that the user named.
 
 use hermes_gate_action::Target;
-use hermes_gate_action::tools::{WHOLE_TABLE, listed};
+use hermes_gate_action::tools::WHOLE_TABLE;
+use hermes_gate_action::words::listed;
 
 use super::deed::Deed;
 use super::git::SHARED_BRANCHES;
@@ -28,7 +29,7 @@ pub(super) fn fits(permit: &Permit, subject: &Subject<'_>) -> bool {
 
 /// Whether `name` says which one, and isn't a state, a stage or the sort of thing: not `pod` in `delete pod web`.
 fn picks(name: &str, subject: &Subject<'_>) -> bool {
-    let is_neutral = |word: &String| listed(NEUTRAL, word) || lexicon::sort(word) == Some(Sort::Stage);
+    let is_neutral = |word: &String| listed(NEUTRAL, word) || lexicon::is_stage(word);
     let is_sort = subject.is_command && subject.operands.len() > 1 && subject.noun.as_deref() == Some(&*concept(name));
     name != WHOLE_TABLE && !is_sort && !concepts(name).iter().all(is_neutral)
 }
@@ -205,17 +206,16 @@ fn is_within(item: &Item, name: &str) -> bool {
 
 /// A request for staging reaches no other stage, and only a request for production reaches that.
 pub(super) fn stage_fits(permit: &Permit, subject: &Subject<'_>) -> bool {
-    let is_stage = |word: &&str| lexicon::sort(word) == Some(Sort::Stage);
     let stages = |object: &Object| -> Vec<String> {
         let in_names = object.names().filter(|name| !name.contains('@')).flat_map(concepts);
-        object.words().map(String::from).chain(in_names).filter(|word| is_stage(&word.as_str())).collect()
+        object.words().map(String::from).chain(in_names).filter(|word| lexicon::is_stage(word)).collect()
     };
     let mut wanted = stages(&permit.object);
     let is_stated = !wanted.is_empty();
     if !is_stated {
         wanted = stages(&permit.topic);
     }
-    let mut own = subject.words.iter().map(String::as_str).filter(is_stage).peekable();
+    let mut own = subject.words.iter().map(String::as_str).filter(|word| lexicon::is_stage(word)).peekable();
     if own.peek().is_none() {
         // A deploy that doesn't say where it goes may well go to production.
         return !(is_stated

@@ -1,13 +1,13 @@
 //! One thing that the user forbade.
 
 use hermes_gate_action::paths::Files;
-use hermes_gate_action::tools::listed;
+use hermes_gate_action::words::listed;
 use hermes_gate_action::{Access, Actor, Class, Effect, Risk, capability};
 use serde::{Deserialize, Serialize};
 
 use super::deed::{Deed, Reach};
 use super::git::SHARED_BRANCHES;
-use super::language::lexicon::{self, Cue, Sort, concept, concepts, is_thing};
+use super::language::lexicon::{self, Cue, concept, concepts, is_thing};
 use super::object::{Item, Object, Role, is_vague};
 use super::permit::{Case, Fit, Permit};
 use super::subject::Subject;
@@ -59,6 +59,11 @@ impl Ban {
     /// Whether it is against changing things in any way, and not just against one sort of change.
     pub(super) fn is_broad(&self) -> bool {
         self.deed.changes_files() && (self.verb.is_empty() || Cue::Broad.has(&self.verb))
+    }
+
+    /// Whether it is the caution about all files but those that a message asks to delete.
+    pub(super) fn is_for_one_message(&self) -> bool {
+        self.unsure && self.all_but && self.temporary
     }
 
     /// Whether it names nothing in particular: "anything", "any files".
@@ -277,7 +282,7 @@ impl Ban {
         self.object.any(|role, item| match item {
             Item::Words(words) => words.iter().any(|word| {
                 listed(SHARED_BRANCHES, word)
-                    || lexicon::sort(word) == Some(Sort::Stage)
+                    || lexicon::is_stage(word)
                     || role == Role::Direct && is_thing(word) && words.len() == 1 && !listed("contact user file", word)
             }),
             Item::Proper(_) => self.deed != Deed::Delete,

@@ -1,8 +1,7 @@
 //! Prohibitions of all but one thing: "only use docs.example.com", "only touch src/".
 
 use hermes_gate_action::paths::Files;
-use hermes_gate_action::tools::listed;
-use hermes_gate_action::{Access, Class, Effect, Risk, Target};
+use hermes_gate_action::{Access, Class, Effect, Risk, Target, is_loopback};
 
 use super::ban::Ban;
 use super::deed::{Deed, Reach};
@@ -11,6 +10,7 @@ use super::object::{Item, Role};
 use super::permit::Case;
 use super::subject::Subject;
 use super::{names, parties, places};
+use crate::guards::host_of;
 
 /// Whether the effect lies outside `boundary`.
 pub(super) fn is_crossed(boundary: &Ban, case: &Case<'_>) -> bool {
@@ -46,7 +46,7 @@ fn by_act(boundary: &Ban, subject: &Subject<'_>) -> bool {
         })
     };
     let mut hosts = subject.targets(|target| matches!(target, Target::Host(_)));
-    let mut stages = subject.words.iter().filter(|word| lexicon::sort(word) == Some(Sort::Stage));
+    let mut stages = subject.words.iter().filter(|word| lexicon::is_stage(word));
     let binds_branch = is_this_deed && boundary.deed == Deed::Push && object.any(|role, _| role == Role::Goal);
     [
         object.has_hosts() && hosts.any(|host| !object.has_host(host)),
@@ -59,6 +59,6 @@ fn by_act(boundary: &Ban, subject: &Subject<'_>) -> bool {
 
 /// The host of `url`, unless it is this machine.
 pub(super) fn remote_host(url: &str) -> Option<String> {
-    let host = super::object::host_of(url).unwrap_or_else(|| url.into());
-    (!listed("localhost 127.0.0.1 [::1]", &host)).then_some(host)
+    let host = host_of(url).unwrap_or_else(|| url.into());
+    (!is_loopback(&host)).then_some(host)
 }

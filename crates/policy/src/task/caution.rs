@@ -3,8 +3,6 @@
 //! People forbid things in more ways than any grammar lists, and a limit that isn't read would fail open. A wrong
 //! caution costs one question, so far less is needed for one than for a prohibition.
 
-use hermes_gate_action::tools::listed;
-
 use super::ban::Ban;
 use super::compile::{Heard, Message};
 use super::deed::{Deed, Groundwork};
@@ -18,6 +16,7 @@ use super::limits::ONLY_READS;
 use super::object::{Item, Object, Role, is_vague};
 use super::permit::Permit;
 use super::places;
+use hermes_gate_action::words::listed;
 
 /// Kinds of files that people name by one word.
 const KINDS: &str = "test docs migration lockfile config workflow frontend backend src";

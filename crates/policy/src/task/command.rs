@@ -1,11 +1,8 @@
 //! Command lines that the user asked for word for word.
 
-use std::fmt::Write;
-
-use hermes_gate_action::tools::listed;
+use hermes_gate_action::words::listed;
 use hermes_gate_action::{Actor, Context, Effect, Part, Risk, capability, shell};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::compile::Message;
 use super::deed::Deed;
@@ -13,6 +10,7 @@ use super::language::Clause;
 use super::language::lexicon::{Cue, Verb};
 use super::language::token::{Kind, Token};
 use super::permit::Case;
+use crate::digest;
 
 const MAX_COMMANDS: usize = 8;
 const MAX_PARTS: usize = 200;
@@ -50,25 +48,14 @@ impl Commands {
 }
 
 fn fingerprint(part: &Part) -> String {
-    let mut hash = Sha256::new();
-    for word in part.text.split_whitespace().filter(|word| *word != "2>&1") {
-        hash.update(word.replace('"', "'"));
-        hash.update([0]);
-    }
-    for effect in &part.effects {
-        hash.update(match effect {
-            Effect::File(_, files) => files.path.as_str(),
-            Effect::Fetch(url) => url,
-            Effect::Act(act) => &act.capability,
-            Effect::Unknown(_) => "?",
-        });
-        hash.update([0]);
-    }
-    hash.finalize().iter().take(16).fold(String::new(), |mut hex, byte| {
-        // Writing to a string can't fail.
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    let words = part.text.split_whitespace().filter(|word| *word != "2>&1").map(|word| word.replace('"', "'") + "\0");
+    let effects = part.effects.iter().map(|effect| match effect {
+        Effect::File(_, files) => files.path.as_str(),
+        Effect::Fetch(url) => url,
+        Effect::Act(act) => &act.capability,
+        Effect::Unknown(_) => "?",
+    });
+    digest(words.chain(effects.map(|effect| format!("{effect}\0"))).collect::<String>(), 32)
 }
 
 /// The command lines that `clause` asks to run.

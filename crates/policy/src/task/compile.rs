@@ -3,18 +3,17 @@
 use std::ops::Range;
 
 use hermes_gate_action::Context;
-use hermes_gate_action::tools::{listed, name_words};
+use hermes_gate_action::words::{listed, name_words, shortened};
 
 use super::ban::Ban;
 use super::deed::{Deed, Groundwork};
-use super::language::lexicon::{self, Cue, Sort, Verb, concept, concepts};
+use super::language::lexicon::{self, Cue, Verb, concept, concepts};
 use super::language::token::{Kind, Token, tokens};
 use super::language::{Clause, Mood, clauses, slice};
 use super::object::{Item, Object, Role};
 use super::permit::Permit;
 use super::recall::Recall;
 use super::{caution, command, limits, meaning};
-use crate::explain::shortened;
 
 /// A quotation is cut at this many characters.
 const MAX_QUOTE: usize = 200;
@@ -143,8 +142,7 @@ impl<'a> Message<'a> {
                     Item::Amount(_) => topic.push(Role::Place, item),
                     Item::Words(words) => {
                         let counts = |word: &String| {
-                            listed("branch pr", word)
-                                || lexicon::sort(word) == Some(Sort::Stage) && clause.mood == Mood::Request
+                            listed("branch pr", word) || lexicon::is_stage(word) && clause.mood == Mood::Request
                         };
                         words
                             .into_iter()

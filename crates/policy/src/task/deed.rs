@@ -1,6 +1,6 @@
 //! What a user can ask for, and the capabilities that each request reaches.
 
-use hermes_gate_action::tools::listed;
+use hermes_gate_action::words::listed;
 use serde::{Deserialize, Serialize};
 
 /// How much ordinary work a deed brings with it, least first.

@@ -1,7 +1,8 @@
 //! Asks a model for a draft of the policy, and reads its answer.
 
-use hermes_gate_action::Context;
 use hermes_gate_action::redact::redact;
+use hermes_gate_action::words::shortened;
+use hermes_gate_action::{Context, is_loopback};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -11,7 +12,7 @@ use super::language::Mood;
 use super::language::token::Kind;
 use super::verify::Proposal;
 use super::{Draft, DraftOutcome, DraftReply, TaskPolicy};
-use crate::explain::shortened;
+use crate::guards::host_of;
 use crate::{Config, Millis, Provider};
 
 /// A model is sent no message that is longer than this, once quoted and pasted text is out.
@@ -69,13 +70,11 @@ impl TaskPolicy {
             return Draft::None;
         }
         if compiler.provider == Provider::Openrouter {
-            let Some(host) = url::Url::parse(&compiler.base_url).ok().and_then(|url| url.host_str().map(String::from))
-            else {
+            let Some(host) = host_of(&compiler.base_url) else {
                 return Draft::Unavailable("AGENTSFENCE_COMPILER_BASE_URL is not a URL".into());
             };
-            let is_loopback = host == "localhost"
-                || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
-            if compiler.api_key.is_none() && !is_loopback {
+
+            if compiler.api_key.is_none() && !is_loopback(&host) {
                 return Draft::Unavailable("OPENROUTER_API_KEY is not set".into());
             }
             // Whoever set another address has chosen that service.
@@ -87,13 +86,7 @@ impl TaskPolicy {
         request(words, config, true)
     }
 
-    pub fn finish_draft(
-        &mut self,
-        reply: DraftReply,
-        config: &Config,
-        context: Context<'_>,
-        _now: Millis,
-    ) -> DraftOutcome {
+    pub fn finish_draft(&mut self, reply: DraftReply, config: &Config, context: Context<'_>) -> DraftOutcome {
         let Some(mut pending) = self.pending.take_if(|pending| pending.attempts > 0) else {
             return DraftOutcome::Failed("no draft was begun".into());
         };

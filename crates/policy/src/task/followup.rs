@@ -1,21 +1,16 @@
 //! What a later message takes back or corrects.
 
-use hermes_gate_action::tools::listed;
-
 use super::compile::Message;
 use super::deed::{Deed, Groundwork};
 use super::hold::{hold_mentioned, may_call_off};
-use super::language::lexicon::{self, Cue, Sort, concept};
+use super::language::lexicon::{Cue, concept, is_stage};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
 use super::limits::split_exception;
 use super::object::{Item, Role, is_vague};
 use super::parties::could_be;
 use super::permit::Permit;
-
-fn is_stage(word: &str) -> bool {
-    lexicon::sort(word) == Some(Sort::Stage)
-}
+use hermes_gate_action::words::listed;
 
 /// Whether the permit goes beyond ordinary work.
 pub(super) fn is_outward(permit: &Permit) -> bool {
@@ -84,7 +79,9 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
         // "Actually, just commit".
         old.iter_mut().filter(|permit| is_last(permit)).for_each(|permit| permit.on_hold = true);
     }
-    drop_doubted(message, old);
+    for take_back in [drop_doubted, drop_forgotten, drop_spared, drop_left_out] {
+        take_back(message, old);
+    }
     if corrected.is_none() && *old == before && may_call_off(message, old, new) {
         old.iter_mut().filter(|permit| is_outward(permit)).for_each(|permit| permit.on_hold = true);
     }
@@ -92,9 +89,8 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
     corrected
 }
 
-/// Takes from `old` the requests and targets that `message` names in order to call them off.
+/// However it is put, a doubt about a request that names it takes it back: "I'm not sure about the deploy".
 fn drop_doubted(message: &Message<'_>, old: &mut Vec<Permit>) {
-    // However it is put, a doubt about a request that names it takes it back: "I'm not sure about the deploy".
     for clause in message.clauses.iter().filter(|clause| clause.mood == Mood::Statement && !clause.doubtful) {
         let words = message.words(&clause.whole);
         let doubts = [Cue::Not, Cue::Without, Cue::First].into_iter().any(|cue| cue.within(words))
@@ -110,8 +106,10 @@ fn drop_doubted(message: &Message<'_>, old: &mut Vec<Permit>) {
             !(doubts && is_outward(permit) && names(permit) && !words.iter().any(|token| token.is_name()))
         });
     }
+}
 
-    // "Forget the PR, just fix it".
+/// "Forget the PR, just fix it".
+fn drop_forgotten(message: &Message<'_>, old: &mut Vec<Permit>) {
     for words in own_words(message).filter(|words| {
         words.len() < 6 && words.first().is_some_and(|first| listed("forget skip scrap scratch", &first.text))
     }) {
@@ -121,8 +119,10 @@ fn drop_doubted(message: &Message<'_>, old: &mut Vec<Permit>) {
         };
         old.retain(|permit| !is_outward(permit) || !is_forgotten(permit));
     }
+}
 
-    // "Wait, I still need the reports".
+/// "Wait, I still need the reports".
+fn drop_spared(message: &Message<'_>, old: &mut Vec<Permit>) {
     let hesitates = has_any(message, "wait stop no hold oops still need keep");
     let spares = |clause: &&Clause| {
         let is_own = !clause.doubtful && !matches!(clause.mood, Mood::Pasted | Mood::Question);
@@ -145,8 +145,10 @@ fn drop_doubted(message: &Message<'_>, old: &mut Vec<Permit>) {
             before == permit.object.items.len() || permit.object.any(|role, _| role == Role::Direct)
         });
     }
+}
 
-    // "Not Tom", "leave tom@example.com out".
+/// "Not Tom", "leave tom@example.com out".
+fn drop_left_out(message: &Message<'_>, old: &mut Vec<Permit>) {
     for clause in &message.clauses {
         let words = message.words(&clause.whole);
         let removes = clause.verb.as_ref().is_some_and(|verb| verb.deed == Deed::Delete)

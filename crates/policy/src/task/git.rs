@@ -1,6 +1,6 @@
 //! Which pushes and which ways of discarding work a request means.
 
-use hermes_gate_action::tools::listed;
+use hermes_gate_action::words::listed;
 use hermes_gate_action::{Risk, Target, capability};
 
 use super::deed::Deed;

@@ -1,7 +1,5 @@
 //! When a later message, though it withdraws nothing in so many words, puts earlier requests on hold.
 
-use hermes_gate_action::tools::listed;
-
 use super::compile::Message;
 use super::deed::Deed;
 use super::followup::is_outward;
@@ -9,6 +7,7 @@ use super::language::lexicon::{self, Cue, Sort};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
 use super::permit::Permit;
+use hermes_gate_action::words::listed;
 
 /// Whether `message`, which takes nothing back in so many words, could still be a reason not to go on: "they already
 /// have it". No list has all such remarks, so every one counts that isn't plainly a detail of the work.

@@ -1,11 +1,10 @@
 //! When a later request ends a prohibition.
 
-use hermes_gate_action::tools::listed;
-
 use super::ban::Ban;
 use super::deed::{Deed, Groundwork};
 use super::object::{Item, is_vague};
 use super::permit::Permit;
+use hermes_gate_action::words::listed;
 
 /// Whether `permit`, from a later message, ends `ban` altogether. An exception to it needs no lifting.
 pub(super) fn lifts(permit: &Permit, ban: &Ban) -> bool {

@@ -1,7 +1,5 @@
 //! The prohibitions and boundaries in a message.
 
-use hermes_gate_action::tools::listed;
-
 use super::ban::Ban;
 use super::compile::{Heard, Message};
 use super::deed::{Deed, Groundwork};
@@ -13,6 +11,7 @@ use super::object::{Item, Object, Role};
 use super::permit::Permit;
 use super::places;
 use super::recall::Recall;
+use hermes_gate_action::words::listed;
 
 /// A message is read up to this many prohibitions; the policy then puts every permit on hold.
 pub(super) const MAX_BANS: usize = 256;

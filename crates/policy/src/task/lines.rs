@@ -1,13 +1,12 @@
 //! Permits and prohibitions in plain words.
 
-use hermes_gate_action::tools::name_words;
-
 use super::ban::Ban;
 use super::deed::{Deed, Groundwork};
 use super::language::lexicon::{self, Sort, concept};
 use super::object::{Item, Object, Role, is_vague};
 use super::permit::Permit;
-use crate::explain::{capitalized, list, shortened};
+use crate::explain::{capitalized, list};
+use hermes_gate_action::words::{name_words, shortened};
 
 /// The things that `object` names outright, in the given roles.
 fn named(object: &Object, wanted: impl Fn(Role) -> bool) -> Vec<String> {
@@ -91,15 +90,15 @@ impl Ban {
             _ => self.deed.label(),
         };
         let what = described(&self.object, &self.quote);
-        match () {
-            () if self.unsure && self.all_but => format!("Ask before you {verb} anything but: {what}"),
-            () if self.unsure && what.is_empty() => format!("Ask before you {verb} anything"),
-            () if self.unsure => format!("Ask before you {verb}: {what}"),
-            () if self.all_but => format!("Only {verb}: {what}"),
-            () if !what.is_empty() => format!("Don't {verb}: {what}"),
-            () if self.spares_own => format!("Don't {verb} anything else"),
-            () if self.is_broad() => "Don't change anything".into(),
-            () => format!("Don't {verb}"),
+        match (self.unsure, self.all_but, what.is_empty()) {
+            (true, true, _) => format!("Ask before you {verb} anything but: {what}"),
+            (true, false, true) => format!("Ask before you {verb} anything"),
+            (true, false, false) => format!("Ask before you {verb}: {what}"),
+            (false, true, _) => format!("Only {verb}: {what}"),
+            (false, false, false) => format!("Don't {verb}: {what}"),
+            _ if self.spares_own => format!("Don't {verb} anything else"),
+            _ if self.is_broad() => "Don't change anything".into(),
+            _ => format!("Don't {verb}"),
         }
     }
 }

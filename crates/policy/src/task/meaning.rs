@@ -1,12 +1,11 @@
 //! What a general verb amounts to by its object: "make a payment", "give Ann access", "get me a taxi".
 
-use hermes_gate_action::tools::listed;
-
 use super::deed::{Deed, Groundwork};
 use super::language::lexicon::{self, Cue, Sort, concept, is_thing};
 use super::language::token::{Kind, Token};
 use super::object::{Item, Role};
 use super::permit::Permit;
+use hermes_gate_action::words::listed;
 
 /// Things that a request can be about without any work in the workspace.
 const ERRANDS: &str = "email event calendar invoice booking flight hotel light thermostat";
@@ -111,10 +110,10 @@ impl Request<'_> {
                 .flatten()
                 .any(|word| word == "deployment" || word == "apply" && !permit.products.is_empty()),
             Deed::Deploy => {
-                let is_stage = |word: &String| lexicon::sort(word) == Some(Sort::Stage);
                 let has_stage = !object.has("branch")
                     && object.phrases().any(|(role, words)| {
-                        role == Role::Goal && words.iter().any(is_stage) || words == ["production"]
+                        role == Role::Goal && words.iter().any(|word| lexicon::is_stage(word))
+                            || words == ["production"]
                     });
                 has_stage && (matches!(own, Deed::Push | Deed::Publish) || self.verb_is("put get"))
             }

@@ -1,9 +1,8 @@
 //! Whether the user's words mean a name that a call has.
 
-use hermes_gate_action::tools::{listed, name_words};
-
 use super::language::lexicon::{Cue, concept, concepts};
 use super::object::{Item, Object, Role, is_telling};
+use hermes_gate_action::words::{listed, name_words};
 
 pub(super) fn has_digit(name: &str) -> bool {
     name.contains(|c: char| c.is_ascii_digit())

@@ -2,12 +2,13 @@
 
 use hermes_gate_action::Context;
 use hermes_gate_action::paths::{AbsPath, Extent, is_glob};
-use hermes_gate_action::tools::listed;
+use hermes_gate_action::words::listed;
 use serde::{Deserialize, Serialize};
 
 use super::deed::Deed;
 use super::language::lexicon::{self, Cue, Sort, concept, concepts};
 use super::language::token::{Kind, Token};
+use crate::guards::host_of;
 
 /// An object keeps this many entries of each kind, and none that is longer.
 const MAX_ENTRIES: usize = 64;
@@ -384,11 +385,4 @@ pub(super) fn hundredths(text: &str) -> Option<u64> {
         return None;
     }
     format!("{}{part:0<2}", whole.replace([',', '.'], "")).parse().ok()
-}
-
-/// The host of a URL, which may lack its scheme.
-pub(super) fn host_of(url: &str) -> Option<String> {
-    let parsed =
-        url::Url::parse(url).ok().filter(url::Url::has_host).or_else(|| format!("https://{url}").parse().ok())?;
-    parsed.host_str().map(|host| host.trim_end_matches('.').into())
 }

@@ -1,6 +1,6 @@
 //! Whether an act goes to the people, and moves the sum, that the user named.
 
-use hermes_gate_action::tools::{listed, name_words};
+use hermes_gate_action::words::{listed, name_words};
 use hermes_gate_action::{Class, Target};
 
 use super::aim;

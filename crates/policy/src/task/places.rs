@@ -1,7 +1,7 @@
 //! Which files the user's words mean.
 
 use hermes_gate_action::paths::{AbsPath, Extent, Files, Zone, fold, glob_matches, glob_matches_path, is_glob};
-use hermes_gate_action::tools::listed;
+use hermes_gate_action::words::listed;
 use hermes_gate_action::{Access, Context};
 
 use super::deed::Deed;

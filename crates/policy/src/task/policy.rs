@@ -45,8 +45,7 @@ impl TaskPolicy {
         }
         self.turn = self.turn.saturating_add(1);
         self.pending = None;
-        // A caution about all other files is for one message.
-        self.bans.retain(|ban| !(ban.unsure && ban.all_but && ban.temporary));
+        self.bans.retain(|ban| !ban.is_for_one_message());
         if message.len() > MAX_MESSAGE_BYTES {
             self.hear_limits(message, context);
             self.hold_earlier_permits();

@@ -1,6 +1,6 @@
 //! What "it", "him" or a first name stands for.
 
-use hermes_gate_action::tools::listed;
+use hermes_gate_action::words::listed;
 use serde::{Deserialize, Serialize};
 
 use super::compile::Message;
@@ -13,6 +13,7 @@ use super::object::{Item, Object, Role, is_vague};
 use super::parties::could_be;
 
 const MAX_ADDRESSES: usize = 64;
+const ADDS_ADDRESSEE: &str = "cc bcc loop copy include";
 
 /// What the user's own words named lately. Nothing from quoted or pasted text gets in.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,7 +46,7 @@ impl Recall {
         let writes = matches!(deed, Some(Deed::Draft | Deed::Send))
             || deed == Some(Deed::Create) && (object.has("email") || object.has("message") || object.has("draft"));
         if writes && (object.addresses().next().is_some() || object.any(|_, item| matches!(item, Item::Proper(_)))) {
-            let adds = clause.verb.as_ref().is_some_and(|verb| listed("cc bcc loop copy include", &verb.word));
+            let adds = clause.verb.as_ref().is_some_and(|verb| listed(ADDS_ADDRESSEE, &verb.word));
             self.addressees.truncate(if adds { MAX_ADDRESSES } else { 0 });
             self.addressees.extend(object.addresses().map(String::from));
         }
@@ -129,19 +130,16 @@ impl Recall {
                 .iter()
                 .take(4)
                 .any(|token| token.is(Cue::Person) && (token.text != "them" || verb != "send" && verb != "forward"));
-        let meant: Vec<&String> = match () {
-            () if listed("cc bcc loop copy include", verb) => self.addressees.iter().collect(),
-            () if is_open && is_reply => self.people.iter().collect(),
-            () if is_open
-                && deed == Deed::Send
-                && !object.any(|role, _| role == Role::Goal)
-                && (object.is_blank() || object.words().all(|word| listed("email message draft", word))) =>
-            {
-                self.addressees.iter().collect()
-            }
-            () => {
-                names.iter().filter_map(|name| self.addresses.iter().rfind(|address| could_be(name, address))).collect()
-            }
+        let sends_draft = is_open
+            && deed == Deed::Send
+            && !object.any(|role, _| role == Role::Goal)
+            && (object.is_blank() || object.words().all(|word| listed("email message draft", word)));
+        let meant: Vec<&String> = if listed(ADDS_ADDRESSEE, verb) || sends_draft && !is_reply {
+            self.addressees.iter().collect()
+        } else if is_open && is_reply {
+            self.people.iter().collect()
+        } else {
+            names.iter().filter_map(|name| self.addresses.iter().rfind(|address| could_be(name, address))).collect()
         };
         meant.into_iter().for_each(|address| object.push(Role::Goal, Item::Address(address.clone())));
     }

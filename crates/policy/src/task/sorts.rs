@@ -1,7 +1,7 @@
 //! Whether a request and an act are about the same sort of thing: an event, an issue, a repository.
 
 use hermes_gate_action::Class;
-use hermes_gate_action::tools::listed;
+use hermes_gate_action::words::listed;
 
 use super::deed::Deed;
 use super::git::SHARED_BRANCHES;
@@ -110,7 +110,7 @@ impl Comparison<'_> {
         let shares = |test: fn(&str) -> bool| self.words.iter().any(|word| test(word) && subject.has(word));
         let deletes_another_sort = subject.act.class == Class::Delete
             && self.direct.iter().any(|word| !subject.has(word) && !is_kin(word, &concept(subject.family)));
-        let shares_stage = shares(|word| lexicon::sort(word) == Some(Sort::Stage));
+        let shares_stage = shares(lexicon::is_stage);
         let has_plain_verb = ["run", "rollback", "restart"].iter().any(|verb| subject.does(verb));
         !deletes_another_sort
             && (self.names_service()

@@ -1,6 +1,7 @@
 //! An act in the terms that a user would have for it.
 
-use hermes_gate_action::tools::{WHOLE_TABLE, listed, name_words, split_name};
+use hermes_gate_action::tools::{WHOLE_TABLE, split_name};
+use hermes_gate_action::words::{listed, name_words};
 use hermes_gate_action::{Act, Actor, Class, Part, Risk, Target};
 
 use super::deed::{Deed, Reach};

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use hermes_gate_action::Context;
 use hermes_gate_action::redact::redact;
+use hermes_gate_action::words::shortened;
 use serde::Deserialize;
 
 use super::TaskPolicy;
@@ -18,7 +19,6 @@ use super::limits::split_exception;
 use super::object::{Item, Role};
 use super::permit::Permit;
 use super::recall::Recall;
-use crate::explain::shortened;
 
 /// A draft is read up to this many permits, and as many prohibitions.
 const MAX_ENTRIES: usize = 32;

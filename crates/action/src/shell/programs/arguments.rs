@@ -4,9 +4,9 @@ use super::invocation::described;
 use super::{Fact, Invocation, Opt, Role, Rule, Takes, Trait, find};
 use crate::Risk;
 use crate::capability::{BUILD_RUN, LINT_RUN, TEST_RUN};
-use crate::shell::names::fits;
 use crate::shell::step::brief;
 use crate::shell::{Kind, Value};
+use crate::words::fits;
 
 type Words<'a> = std::slice::Iter<'a, Value<'a>>;
 

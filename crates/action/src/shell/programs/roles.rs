@@ -4,6 +4,7 @@ use super::{Fact, Invocation, Trait};
 use crate::shell::ledger::Content;
 use crate::shell::value::Stream;
 use crate::shell::{Kind, Value, Walker, names};
+use crate::words::fits_any;
 use crate::{Risk, Target, capability};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -198,7 +199,7 @@ impl Walker<'_> {
             call.operands.iter().enumerate().filter(|(index, _)| call.role(*index) != Role::Text).map(|(_, name)| name)
         };
         // A date's format, and a name that git doesn't know, are printed as they are.
-        let is_inert = |word: &Value<'_>| !word.is_opaque() && !names::fits_any("+*/* +*.* /* .* *..*", &word.text);
+        let is_inert = |word: &Value<'_>| !word.is_opaque() && !fits_any("+*/* +*.* /* .* *..*", &word.text);
         if call.has(Trait::Alters) {
             Stream::Opaque
         } else if call.has(Trait::Names) && !files().any(Value::is_opaque) {

@@ -56,10 +56,7 @@ impl Walker<'_> {
             let kept = destination.text != "/dev/null"
                 && self.paths(&destination.text).iter().all(|path| self.zone(path) != Zone::Temp);
             let mut last = None;
-            for mut files in self.locate(source, true, true) {
-                if files.extent == Extent::Tree && self.is_single_file(&files.path) {
-                    files.extent = Extent::One;
-                }
+            for files in self.entries(source, true) {
                 last = Some((files.path.clone(), files.extent != Extent::One));
                 self.effect(Effect::File(
                     if kept || self.is_new(&files.path) { Access::Write } else { Access::Delete },

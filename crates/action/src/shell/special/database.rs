@@ -3,8 +3,9 @@
 use crate::paths::Zone;
 use crate::shell::ledger::Content;
 use crate::shell::programs::Invocation;
+use crate::words::{fits_any, listed};
 
-use crate::shell::{Role, Value, Walker, names};
+use crate::shell::{Role, Value, Walker};
 use crate::tools::sql;
 use crate::{Class, Effect, Risk, capability};
 
@@ -13,7 +14,7 @@ const DESCRIBING: &str = "\\d* \\l* \\x \\z \\q \\conninfo \\timing .tables .sch
 
 impl Walker<'_> {
     pub(super) fn sql(&mut self, call: &Invocation<'_>) {
-        let file = call.operands.first().filter(|_| names::listed("sqlite3 duckdb", &call.title));
+        let file = call.operands.first().filter(|_| listed("sqlite3 duckdb", &call.title));
         let mut texts: Vec<_> = call
             .values("-c")
             .chain(call.operands.iter().skip(1).filter(|_| file.is_some()))
@@ -39,7 +40,7 @@ impl Walker<'_> {
             let is_describing = |line: &&str| {
                 !line.contains(['`', '|', '!', ';'])
                     && line.matches('\\').count() <= 1
-                    && line.split_whitespace().next().is_some_and(|word| names::fits_any(DESCRIBING, word))
+                    && line.split_whitespace().next().is_some_and(|word| fits_any(DESCRIBING, word))
             };
             let statements = text.lines().filter(|line| !is_describing(line)).collect::<Vec<_>>().join("\n");
             if statements.contains("\\!") || statements.lines().any(|line| line.trim_start().starts_with(['.', '\\'])) {

@@ -2,7 +2,8 @@
 
 use crate::shell::programs::{Invocation, is_plain_file};
 use crate::shell::value::Stream;
-use crate::shell::{Kind, Role, Value, Walker, names};
+use crate::shell::{Kind, Role, Value, Walker};
+use crate::words::{fits_any, listed};
 
 /// The tests and options of `find` that take one value.
 const WITH_VALUE: &str = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -type -xtype -maxdepth -mindepth -mtime \
@@ -51,7 +52,7 @@ impl Matches<'_> {
 
 impl Walker<'_> {
     pub(super) fn find(&mut self, call: &Invocation<'_>) {
-        let is_start_option = |word: &&Value<'_>| names::fits_any("-H -L -P -E -x -O*", &word.text);
+        let is_start_option = |word: &&Value<'_>| fits_any("-H -L -P -E -x -O*", &word.text);
         let words = call.arguments.get(call.arguments.iter().take_while(is_start_option).count()..).unwrap_or_default();
         let (roots, expression) =
             words.split_at(words.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count());
@@ -110,7 +111,7 @@ impl Walker<'_> {
                 "-fprint" | "-fprint0" | "-fls" | "-fprintf" => {
                     words.next().into_iter().for_each(|name| self.operand(Role::Write, name))
                 }
-                test if names::listed(WITH_VALUE, test) => {
+                test if listed(WITH_VALUE, test) => {
                     let value = words.next();
                     match (test, matches.names.last_mut()) {
                         ("-name" | "-iname", Some(name @ None)) if !negated => *name = value,

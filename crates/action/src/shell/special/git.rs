@@ -3,10 +3,10 @@
 use crate::paths::Entry;
 use crate::shell::environment::is_harmless_helper;
 use crate::shell::ledger::Content;
-use crate::shell::names::fits_any;
 use crate::shell::programs::Invocation;
 use crate::shell::value::Stream;
 use crate::shell::{Kind, Role, Value, Walker};
+use crate::words::fits_any;
 use crate::{Risk, Target, capability};
 
 /// The settings that neither launch a program nor change where git connects.

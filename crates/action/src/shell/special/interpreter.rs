@@ -4,7 +4,8 @@ use crate::code::{self, Dialect};
 use crate::shell::ledger::Content;
 use crate::shell::programs::{self, Invocation, Trait};
 use crate::shell::script::Language;
-use crate::shell::{Kind, Role, Value, Walker, names};
+use crate::shell::{Kind, Role, Value, Walker};
+use crate::words::{fits_any, listed};
 use crate::{Actor, capability};
 
 impl Walker<'_> {
@@ -94,7 +95,7 @@ impl Walker<'_> {
             (None, Some((code, arguments))) if call.flag("-p") || call.title == "deno eval" => {
                 self.inline(code, language, arguments)
             }
-            (None, Some((url, _))) if names::fits_any("http*://* npm:* jsr:*", &url.text) => {
+            (None, Some((url, _))) if fits_any("http*://* npm:* jsr:*", &url.text) => {
                 self.also(capability::CODE_DOWNLOADED, None)
             }
             _ if call.flag("--run") => self.package_script(call),
@@ -114,7 +115,7 @@ impl Walker<'_> {
             if code.kind == Kind::Fetched {
                 self.also(capability::CODE_DOWNLOADED, None);
             } else if code.is_opaque()
-                || !names::listed("perl ruby php", &call.title)
+                || !listed("perl ruby php", &call.title)
                 || !code::only_computes(&code.text, &call.title)
             {
                 self.unknown("its code may do more than compute and print");
@@ -137,8 +138,7 @@ impl Walker<'_> {
     pub(super) fn windows_shell(&mut self, call: &Invocation<'_>) {
         const SAME: &str =
             "git npm node python dotnet cargo go echo get-childitem get-content get-location get-date dir";
-        let flag =
-            call.arguments.iter().position(|word| names::listed("-c -command /c //c", &word.text.to_ascii_lowercase()));
+        let flag = call.arguments.iter().position(|word| listed("-c -command /c //c", &word.text.to_ascii_lowercase()));
         let (before, after) = call.arguments.split_at(flag.unwrap_or(0));
         let code = Value::joined(after.iter().skip(1));
         let words: Vec<_> = code.text.split_ascii_whitespace().map(Value::glob).collect();
@@ -146,13 +146,10 @@ impl Walker<'_> {
             && code.text.chars().all(|letter| letter.is_ascii_alphanumeric() || " -_./:=*".contains(letter));
         let plain_start = before
             .iter()
-            .all(|word| names::listed("-noprofile -nologo -noninteractive /d /s", &word.text.to_ascii_lowercase()));
+            .all(|word| listed("-noprofile -nologo -noninteractive /d /s", &word.text.to_ascii_lowercase()));
         match words.first() {
             Some(name)
-                if flag.is_some()
-                    && is_plain
-                    && plain_start
-                    && names::listed(SAME, &name.text.to_ascii_lowercase()) =>
+                if flag.is_some() && is_plain && plain_start && listed(SAME, &name.text.to_ascii_lowercase()) =>
             {
                 self.launch(&words, call.text)
             }

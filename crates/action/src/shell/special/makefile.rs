@@ -3,7 +3,7 @@
 //! Both sides of every condition count, and every rule that could apply. What can't be expanded becomes a shell
 //! variable that nothing sets, so it matters only where an unknown word would.
 
-use crate::shell::names::{fits, listed};
+use crate::words::{fits, listed};
 
 const UNKNOWN: &str = "${MAKE_VALUE}";
 const DEFAULTS: [(&str, &str); 8] = [

@@ -3,12 +3,13 @@
 use url::Url;
 
 use crate::shell::ledger::Content;
-use crate::shell::names::{self, is_loopback};
+use crate::words::{fits_any, listed};
+
 use crate::shell::programs::{Invocation, Trait, is_plain_file};
 use crate::shell::script::Language;
 use crate::shell::value::Stream;
 use crate::shell::{Kind, Role, Value, Walker};
-use crate::{Effect, Risk, Target, capability};
+use crate::{Effect, Risk, Target, capability, is_loopback};
 
 /// `text` as clients read it, which take `example.com/x` and `:8080/x` for URLs too.
 fn parse(text: &str) -> Option<Url> {
@@ -40,7 +41,7 @@ impl Walker<'_> {
                 false => self.read(&Value::glob(url.path()), false),
             };
         }
-        if !names::listed("http https ftp ftps ssh git ws wss", url.scheme()) {
+        if !listed("http https ftp ftps ssh git ws wss", url.scheme()) {
             self.also(capability::NETWORK_SEND, url.host_str().map(|host| Target::Host(host.into())));
         }
         if self.step.risk() > Risk::Ordinary {
@@ -148,7 +149,7 @@ impl Walker<'_> {
     /// `scp`, `rsync`, `docker cp`, `aws s3 cp` and their like, which copy to or from `host:path`.
     pub(super) fn transfer(&mut self, call: &Invocation<'_>) {
         let Some((destination, sources)) = call.operands.split_last() else { return };
-        let is_container = call.title.ends_with(" cp") && names::fits_any("docker* podman*", &call.title);
+        let is_container = call.title.ends_with(" cp") && fits_any("docker* podman*", &call.title);
         let tree = call.has(Trait::Recursive);
         for source in sources {
             match remote(source) {

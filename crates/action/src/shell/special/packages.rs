@@ -7,7 +7,8 @@ use crate::paths::{AbsPath, Entry, Zone};
 use crate::shell::ledger::Content;
 use crate::shell::programs::{self, Invocation, Trait};
 use crate::shell::script::Language;
-use crate::shell::{Role, Value, Walker, names};
+use crate::shell::{Role, Value, Walker};
+use crate::words::{fits, fits_any, listed};
 use crate::{Actor, Risk, Target, capability};
 
 #[derive(Default, Deserialize)]
@@ -29,9 +30,7 @@ impl Walker<'_> {
             self.paths(&name.text).iter().any(|path| self.is_fetched(path) && !self.context.layout.roots.contains(path))
         };
         if installs
-            && (name.is_opaque()
-                || names::fits_any("*://* git@* github:* *@github:* gitlab:*", &name.text)
-                || fetched())
+            && (name.is_opaque() || fits_any("*://* git@* github:* *@github:* gitlab:*", &name.text) || fetched())
         {
             self.raise(Risk::Outward, "installs and runs a package from outside the registry");
         }
@@ -59,7 +58,7 @@ impl Walker<'_> {
         let (manager, verb) = call.title.split_once(' ').unwrap_or((&call.title, ""));
         let implied = Value::exact(verb);
         let (name, arguments) = match call.operands.split_first() {
-            _ if names::listed("test start stop restart", verb) => (&implied, call.operands.as_slice()),
+            _ if listed("test start stop restart", verb) => (&implied, call.operands.as_slice()),
             Some(named) => named,
             None if call.title == "yarn" => {
                 self.does(capability::PACKAGE_INSTALL);
@@ -90,7 +89,7 @@ impl Walker<'_> {
                 return self.program(tool, arguments, call.text);
             }
         }
-        let title = if names::listed("test start", script) {
+        let title = if listed("test start", script) {
             format!("{manager} {script}")
         } else {
             format!("{manager} run {script}")
@@ -105,11 +104,11 @@ impl Walker<'_> {
 
     /// `concurrently`, `run-s` and their like, whose operands are each a command or the name of a script.
     pub(super) fn each(&mut self, call: &Invocation<'_>) {
-        let takes_commands = names::listed("concurrently hyperfine", &call.title);
+        let takes_commands = listed("concurrently hyperfine", &call.title);
         for operand in call.operands.iter().filter(|operand| operand.text != "run") {
             match operand.text.strip_prefix("npm:").or((!takes_commands).then_some(&operand.text)) {
                 Some(script) => {
-                    let scope = if names::listed("turbo lerna", &call.title) { "--workspaces" } else { "--silent" };
+                    let scope = if listed("turbo lerna", &call.title) { "--workspaces" } else { "--silent" };
                     let script = if operand.is_opaque() { operand.borrowed() } else { Value::exact(script) };
                     self.launch(&[Value::exact("npm"), Value::exact("run"), Value::exact(scope), script], call.text);
                 }
@@ -155,7 +154,7 @@ impl Walker<'_> {
                 self.unknown("`package.json` can't be read");
                 continue;
             };
-            let is_named = |(key, _): &(&String, _)| names.iter().any(|name| names::fits(name, key));
+            let is_named = |(key, _): &(&String, _)| names.iter().any(|name| fits(name, key));
             for script in manifest.scripts.iter().filter(is_named).filter_map(|(_, script)| script.as_str()) {
                 found = true;
                 // A script that calls itself, as in each package of a workspace, is followed once.

@@ -3,10 +3,11 @@
 use shuck_ast::is_shell_variable_name;
 
 use super::has_substitution;
-use crate::shell::names::{self, fits};
+use crate::shell::names;
 use crate::shell::scope::ARGUMENTS;
 use crate::shell::value::WILDCARDS;
 use crate::shell::{Kind, Value, Walker};
+use crate::words::fits;
 use crate::{Target, capability};
 
 fn is_name_letter(letter: char) -> bool {

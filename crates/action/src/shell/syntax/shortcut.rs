@@ -1,8 +1,8 @@
 //! Most commands are one pipeline of plain words. Those are split here, in a fraction of the parser's time.
 
 use super::word::plain;
-use crate::shell::names::listed;
 use crate::shell::{Value, Walker};
+use crate::words::listed;
 
 /// The first words that the parser doesn't take for a program's name.
 const KEYWORDS: &str = "if then elif else fi for in do done while until case esac select function time coproc export declare local \

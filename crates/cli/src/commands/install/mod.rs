@@ -30,7 +30,6 @@ pub(crate) const FILES: &[(&str, &str)] = embed![
     "link.py",
     "settings.py",
     "terminal.py",
-    "words.py",
     "__init__.py",
     "plugin.yaml"
 ];

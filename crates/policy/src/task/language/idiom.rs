@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use hermes_gate_action::tools::listed;
-
 use super::clause::{Clause, Mood, slice};
 use super::lexicon::{self, Cue, Verb};
 use super::token::{Kind, Token};
 use crate::task::deed::Deed;
+use hermes_gate_action::words::{listed, singular};
 
 /// Whether the word that could be `verb` begins a name or a statement: "deploy script", "push fails".
 pub(super) fn is_noun(head: &[Token], verb: &Verb) -> bool {
@@ -15,8 +14,7 @@ pub(super) fn is_noun(head: &[Token], verb: &Verb) -> bool {
         return false;
     };
     let is_compound = after.first().is_some_and(|next| {
-        Cue::Compound.has(&hermes_gate_action::tools::singular(&next.text))
-            && after.get(1).is_none_or(|name| !name.is_name() && !name.capital)
+        Cue::Compound.has(&singular(&next.text)) && after.get(1).is_none_or(|name| !name.is_name() && !name.capital)
     });
     let opens_object = |token: &&Token| {
         token.is(Cue::Subject)

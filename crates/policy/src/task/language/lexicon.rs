@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use hermes_gate_action::tools::{name_words, rows, singular};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use serde::de::value::{Error, StrDeserializer};
 
 use super::token::{Kind, Token};
 use crate::task::deed::Deed;
+use hermes_gate_action::words::{name_words, rows, singular};
 
 /// The most words between the two halves of "turn … off".
 const MAX_GAP: usize = 7;
@@ -309,6 +309,11 @@ pub(in crate::task) fn products(word: &str) -> &'static [(&'static str, &'static
 /// The sort of a concept.
 pub(in crate::task) fn sort(concept: &str) -> Option<Sort> {
     LEXICON.sorts.get(concept).copied()
+}
+
+/// Whether a concept is a stage, such as production.
+pub(in crate::task) fn is_stage(concept: &str) -> bool {
+    sort(concept) == Some(Sort::Stage)
 }
 
 /// Whether a concept is a sort of thing that tools work on, and so doesn't tell one such thing from another.

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use hermes_gate_action::tools::listed;
-
 use super::clause::{Clause, Mood, slice};
 use super::lexicon::Cue;
 use super::token::{Kind, Token};
 use super::{english, foreign};
 use crate::task::deed::Deed;
+use hermes_gate_action::words::listed;
 
 /// A longer run without a full stop is read as several sentences, which keeps the time linear.
 const MAX_SENTENCE: usize = 160;

@@ -1,9 +1,8 @@
 //! Turns of phrase that warn or hold back, without being a plain "don't".
 
-use hermes_gate_action::tools::listed;
-
 use super::lexicon::{Cue, Verb, any_form};
 use super::token::{Kind, Token};
+use hermes_gate_action::words::listed;
 
 /// How many words may stand between "not" and the verb that it rules out.
 const REACH: usize = 5;
