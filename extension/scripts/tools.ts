@@ -71,7 +71,7 @@ async function python(): Promise<string> {
 const findPython = (check: string) =>
   ["python3", "python3.11", "python3.12", "python3.13", "python"].find((name) => succeeds(name, ["-c", check]));
 
-export interface Toolchain {
+interface Toolchain {
   readonly cargo: string;
   readonly env: NodeJS.ProcessEnv;
 }

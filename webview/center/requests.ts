@@ -3,13 +3,14 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Intent, Topic } from "../../extension/src/generated/core";
 import type { PageQuery } from "../../extension/src/page/protocol";
+import { messageOf } from "../../extension/src/page/words";
 import type { ReplyTo } from "../../extension/src/services";
 import { bridge } from "./state";
 
 /** A busy agent makes a reply stale with every call, so news is gathered for this long. */
 const GATHER_MS = 200;
 
-export interface Answer<Q extends PageQuery> {
+interface Answer<Q extends PageQuery> {
   /** The query that `reply` or `error` answers. It lags behind while a newer one is on its way. */
   readonly query?: Q;
   readonly reply?: ReplyTo<Q>;
@@ -32,7 +33,7 @@ export function useQuery<Q extends PageQuery>(query: Q, ...topics: Topic[]): Ans
       setAnswer(
         await bridge.ask(query).then(
           (reply) => ({ query, reply }),
-          (error: unknown) => ({ query, error: (error as Error).message }),
+          (error: unknown) => ({ query, error: messageOf(error) }),
         ),
       );
     }
@@ -72,7 +73,7 @@ export function useIntent(): [intend: (intent: Intent, then?: () => void) => voi
   const [refusal, setRefusal] = useState<string>();
   const intend = (intent: Intent, then?: () => void): void => {
     setRefusal(undefined);
-    bridge.intend(intent).then(then, (error: unknown) => setRefusal((error as Error).message));
+    bridge.intend(intent).then(then, (error: unknown) => setRefusal(messageOf(error)));
   };
   return [intend, refusal];
 }

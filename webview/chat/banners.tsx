@@ -10,9 +10,7 @@ import { agent, bridge, intend, refusal, running } from "./state";
 export function Banners(): VNode {
   const status = bridge.status.value;
   const failure = agent.value.type === "failed" ? agent.value : undefined;
-  const confirming = (id: string, agreed: boolean) => (): void => {
-    intend({ type: "confirm", id, agreed });
-  };
+  const confirming = (id: string, agreed: boolean) => (): void => intend({ type: "confirm", id, agreed });
   return (
     <div class="banners">
       {failure && (

@@ -30,8 +30,8 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
   useHeldStill(buttons);
   const [exact, setExact] = useState(false);
   const [note, setNote] = useState<string>();
-  const id = `card-${String(item)}`;
-  const scopes = scopesOf(card, exact).map((scope, index) => ({ ...scope, id: `${id}-scope-${String(index)}` }));
+  const id = `card-${item}`;
+  const scopes = scopesOf(card, exact).map((scope, index) => ({ ...scope, id: `${id}-scope-${index}` }));
 
   function answer(choice: Choice): void {
     if (!settled || !card.choices.includes(choice)) return;
@@ -52,9 +52,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
       const others = cardsInSight.value.filter((other) => other !== item);
       cardsInSight.value = inSight ? [...others, item].sort((a, b) => a - b) : others;
     };
-    const observer = new IntersectionObserver((changes) => {
-      mark(changes.at(-1)?.isIntersecting ?? false);
-    });
+    const observer = new IntersectionObserver((changes) => mark(changes.at(-1)?.isIntersecting ?? false));
     observer.observe(buttons.current);
     return () => {
       observer.disconnect();
@@ -92,15 +90,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
           <Prose text={remark} />
         </p>
       ))}
-      {note !== undefined && (
-        <NoteField
-          note={note}
-          onNote={setNote}
-          onSubmit={() => {
-            answer("rejectOnce");
-          }}
-        />
-      )}
+      {note !== undefined && <NoteField note={note} onNote={setNote} onSubmit={() => answer("rejectOnce")} />}
       <div class="answers" ref={buttons}>
         {card.choices.map((choice) => (
           <Button
@@ -108,9 +98,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
             kind={choice === "allowOnce" ? "primary" : "secondary"}
             aria-disabled={!settled}
             aria-describedby={scopes.find(({ choices }) => choices.includes(choice))?.id}
-            onClick={() => {
-              answer(choice);
-            }}
+            onClick={() => answer(choice)}
           >
             {CHOICES[choice]}
           </Button>
@@ -126,23 +114,12 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
       <div class="options">
         {scopes.length > 0 && (
           <label>
-            <input
-              type="checkbox"
-              checked={exact}
-              onChange={() => {
-                setExact(!exact);
-              }}
-            />
+            <input type="checkbox" checked={exact} onChange={() => setExact(!exact)} />
             Only this exact request
           </label>
         )}
         {note === undefined && (
-          <Button
-            kind="link"
-            onClick={() => {
-              setNote("");
-            }}
-          >
+          <Button kind="link" onClick={() => setNote("")}>
             Add a note
           </Button>
         )}
@@ -178,9 +155,7 @@ function NoteField(props: { note: string; onNote: (note: string) => void; onSubm
       aria-label="Note to the agent, sent with a rejection"
       placeholder="What to do instead (Enter rejects)"
       value={props.note}
-      onInput={(event) => {
-        props.onNote(event.currentTarget.value);
-      }}
+      onInput={(event) => props.onNote(event.currentTarget.value)}
       onKeyDown={(event) => {
         if (event.key === "Enter" && !event.isComposing && !event.repeat && !event.altKey) props.onSubmit();
       }}
@@ -192,12 +167,8 @@ function NoteField(props: { note: string; onNote: (note: string) => void; onSubm
 function TimeLeft({ deadline }: { deadline: number }): VNode {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
-    const timer = setInterval(() => {
-      setNow(Date.now());
-    }, 1000);
-    return () => {
-      clearInterval(timer);
-    };
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
   }, []);
   const seconds = Math.max(0, Math.round((deadline - now) / 1000));
   return (

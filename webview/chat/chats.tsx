@@ -27,9 +27,7 @@ export function ChatList(): VNode {
 
   useLayoutEffect(toSearch, []);
   useEffect(() => {
-    bridge.ask({ type: "chats", search }).then((reply) => {
-      setFound(reply.chats);
-    }, report);
+    bridge.ask({ type: "chats", search }).then((reply) => setFound(reply.chats), report);
   }, [search, chats.value]);
 
   return (
@@ -44,9 +42,7 @@ export function ChatList(): VNode {
         type="search"
         aria-label="Search chats"
         placeholder="Search titles and messages"
-        onInput={({ currentTarget }) => {
-          setSearch(currentTarget.value);
-        }}
+        onInput={({ currentTarget }) => setSearch(currentTarget.value)}
       />
       <ul aria-label="Chats">
         {found.slice(0, MAX_ROWS).map((summary) => (
@@ -65,9 +61,7 @@ function Row({ summary: { id, title, updated }, onDone }: { summary: ChatSummary
   const row = useRef<HTMLLIElement>(null);
   const [step, setStep] = useState<"rename" | "delete">();
   const name = title || "New chat";
-  const begin = (next: typeof step) => (): void => {
-    setStep(next);
-  };
+  const begin = (next: typeof step) => (): void => setStep(next);
   const finish = (action?: () => void) => (): void => {
     action?.();
     setStep(undefined);
@@ -100,9 +94,7 @@ function Row({ summary: { id, title, updated }, onDone }: { summary: ChatSummary
     );
   }
   if (step === "delete") {
-    const remove = (): void => {
-      bridge.post({ type: "delete", chat: id });
-    };
+    const remove = (): void => bridge.post({ type: "delete", chat: id });
     return (
       <li ref={row} class="row">
         <span class="question">Delete “{name}” and its grants?</span>

@@ -29,13 +29,7 @@ function whenIdle(job: () => void): () => void {
 /** Shown at once as plain text, and coloured when the page has time. */
 export function Coloured({ text, language }: { text: string; language: string }): VNode {
   const [done, setDone] = useState<{ text: string; html: string | undefined }>();
-  useEffect(
-    () =>
-      whenIdle(() => {
-        setDone({ text, html: highlight(text, language) });
-      }),
-    [text, language],
-  );
+  useEffect(() => whenIdle(() => setDone({ text, html: highlight(text, language) })), [text, language]);
   // While the text grows, the part that has its colours keeps them.
   const coloured = done?.html !== undefined && text.startsWith(done.text) ? done : undefined;
   return (
@@ -53,7 +47,7 @@ export function CodeBlock({ text, language }: { text: string; language: string }
   );
   return (
     <div class="code-block">
-      <CopyButton text={text} label="Copy code" />
+      <CopyButton text={text} />
       <pre tabIndex={0}>
         {pieces.map((piece, index) => (
           <code key={index}>
@@ -65,11 +59,9 @@ export function CodeBlock({ text, language }: { text: string; language: string }
   );
 }
 
-export function CopyButton({ text, label }: { text: string; label: string }): VNode {
+function CopyButton({ text }: { text: string }): VNode {
   const [copied, setCopied] = useState(false);
-  const reset = (): void => {
-    setCopied(false);
-  };
+  const reset = (): void => setCopied(false);
   const copy = (): void => {
     bridge.post({ type: "copy", text });
     setCopied(true);
@@ -77,7 +69,7 @@ export function CopyButton({ text, label }: { text: string; label: string }): VN
   return (
     <IconButton
       icon={copied ? "check" : "copy"}
-      label={copied ? "Copied" : label}
+      label={copied ? "Copied" : "Copy code"}
       onClick={copy}
       onBlur={reset}
       onPointerLeave={reset}

@@ -36,7 +36,7 @@ function Field(): VNode {
       aria-label="Message to Hermes"
       aria-autocomplete="list"
       aria-controls={listed ? "suggestions" : undefined}
-      aria-activedescendant={listed ? `suggestion-${String(active.value)}` : undefined}
+      aria-activedescendant={listed ? `suggestion-${active.value}` : undefined}
       placeholder={busy.value ? "Queue a message" : "Ask Hermes"}
       value={text.value}
       onInput={({ currentTarget }) => {
@@ -78,7 +78,7 @@ function Suggestions(): VNode | null {
       {suggestions.value.map((suggestion, index) => (
         <li
           key={suggestion.word}
-          id={`suggestion-${String(index)}`}
+          id={`suggestion-${index}`}
           role="option"
           aria-selected={index === active.value}
           onMouseDown={(event) => {
@@ -200,7 +200,7 @@ function Usage(): VNode | null {
   const label = `Context: ${usage.used.toLocaleString("en")} of ${usage.size.toLocaleString("en")} tokens`;
   return (
     <span class="usage" role="meter" aria-valuenow={percent} aria-label={label} title={label}>
-      <span class="ring" style={{ "--used": `${String(percent)}%` }} />
+      <span class="ring" style={{ "--used": `${percent}%` }} />
       <span class="figure">{percent}%</span>
     </span>
   );

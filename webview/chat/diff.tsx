@@ -45,9 +45,7 @@ export function Hunks({ diff }: { diff: Diff }): VNode {
   const lines = diff.hunks.replace(/\n$/, "").split("\n");
   const language = diff.path.slice(diff.path.lastIndexOf(".") + 1);
   const left = lines.length - shown;
-  const showMore = (): void => {
-    setShown(shown + MORE_LINES);
-  };
+  const showMore = (): void => setShown(shown + MORE_LINES);
   return (
     <div class="hunks">
       {lines.slice(0, shown).map((line, index) => (
@@ -55,7 +53,7 @@ export function Hunks({ diff }: { diff: Diff }): VNode {
       ))}
       {left > 0 && (
         <Button kind="link" icon="unfold" onClick={showMore}>
-          Show {left > MORE_LINES && `${String(MORE_LINES)} of `}
+          Show {left > MORE_LINES && `${MORE_LINES} of `}
           {more(left, "line")}
         </Button>
       )}
@@ -68,7 +66,7 @@ function Line({ line, language }: { line: string; language: string }): VNode {
   const kind = KINDS[sign];
   if (!kind) {
     const start = /^@@ -\S+ \+(\d+)/.exec(line)?.[1];
-    return <div class="line remark">{start ? `Line ${String(Math.max(1, Number(start)))}` : line.slice(1)}</div>;
+    return <div class="line remark">{start ? `Line ${Math.max(1, Number(start))}` : line.slice(1)}</div>;
   }
   return (
     <code class={`line ${kind}`}>

@@ -30,9 +30,7 @@ export function attach(added: Draft["context"]): void {
 
 export function attachImage(file: File): void {
   if (!IMAGE_TYPES.has(file.type) || file.size > MAX_IMAGE_MB * 2 ** 20) {
-    report(
-      `${file.name} can't be pasted: it must be a PNG, JPEG, GIF or WebP image of up to ${String(MAX_IMAGE_MB)} MB.`,
-    );
+    report(`${file.name} can't be pasted: it must be a PNG, JPEG, GIF or WebP image of up to ${MAX_IMAGE_MB} MB.`);
     return;
   }
   const reader = new FileReader();
@@ -40,9 +38,7 @@ export function attachImage(file: File): void {
     const url = reader.result as string;
     attach([{ type: "image", label: file.name, mimeType: file.type, base64: url.slice(url.indexOf(",") + 1) }]);
   };
-  reader.onerror = () => {
-    report(reader.error);
-  };
+  reader.onerror = () => report(reader.error);
   reader.readAsDataURL(file);
 }
 

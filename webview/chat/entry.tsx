@@ -122,7 +122,7 @@ function Plan({ steps }: { steps: readonly PlanStep[] }): VNode {
   return (
     <div class="panel plan">
       <h2>
-        Plan <span class="muted">{`${String(done)} of ${String(steps.length)}`}</span>
+        Plan <span class="muted">{`${done} of ${steps.length}`}</span>
       </h2>
       <ol>
         {steps.map(({ text, status }, index) => (
@@ -164,7 +164,7 @@ function Changes({ files, item }: { files: readonly Diff[]; item: number | undef
   return (
     <div class="panel changes">
       <h2>
-        {files.length === 1 ? "1 file" : `${String(files.length)} files`} changed <DiffStat diffs={files} />
+        {files.length === 1 ? "1 file" : `${files.length} files`} changed <DiffStat diffs={files} />
       </h2>
       <ul>
         {files.map((diff) => {

@@ -12,9 +12,7 @@ interface Props {
 /** A line that unfolds. What it holds is not drawn until then. */
 export function Fold({ summary, aside, children }: Props): VNode {
   const [open, setOpen] = useState(false);
-  const toggle = (): void => {
-    setOpen(!open);
-  };
+  const toggle = (): void => setOpen(!open);
   return (
     <>
       <div class="row">

@@ -20,9 +20,7 @@ export function Markdown({ text }: { text: string }): VNode {
   const { nodes, behind } = parser.step(text);
   useLayoutEffect(() => {
     const timer = behind ? setTimeout(redraw) : undefined;
-    return () => {
-      clearTimeout(timer);
-    };
+    return () => clearTimeout(timer);
   });
   return <div class="markdown">{nodes}</div>;
 }

@@ -35,9 +35,7 @@ export function intend(intent: Intent): void {
 
 /** A click handler that sends `message`. */
 export function posting(message: FromChat): () => void {
-  return () => {
-    bridge.post(message);
-  };
+  return () => bridge.post(message);
 }
 
 export function running(command: string): () => void {

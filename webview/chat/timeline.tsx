@@ -59,13 +59,11 @@ function Pointer({ away, toEnd }: { away: boolean; toEnd: () => void }): VNode |
   const unseen = waitingHere.value.filter(({ item }) => !cardsInSight.value.includes(item));
   const [first] = unseen;
   if (first) {
-    const show = (): void => {
-      showCall(first.item);
-    };
+    const show = (): void => showCall(first.item);
     return (
       <div class="pointer waiting">
         <Button kind="primary" icon="shield" onClick={show}>
-          {unseen.length === 1 ? "1 card waits" : `${String(unseen.length)} cards wait`}
+          {unseen.length === 1 ? "1 card waits" : `${unseen.length} cards wait`}
         </Button>
       </div>
     );
@@ -113,7 +111,7 @@ function Activity(): VNode | null {
 
 /** The focus goes to the call itself and not to a button, so that no key answers a card by accident. */
 function focusCall(item: number): boolean {
-  const call = document.querySelector<HTMLElement>(`[data-item="${String(item)}"]`);
+  const call = document.querySelector<HTMLElement>(`[data-item="${item}"]`);
   const scroller = call?.closest(".scroller");
   if (!call || !scroller) return false;
   const card = call.querySelector<HTMLElement>(".card");

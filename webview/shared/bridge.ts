@@ -6,7 +6,7 @@ import type { FromPage, PageOutput, PageQuery, ToPage } from "../../extension/sr
 import type { ReplyTo } from "../../extension/src/services";
 
 /** `In` and `Out` are the page's own messages, named as the extension sees them. `Saved` outlives a reload. */
-export interface Bridge<In, Out, Saved> {
+interface Bridge<In, Out, Saved> {
   /** Undefined until the extension has answered `start`. */
   readonly status: ReadonlySignal<Status | undefined>;
   /** Rejects with the core's reason if it turns the intent down. */
@@ -23,7 +23,7 @@ export interface Bridge<In, Out, Saved> {
 }
 
 /** Call it once for a page. */
-export function connect<In, Out, Saved = never>(): Bridge<In, Out, Saved> {
+export function connect<In, Out, Saved>(): Bridge<In, Out, Saved> {
   const host = acquireVsCodeApi<Saved>();
   const status = signal<Status>();
   const outputListeners = new Set<(output: PageOutput) => void>();
@@ -63,9 +63,7 @@ export function connect<In, Out, Saved = never>(): Bridge<In, Out, Saved> {
   window.addEventListener("message", (event: MessageEvent<ToPage<Out>[]>) => {
     // A frame that the page embeds can post to it too.
     if (event.origin !== window.origin) return;
-    batch(() => {
-      event.data.forEach(receive);
-    });
+    batch(() => event.data.forEach(receive));
   });
 
   return {
@@ -74,18 +72,12 @@ export function connect<In, Out, Saved = never>(): Bridge<In, Out, Saved> {
       await request({ type: "intent", id: ++lastId, intent });
     },
     ask: <Q extends PageQuery>(query: Q) => request({ type: "query", id: ++lastId, query }) as Promise<ReplyTo<Q>>,
-    post: (message) => {
-      send({ type: "own", message });
-    },
+    post: (message) => send({ type: "own", message }),
     onOutput: (listener) => subscribe(outputListeners, listener),
     onMessage: (listener) => subscribe(messageListeners, listener),
-    start: () => {
-      send({ type: "ready" });
-    },
+    start: () => send({ type: "ready" }),
     saved: () => host.getState(),
-    save: (state) => {
-      host.setState(state);
-    },
+    save: (state) => host.setState(state),
   };
 }
 

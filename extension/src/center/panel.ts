@@ -94,18 +94,15 @@ export class CenterPanel implements vscode.Disposable {
         return forgetPhone(context);
       case "copyTopic":
         return vscode.env.clipboard.writeText((await readCredentials(context))?.topic ?? "");
-      case "startDashboard": {
+      case "startDashboard":
         this.dashboard.start();
         return;
-      }
-      case "stopDashboard": {
+      case "stopDashboard":
         this.dashboard.stop();
         return;
-      }
-      case "dashboardLoaded": {
+      case "dashboardLoaded":
         this.dashboard.checkArrival();
         return;
-      }
       case "browseDashboard":
         return this.dashboard.browse();
     }

@@ -28,7 +28,7 @@ export class CardNotification implements vscode.Disposable {
 function describe([first, ...others]: readonly WaitingCard[]): string | undefined {
   if (!first) return undefined;
   const subject = first.subject.length > MAX_SUBJECT ? `${first.subject.slice(0, MAX_SUBJECT)}…` : first.subject;
-  const more = others.length > 0 ? ` (and ${String(others.length)} more)` : "";
+  const more = others.length > 0 ? ` (and ${others.length} more)` : "";
   const link = `command:hermes.revealCall?${encodeURIComponent(JSON.stringify([first.chat, first.item]))}`;
   return `Hermes needs permission. [Show the card](${link}) · ${plain(`${first.title}: ${subject}`)}${more}`;
 }

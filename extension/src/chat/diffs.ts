@@ -53,9 +53,7 @@ export function serveDiffs(core: Core): vscode.Disposable {
     }
   }
 
-  const unwatch = (): void => {
-    watch([]);
-  };
+  const unwatch = (): void => watch([]);
   return vscode.Disposable.from(
     changed,
     { dispose: unwatch },
