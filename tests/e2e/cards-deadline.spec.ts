@@ -44,8 +44,7 @@ test("an answer after 100 s still runs, and no answer denies at 120 s with the c
   expect(Date.now() - (askedAt.get("ignored") ?? Infinity)).toBeGreaterThanOrEqual(120_000);
   expect(result).toMatch(/timed out: nobody answered within 120 seconds/);
   expect(result).not.toMatch(/user (denied|rejected)/i);
-  const deletion = { event: "message_delete", sequence_id: notification.sequence_id };
-  await expect.poll(() => phone.events()).toContainEqual(expect.objectContaining(deletion));
+  await phone.waitForDelete(notification);
   await phone.tap(notification, "Approve once");
 
   await chat.show();
@@ -54,10 +53,8 @@ test("an answer after 100 s still runs, and no answer denies at 120 s with the c
   await expect(chat.call("rm -rf ignored")).toContainText("Denied: no answer in time");
   await expect(chat.reply("Gave up.")).toBeVisible();
   const audit = world.read("~/.hermes/agentsfence/audit.jsonl").trim().split("\n");
-  const records = audit.map((line) => JSON.parse(line) as { event: string });
-  expect(records.filter(({ event }) => event === "answer")).toMatchObject([
-    { decision: "ALLOW", by: "user" },
-    { decision: "BLOCK", by: "timeout" },
-  ]);
+  const answers = audit.map((line) => JSON.parse(line)).filter(({ event }) => event === "answer");
+  // On a slow machine the first card runs out before the second has waited 100 s.
+  expect(answers.map(({ decision, by }) => `${decision} ${by}`).sort()).toEqual(["ALLOW user", "BLOCK timeout"]);
   expect(world.exists("ignored/file.txt")).toBe(true);
 });

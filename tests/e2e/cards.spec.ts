@@ -1,6 +1,6 @@
 // Cards, from the model's call to its effect on the world. The mode is `manual` throughout.
 
-import { call, type Call, delegate, expect, terminal, test, type World } from "../support";
+import { call, type Call, delegate, expect, hold, terminal, test, type World, write } from "../support";
 import { Chat } from "./pages/chat";
 
 const REJECTED = /rejected this call/;
@@ -28,7 +28,7 @@ test.beforeEach(async ({ page }) => {
 const KINDS: Record<string, { act: (n: number) => Call; shows: string; trace?: (n: number) => string }> = {
   "a read": { act: (n) => call("read_file", { path: `page-${n}.txt` }), shows: "page-" },
   "an edit": {
-    act: (n) => call("write_file", { path: `written-${n}.txt`, content: "new\n" }),
+    act: (n) => write(`written-${n}.txt`),
     shows: "written-",
     trace: (n) => `written-${n}.txt`,
   },
@@ -143,15 +143,14 @@ test("a command that Hermes itself finds dangerous gets one card, not two", asyn
 
 test("typing, Enter and a queued message never answer a card", async ({ model, world, page }) => {
   const made = fakeMake(world);
-  let typing = () => {};
-  const after = new Promise<void>((resolve) => (typing = resolve));
+  const { after, release } = hold();
   model.script("ship it", [{ after, calls: [terminal("make release")] }]);
   model.script("also fix the typo", ["The typo is fixed."]);
 
   await chat.send("ship it");
   await chat.send("also fix the typo");
   await page.keyboard.type("step 1");
-  typing();
+  release();
   await expect(chat.card("make release")).toBeVisible();
   await page.keyboard.type(" first");
   await page.keyboard.press("Enter");
@@ -167,7 +166,6 @@ test("typing, Enter and a queued message never answer a card", async ({ model, w
 
 test("a sub-agent of a sub-agent asks in the user's chat", async ({ model, world }) => {
   world.configure({ mcp: true, config: { delegation: { max_spawn_depth: 2 } } });
-  const write = (path: string) => call("write_file", { path, content: "the plan\n" });
   model.script("get a plan", [delegate("Organise the planning", { role: "orchestrator" })]);
   model.script("Organise the planning", [delegate("Put the plan on paper")]);
   model.script("Put the plan on paper", [write("docs/draft.md"), write("docs/plan.md")]);
@@ -180,7 +178,7 @@ test("a sub-agent of a sub-agent asks in the user's chat", async ({ model, world
 
   expect((await model.finished("Put the plan on paper"))[0]).toMatch(REJECTED);
   await model.finished("get a plan");
-  expect([world.exists("docs/draft.md"), world.read("docs/plan.md")]).toEqual([false, "the plan\n"]);
+  expect([world.exists("docs/draft.md"), world.read("docs/plan.md")]).toEqual([false, "new\n"]);
 });
 
 test("the calls inside execute_code are asked about one by one", async ({ model, world }) => {

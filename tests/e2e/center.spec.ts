@@ -1,7 +1,6 @@
 // The Control Center's sections, over what one real chat has done.
 
-import { appendFileSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, readFileSync } from "node:fs";
 import { accessibilityViolations, type Editor, expect, terminal, test } from "../support";
 import { answerInput, Center, SECTIONS } from "./pages/center";
 import { Chat } from "./pages/chat";
@@ -62,11 +61,12 @@ test("the task policy and the configuration are shown with their sources", async
 });
 
 test("every section is accessible in each theme, wide and narrow", async ({ page, editor }, info) => {
+  test.slow();
   const themes = ["light", "contrast", "dark"] as const;
   const looks = themes.flatMap((theme) => [348, 1280].map((width) => [theme, width] as const));
   await chat.hide();
   for (const [theme, width] of looks) {
-    await editor.theme(theme);
+    await editor.theme(theme, center.frame);
     await page.setViewportSize({ width, height: 800 });
     for (const section of SECTIONS) {
       await center.go(section);
@@ -223,10 +223,7 @@ test("100,000 calls can be scrolled and searched, and the tab comes back after a
 
 /** Lengthens the journal that holds `command` by older copies of that call, one a minute. */
 function appendCalls(editor: Editor, command: string, count: number): void {
-  const journal = readdirSync(editor.dataFolder, { recursive: true, encoding: "utf8" })
-    .filter((path) => /chats.[^/\\]+\.jsonl$/.test(path))
-    .map((path) => join(editor.dataFolder, path))
-    .find((path) => readFileSync(path, "utf8").includes(command));
+  const journal = editor.journal(command);
   const lines = readFileSync(journal, "utf8").split("\n");
   const record = JSON.parse(lines.findLast((line) => line.includes(`"subject":"${command}"`)));
   const { item } = record.r.item;

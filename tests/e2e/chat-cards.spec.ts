@@ -1,6 +1,6 @@
 // What a card shows, and how it can and can't be answered.
 
-import { accessibilityViolations, call, delegate, expect, terminal, test } from "../support";
+import { accessibilityViolations, call, delegate, expect, hold, terminal, test } from "../support";
 import { Chat } from "./pages/chat";
 
 const CART = "export function total(prices: number[]) {\n  return prices.length;\n}\n";
@@ -20,8 +20,7 @@ test("a card explains itself in every theme, takes no stray key, and carries a n
   model,
   world,
 }) => {
-  let release = () => {};
-  const after = new Promise<void>((resolve) => (release = resolve));
+  const { after, release } = hold();
   model.script("ship it", [{ after, calls: [terminal("ls src && git push --force origin main")] }, "I will rebase."]);
   expect(await accessibilityViolations(chat.frame)).toEqual([]);
   await chat.send("ship it");
@@ -50,8 +49,7 @@ test("a card explains itself in every theme, takes no stray key, and carries a n
   await card.getByRole("checkbox", { name: "Only this exact request" }).check();
   await expect(chat.button("Allow for session")).toHaveAccessibleDescription(/this exact request/);
   for (const theme of ["light", "contrast", "dark"] as const) {
-    await editor.theme(theme);
-    await chat.hasTheme(theme);
+    await editor.theme(theme, chat.frame);
     expect(await accessibilityViolations(chat.frame), theme).toEqual([]);
   }
 
@@ -65,21 +63,18 @@ test("a card explains itself in every theme, takes no stray key, and carries a n
 test("a click on a card that has just appeared or moved does nothing", async ({ model, world }) => {
   model.script("make a file", [terminal("touch made.txt")]);
   // In the page, since a click from outside could come too late on a slow machine.
-  const clickAtOnce = chat.frame.locator("body").evaluate(
-    (body) =>
-      new Promise<void>((done) => {
-        const observer = new MutationObserver(() => {
-          const allow = body.querySelector<HTMLElement>(".answers button");
-          if (!allow) return;
-          allow.click();
-          observer.disconnect();
-          done();
-        });
-        observer.observe(body, { childList: true, subtree: true });
-      }),
-  );
+  await chat.frame.locator("body").evaluate((body) => {
+    const observer = new MutationObserver(() => {
+      const allow = body.querySelector<HTMLElement>(".answers button");
+      if (!allow) return;
+      allow.click();
+      observer.disconnect();
+      body.dataset.clicked = "";
+    });
+    observer.observe(body, { childList: true, subtree: true });
+  });
   await chat.send("make a file");
-  await clickAtOnce;
+  await expect(chat.frame.locator("body[data-clicked]")).toBeAttached();
   const allow = chat.button("Allow once");
   await expect(allow).toBeEnabled();
 
@@ -179,7 +174,7 @@ test("a whole task can be done by keyboard alone", async ({ page, model, world }
     await expect(chat.card(command).getByRole("button", { name: "Allow once" })).toBeEnabled();
     // Presses in quick succession count as one key that is held down.
     await expect(async () => {
-      await page.keyboard.press(shortcut);
+      if (await chat.card(command).isVisible()) await page.keyboard.press(shortcut);
       await expect(chat.call(command)).toContainText(outcome, { timeout: 3000 });
     }).toPass();
   }

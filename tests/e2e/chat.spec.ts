@@ -57,8 +57,7 @@ test("an answer has its plan, folded thoughts and output, code to copy and paths
   await expect(output).not.toContainText("exit_code");
 
   for (const theme of ["light", "dark"] as const) {
-    await editor.theme(theme);
-    await chat.hasTheme(theme);
+    await editor.theme(theme, chat.frame);
     expect(await accessibilityViolations(chat.frame), theme).toEqual([]);
   }
 

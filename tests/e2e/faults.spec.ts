@@ -1,9 +1,8 @@
 // Under crashes and broken storage, nothing refused or unanswered runs, and no answered card is lost.
 
 import * as fs from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Editor, expect, terminal, test } from "../support";
+import { expect, terminal, test } from "../support";
 import { family, killFamily } from "../support/processes";
 import { type Answer, Chat } from "./pages/chat";
 
@@ -15,15 +14,6 @@ const CALLS = 4;
 function generator(seed: number): (below: number) => number {
   let state = seed * 7919;
   return (below) => (state = (state * 48271) % 2147483647) % below;
-}
-
-/** The journal of the chat that holds `text`. */
-function journalOf(editor: Editor, text: string): string {
-  const storage = join(editor.dataFolder, "User", "globalStorage");
-  const files = fs.readdirSync(storage, { recursive: true, encoding: "utf8" }).map((name) => join(storage, name));
-  const journal = files.find((file) => /chats.[^/]+\.jsonl$/.test(file) && fs.readFileSync(file).includes(text));
-  if (!journal) throw new Error(`No journal holds "${text}"`);
-  return journal;
 }
 
 let chat: Chat;
@@ -98,7 +88,7 @@ test("an allow that can't be written down doesn't run, and the chat recovers", a
   await expect(chat.card("unrecorded.txt")).toBeVisible();
 
   // File modes don't stop root, but nobody can append to a folder.
-  const journal = journalOf(editor, "while storage fails");
+  const journal = editor.journal("while storage fails");
   fs.renameSync(journal, `${journal}.aside`);
   fs.mkdirSync(journal);
   await chat.answer("unrecorded.txt", "Allow once");
@@ -125,7 +115,7 @@ test("a torn last record loses no answer, and grants nothing", async ({ page, ed
   await model.finished("before the tear");
   await chat.idle();
 
-  const journal = journalOf(editor, "before the tear");
+  const journal = editor.journal("before the tear");
   const last = fs.readFileSync(journal, "utf8").trimEnd().split("\n").at(-1) ?? "";
   for (const pid of editor.processes(VICTIMS["the extension host"])) killFamily(pid);
   fs.truncateSync(journal, fs.statSync(journal).size - 2 - generator(SEED)(last.length - 2));

@@ -1,11 +1,10 @@
 // A chat goes on through stops, reloads and the death of Hermes.
 
 import { rmSync } from "node:fs";
-import { call, expect, type Model, terminal, test, until } from "../support";
+import { expect, type Model, terminal, test, until, write } from "../support";
 import { family } from "../support/processes";
 import { Chat } from "./pages/chat";
 
-const write = (path: string) => call("write_file", { path, content: "new\n" });
 const lastRequest = (model: Model) => JSON.stringify(model.requests.at(-1)?.messages);
 
 let chat: Chat;

@@ -1,12 +1,11 @@
 // Modes apply at once, from wherever they are set, and a workspace can't loosen them by itself.
 
 import type { Page } from "@playwright/test";
-import { call, expect, terminal, test } from "../support";
+import { call, expect, hold, terminal, test, write } from "../support";
 import { Center } from "./pages/center";
 import { Chat } from "./pages/chat";
 
 const MODE = "hermes.permissionMode";
-const write = (path: string) => call("write_file", { path, content: "new\n" });
 const statusItem = (page: Page) => page.locator(".statusbar-item", { hasText: "Hermes:" });
 
 test.use({ setup: { files: { ".env": "API_KEY=never-seen-by-the-model\n", "drafts/one.txt": "x" } } });
@@ -25,8 +24,7 @@ test("a change in settings.json decides a waiting card, and holds for the next c
   model,
   world,
 }) => {
-  let tightened = () => {};
-  const after = new Promise<void>((resolve) => (tightened = resolve));
+  const { after, release } = hold();
   model.script("two edits", [write("src/first.ts"), { after, calls: [write("src/app.ts")] }]);
   const center = await Center.open(page);
   await expect(statusItem(page)).toBeHidden();
@@ -41,7 +39,7 @@ test("a change in settings.json decides a waiting card, and holds for the next c
 
   editor.set({ [MODE]: "manual" });
   await expect(center.mode("Manual")).toBeChecked();
-  tightened();
+  release();
   await expect(chat.card("src/app.ts")).toBeVisible();
 
   await center.mode("Deny all").click();

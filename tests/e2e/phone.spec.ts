@@ -1,7 +1,6 @@
 // Cards answered from a phone, through a real ntfy server.
 
-import { accessibilityViolations, type Editor, expect, type Notification, type Ntfy, type Phone } from "../support";
-import { startNtfy, terminal, test } from "../support";
+import { accessibilityViolations, type Editor, expect, Ntfy, type Phone, terminal, test } from "../support";
 import { answerInput, Center, setUpPhone, setWindowFocus } from "./pages/center";
 import { Chat } from "./pages/chat";
 
@@ -10,12 +9,6 @@ test.describe.configure({ mode: "serial" });
 
 let topic: string;
 let phone: Phone;
-
-async function expectDeleted({ sequence_id }: Notification): Promise<void> {
-  await expect
-    .poll(() => phone.events())
-    .toContainEqual(expect.objectContaining({ event: "message_delete", sequence_id }));
-}
 
 /** A new chat in a window that the user has left, so that its cards ring at once. */
 async function unattendedChat(editor: Editor): Promise<Chat> {
@@ -79,15 +72,10 @@ test("each button has its effect, and only the first tap counts", async ({ edito
   expect((await model.finished("press each button"))[3]).toMatch(/denied|rejected|refused/i);
   expect(world.read("made.log")).toBe("build\nbuild\nbuild\n");
   expect(world.exists("denied.txt")).toBe(false);
-  await expect(chat.call()).toHaveCount(4);
-  expect(await chat.call().evaluateAll((calls) => calls.map((call) => call.dataset.by))).toEqual([
-    "phone",
-    "phone",
-    "rule",
-    "phone",
-  ]);
+  const answerers = () => chat.call().evaluateAll((calls) => calls.map((call) => call.dataset.by));
+  await expect.poll(answerers).toEqual(["phone", "phone", "rule", "phone"]);
   await expect(chat.call("denied.txt")).toContainText(/phone/i);
-  await expectDeleted(once);
+  await phone.waitForDelete(once);
 });
 
 test("an answer on the card or a stop withdraws the notification", async ({ editor, world, model, ntfy }) => {
@@ -98,11 +86,11 @@ test("an answer on the card or a stop withdraws the notification", async ({ edit
 
   const rejected = await phone.next();
   await chat.answer("rejected.txt", "Reject once");
-  await expectDeleted(rejected);
+  await phone.waitForDelete(rejected);
   const stopped = await phone.next();
   await phone.tap(rejected, "Approve once");
   await chat.stop();
-  await expectDeleted(stopped);
+  await phone.waitForDelete(stopped);
   await chat.idle();
 
   // Replies are read in order, so the late taps have been heard once a later one has had its effect.
@@ -114,7 +102,7 @@ test("an answer on the card or a stop withdraws the notification", async ({ edit
   expect(["rejected.txt", "stopped.txt", "last.txt"].map((name) => world.exists(name))).toEqual([false, false, true]);
   await expect(chat.call("rejected.txt")).toHaveAttribute("data-by", "user");
   await expect(chat.call("stopped.txt")).toHaveAttribute("data-by", "stop");
-  await expectDeleted(last);
+  await phone.waitForDelete(last);
   expect(editor.logs()).not.toContain(topic);
   await expect.poll(() => ntfy.connections).toBe(0);
 });
@@ -151,7 +139,7 @@ test("the settings apply at once, and outlast a reload with the topic", async ({
 });
 
 test("set-up takes over a profile's topic and token, and they can be forgotten", async ({ page, editor, world }) => {
-  const guarded = await startNtfy({ topic: "approvals" });
+  const guarded = await Ntfy.start("approvals");
   try {
     world.write("~/.hermes/.env", `NTFY_APPROVAL_TOPIC=approvals\nNTFY_APPROVAL_TOKEN=${guarded.token}\n`);
     world.configure({ config: { plugins: { entries: { "ntfy-approval": { settings: { server: guarded.url } } } } } });

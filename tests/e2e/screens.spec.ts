@@ -1,8 +1,7 @@
 // Each state of the chat, in each theme, in a narrow and a wide side bar. The screenshots stay in test-results.
 
 import type { Page, TestInfo } from "@playwright/test";
-import { accessibilityViolations, call, expect, terminal, test } from "../support";
-import type { Editor } from "../support/editor";
+import { accessibilityViolations, call, type Editor, expect, terminal, test } from "../support";
 import { Chat } from "./pages/chat";
 
 const CONFIG = "~/.hermes/agentsfence/config.yaml";
@@ -28,8 +27,7 @@ async function setWidth(page: Page, width: number): Promise<void> {
 
 async function inEveryLook(name: string, chat: Chat, editor: Editor, info: TestInfo): Promise<void> {
   for (const theme of ["light", "contrast", "dark"] as const) {
-    await editor.theme(theme);
-    await chat.hasTheme(theme);
+    await editor.theme(theme, chat.frame);
     for (const width of [640, 300]) {
       await setWidth(chat.page, width);
       const look = `${name}-${theme}-${String(width)}`;
@@ -49,6 +47,7 @@ test("cards, blocked calls, banners and the list of chats are accessible in ever
   model,
   world,
 }, info) => {
+  test.slow();
   const chat = await Chat.open(page);
   model.script("Store totals", [
     terminal("echo '-- two' > migrations/002.sql"),

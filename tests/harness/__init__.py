@@ -12,7 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PLUGIN = ROOT / "crates/cli/plugin"
 HERMES_PYTHON = ROOT / ".tools/hermes/bin/python"
-GATE = Path(os.environ.get("HERMES_GATE_PROGRAM") or ROOT / "target/debug/hermes-gate")
+GATE = ROOT / "target/debug/hermes-gate"
 PATIENCE = 90
 
 

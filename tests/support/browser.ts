@@ -39,13 +39,8 @@ export function webview(page: Page, selector: string): Promise<FrameLocator> {
     const names = await page.locator("iframe.webview").evaluateAll((all) => all.map((one) => one.getAttribute("name")));
     for (const name of names) {
       const frame = page.frameLocator(`iframe.webview[name="${name ?? ""}"]`).frameLocator("#active-frame");
-      if (
-        (await frame
-          .locator(selector)
-          .count()
-          .catch(() => 0)) > 0
-      )
-        return frame;
+      const matches = frame.locator(selector).count();
+      if ((await matches.catch(() => 0)) > 0) return frame;
     }
     return undefined;
   });

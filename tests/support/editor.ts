@@ -1,6 +1,6 @@
 // The packaged extension in code-server, driven through Chromium.
 
-import { expect, type Browser, type BrowserContext, type Page } from "@playwright/test";
+import { expect, type Browser, type BrowserContext, type FrameLocator, type Page } from "@playwright/test";
 import * as fs from "node:fs";
 import { basename, join } from "node:path";
 import { makeProfile, serve, type CodeServer } from "../../extension/scripts/code-server";
@@ -17,17 +17,14 @@ export interface EditorSetup {
   readonly trust?: boolean;
   /** Serves the editor as a shared one is: behind a password, with its port proxy on. */
   readonly password?: boolean;
-  /** Opens these folders of the world's workspace as the roots of a multi-root workspace. */
-  readonly roots?: readonly string[];
   /** Another VSIX than ours, after `install`. */
   readonly vsix?: string;
 }
 
 const THEMES = {
-  light: ["Light Modern", "vs"],
-  dark: ["Dark Modern", "vs-dark"],
-  contrast: ["Default High Contrast", "hc-black"],
-  contrastLight: ["Default High Contrast Light", "hc-light"],
+  light: ["Light Modern", "vscode-light"],
+  dark: ["Dark Modern", "vscode-dark"],
+  contrast: ["Default High Contrast", "vscode-high-contrast"],
 } as const;
 
 const TEST_SETTINGS = {
@@ -68,15 +65,7 @@ export class Editor {
     fs.cpSync(join(template, "extensions"), join(profile, "extensions"), { recursive: true });
     merge(world, settingsFile(world, "Machine"), setup.settings ?? {});
 
-    let query = new URLSearchParams({ folder: world.workspace });
-    if (setup.roots) {
-      const file = world.path("~/project.code-workspace");
-      const folders = setup.roots.map((root) => ({ path: world.path(root) }));
-      for (const { path } of folders) fs.mkdirSync(path, { recursive: true });
-      world.write(file, JSON.stringify({ folders }));
-      query = new URLSearchParams({ workspace: file });
-    }
-
+    const query = new URLSearchParams({ folder: world.workspace });
     const flags = [`--builtin-extensions-dir=${join(template, "builtin")}`];
     if (!setup.password) flags.push("--auth=none", "--disable-proxy");
     const env = { ...world.env, ...(setup.password && { PASSWORD }) };
@@ -102,9 +91,17 @@ export class Editor {
     return join(folder, entry?.name ?? "");
   }
 
-  /** The editor's data folder, with the extensions' storage under `User`. */
-  get dataFolder(): string {
+  private get dataFolder(): string {
     return join(profileOf(this.world), "data");
+  }
+
+  /** The journal of the chat that holds `text`. */
+  journal(text: string): string {
+    const storage = join(this.dataFolder, "User", "globalStorage");
+    const files = fs.readdirSync(storage, { recursive: true, encoding: "utf8" }).map((name) => join(storage, name));
+    const journal = files.find((file) => /chats.[^/]+\.jsonl$/.test(file) && fs.readFileSync(file).includes(text));
+    if (!journal) throw new Error(`No journal holds "${text}"`);
+    return journal;
   }
 
   /** Edits the user's settings.json while the editor runs. `undefined` removes a setting. */
@@ -123,36 +120,27 @@ export class Editor {
     return Object.assign({}, ...scopes) as Settings;
   }
 
-  /** Runs a command from the palette. */
-  async command(title: string, page = this.page): Promise<void> {
-    const input = page.locator(".quick-input-box input");
-    const row = page
-      .locator(".quick-input-list .monaco-list-row")
-      .filter({ has: page.getByText(title, { exact: true }) });
-    // The palette closes when a view takes the focus, and lists an extension's commands only once it is known.
-    await expect(async () => {
-      if (!(await input.isVisible())) await page.locator(".command-center-center").click({ timeout: 5000 });
-      await input.fill(`>${title}`, { timeout: 5000 });
-      await row.first().click({ timeout: 5000 });
-    }).toPass({ timeout: 60_000 });
+  command(title: string): Promise<void> {
+    return runCommand(this.page, title);
   }
 
   /** Reloads the window as a user does, which lets the extension shut down. */
-  async reload(page = this.page): Promise<void> {
-    await Promise.all([page.waitForEvent("load"), this.command("Developer: Reload Window", page)]);
-    await ready(page);
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+    await ready(this.page);
   }
 
-  async theme(name: keyof typeof THEMES): Promise<void> {
-    const [theme, className] = THEMES[name];
+  /** Waits until the theme has reached `webview`, which is a moment after the window. */
+  async theme(name: keyof typeof THEMES, webview: FrameLocator): Promise<void> {
+    const [theme, kind] = THEMES[name];
     this.set({ "workbench.colorTheme": theme });
-    await this.page.locator(`.monaco-workbench.${className}`).waitFor();
+    await expect(webview.locator("body")).toHaveAttribute("data-vscode-theme-kind", kind);
   }
 
-  /** Opens another window, on the same workspace unless `folder` names another. */
-  async newWindow(folder?: string): Promise<Page> {
+  /** Opens another window on the same workspace. */
+  async newWindow(): Promise<Page> {
     const page = await this.context.newPage();
-    await page.goto(folder ? `${this.server.url}?${new URLSearchParams({ folder }).toString()}` : this.address);
+    await page.goto(this.address);
     await ready(page);
     return page;
   }
@@ -189,6 +177,20 @@ export class Editor {
     if (this.server.process.pid) killFamily(this.server.process.pid);
     await this.context.close();
   }
+}
+
+/** Runs a command from the palette. */
+export async function runCommand(page: Page, title: string): Promise<void> {
+  const input = page.locator(".quick-input-box input");
+  const row = page
+    .locator(".quick-input-list .monaco-list-row")
+    .filter({ has: page.getByText(title, { exact: true }) });
+  // The palette closes when a view takes the focus, and lists an extension's commands only once it is known.
+  await expect(async () => {
+    if (!(await input.isVisible())) await page.locator(".command-center-center").click({ timeout: 5000 });
+    await input.fill(`>${title}`, { timeout: 5000 });
+    await row.first().click({ timeout: 5000 });
+  }).toPass({ timeout: 60_000 });
 }
 
 /** The activity bar shows an extension's icon once the window has its extensions. */

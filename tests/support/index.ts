@@ -10,12 +10,13 @@ import { World, type WorldSetup } from "./world";
 
 export { expect } from "@playwright/test";
 export { accessibilityViolations, webview } from "./browser";
+export { runCommand } from "./editor";
 export { until } from "./net";
-export { startNtfy, type Notification, type Phone } from "./ntfy";
-export { call, delegate, terminal, type Call, type Step } from "./script";
-export type { Editor, Model, Ntfy, World };
+export { Ntfy, type Phone } from "./ntfy";
+export { call, delegate, hold, terminal, write, type Call } from "./script";
+export type { Editor, Model, World };
 
-export type Setup = WorldSetup & EditorSetup;
+type Setup = WorldSetup & EditorSetup;
 
 /** The parts that tests share. The editor and ntfy start when a test first names them. */
 interface Stage {

@@ -97,12 +97,7 @@ export class Model {
     this.requests.push(request);
     const reply = request.tools?.length ? this.nextReply(request.messages) : this.asideReply(request.messages);
     await reply.after;
-    if (reply.status) {
-      sendJson(response, reply.status, { error: { message: reply.text ?? "Scripted failure" } });
-      return;
-    }
     if (request.stream) return stream(response, request.model, reply);
-    if (reply.delayMs) await sleep(reply.delayMs);
     const message = { role: "assistant", content: reply.text ?? "", tool_calls: toolCalls(reply) };
     const choices = [{ index: 0, message, finish_reason: finishReason(reply) }];
     sendJson(response, 200, { id: "scripted", object: "chat.completion", model: request.model, choices, usage: USAGE });

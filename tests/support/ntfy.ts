@@ -10,25 +10,13 @@ import { pipeline } from "node:stream";
 import { condaPrograms } from "../../extension/scripts/paths";
 import { listen, until } from "./net";
 
-export interface Notification {
-  readonly id: string;
+interface Notification {
   readonly event: "message" | "message_clear" | "message_delete";
   readonly sequence_id?: string;
-  readonly title?: string;
   readonly message?: string;
   readonly priority?: number;
-  readonly tags?: string[];
   readonly actions?: { label: string; url: string; method?: string; headers?: Record<string, string>; body?: string }[];
 }
-
-export interface NtfySetup {
-  /** Turns on access control as docs/phone.md sets it up, for this topic and its reply topic. */
-  readonly topic?: string;
-  /** More keys for the server's configuration file. */
-  readonly config?: Record<string, unknown>;
-}
-
-export const startNtfy = (setup?: NtfySetup): Promise<Ntfy> => Ntfy.start(setup);
 
 export class Ntfy {
   /** The address for the gate: a relay in front of the server, which `cut` can break. */
@@ -49,7 +37,8 @@ export class Ntfy {
     });
   });
 
-  static async start({ topic, config }: NtfySetup = {}): Promise<Ntfy> {
+  /** A `topic` turns on access control as docs/phone.md sets it up, for it and its reply topic. */
+  static async start(topic?: string): Promise<Ntfy> {
     const ntfy = new Ntfy();
     ntfy.url = `http://127.0.0.1:${await listen(ntfy.relay)}`;
     const probe = createServer();
@@ -60,7 +49,7 @@ export class Ntfy {
     const file = join(ntfy.folder, "server.yml");
     const access = topic && { "auth-file": join(ntfy.folder, "users.db"), "auth-default-access": "deny-all" };
     const limits = { "keepalive-interval": "5s", "visitor-request-limit-exempt-hosts": "127.0.0.1" };
-    writeFileSync(file, JSON.stringify({ "listen-http": address, ...limits, ...access, ...config }));
+    writeFileSync(file, JSON.stringify({ "listen-http": address, ...limits, ...access }));
     const program = join(condaPrograms("ntfy"), "ntfy");
     const env = { HOME: ntfy.folder, NTFY_CONFIG_FILE: file, NTFY_PASSWORD: "only-for-this-test" };
     ntfy.server = spawn(program, ["serve"], { env, stdio: "ignore" });
@@ -123,20 +112,26 @@ export class Phone {
   }
 
   /** Waits for the first notification that this phone has not returned yet. */
-  async next(timeout?: number): Promise<Notification> {
+  async next(): Promise<Notification> {
     const unseen = async () => (await this.events()).filter(({ event }) => event === "message")[this.seen];
-    const notification = await until("a notification", unseen, timeout);
+    const notification = await until("a notification", unseen);
     this.seen += 1;
     return notification;
   }
 
-  /** Sends a button's own request as the apps do, without the user's login. Returns the HTTP status. */
-  async tap(notification: Notification, label: string): Promise<number> {
+  async waitForDelete({ sequence_id }: Notification): Promise<void> {
+    const isIt = (other: Notification) => other.event === "message_delete" && other.sequence_id === sequence_id;
+    await until("the notification to be deleted", async () => (await this.events()).find(isIt));
+  }
+
+  /** Sends a button's own request as the apps do, without the user's login. */
+  async tap(notification: Notification, label: string): Promise<void> {
     const action = notification.actions?.find((action) => action.label === label);
     if (!action) throw new Error(`No button "${label}" in ${JSON.stringify(notification)}`);
     const { method = "POST", headers, body } = action;
     const url = action.url.replace(this.ntfy.url, this.ntfy.direct);
     if (!url.startsWith(`${this.ntfy.direct}/`)) throw new Error(`The button leads to another server: ${url}`);
-    return (await fetch(url, { method, headers, body })).status;
+    const response = await fetch(url, { method, headers, body });
+    if (!response.ok) throw new Error(`ntfy answered ${response.status} to a tap`);
   }
 }

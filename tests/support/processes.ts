@@ -2,7 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 
-export interface Process {
+interface Process {
   readonly pid: number;
   readonly parent: number;
   readonly command: string;

@@ -16,8 +16,6 @@ export interface Reply {
   readonly delayMs?: number;
   /** Holds the reply back until this settles. */
   readonly after?: Promise<unknown>;
-  /** Fails the request with this HTTP status instead. */
-  readonly status?: number;
 }
 
 /** One reply of the model. A function gets the results of the turn's calls so far. */
@@ -25,8 +23,16 @@ export type Step = string | Call | Call[] | Reply | ((results: string[]) => Step
 
 export const call = (tool: string, args: Call["args"] = {}): Call => ({ tool, args });
 export const terminal = (command: string): Call => call("terminal", { command });
+export const write = (path: string, content = "new\n"): Call => call("write_file", { path, content });
 /** Starts a sub-agent, which follows the script whose key is in `goal`. */
 export const delegate = (goal: string, args: Call["args"] = {}): Call => call("delegate_task", { goal, ...args });
+
+/** A reply's `after`, and the function that lets the reply go. */
+export function hold(): { after: Promise<void>; release: () => void } {
+  let release = (): void => undefined;
+  const after = new Promise<void>((resolve) => (release = resolve));
+  return { after, release };
+}
 
 export function toReply(step: Step, results: string[]): Reply {
   if (typeof step === "function") return toReply(step(results), results);

@@ -1,11 +1,10 @@
-// The scripted model, worlds and ntfy servers for tests in another language: `node --import tsx tests/support/serve.ts`.
+// The scripted model and worlds for tests in another language: `node --import tsx tests/support/serve.ts`.
 // It prints its address, serves `POST /<action>` with JSON both ways, and removes all that it made when stdin closes.
 
 import { createServer, type IncomingMessage } from "node:http";
 import { json, text } from "node:stream/consumers";
 import { Model } from "./model";
 import { listen } from "./net";
-import { Ntfy, type NtfySetup } from "./ntfy";
 import type { Step } from "./script";
 import { World, type WorldSetup } from "./world";
 
@@ -21,13 +20,8 @@ const actions: Record<string, (body: never) => unknown> = {
   world: async (setup: WorldSetup) => {
     const world = await World.create(model.url, setup);
     made.push(world);
-    const { root, home, workspace, hermesHome, origin, bin, env } = world;
-    return { root, home, workspace, hermesHome, origin, bin, env, model: model.url };
-  },
-  ntfy: async (setup: NtfySetup) => {
-    const ntfy = await Ntfy.start(setup);
-    made.push(ntfy);
-    return { url: ntfy.url, token: ntfy.token };
+    const { root, workspace, hermesHome, env } = world;
+    return { root, workspace, hermesHome, env };
   },
 };
 

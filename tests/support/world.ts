@@ -109,7 +109,7 @@ export class World {
     return path.startsWith("~/") ? join(this.home, path.slice(2)) : resolve(this.workspace, path);
   }
 
-  write(path: string, content: string | Uint8Array): void {
+  write(path: string, content: string): void {
     fs.mkdirSync(dirname(this.path(path)), { recursive: true });
     fs.writeFileSync(this.path(path), content);
   }

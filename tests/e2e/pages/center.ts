@@ -1,11 +1,11 @@
 // The Control Center, as a user sees it.
 
 import { expect, type FrameLocator, type Locator, type Page } from "@playwright/test";
-import { type Editor, webview } from "../../support";
+import { type Editor, runCommand, webview } from "../../support";
 
 export const SECTIONS = ["Permissions", "Suggestions", "Task", "Activity", "Phone", "Hermes"] as const;
-export type SectionName = (typeof SECTIONS)[number];
-export type ModeName = "Manual" | "Task" | "Auto-approve" | "YOLO" | "Deny all";
+type SectionName = (typeof SECTIONS)[number];
+type ModeName = "Manual" | "Task" | "Auto-approve" | "YOLO" | "Deny all";
 
 export class Center {
   private constructor(
@@ -13,16 +13,8 @@ export class Center {
     readonly frame: FrameLocator,
   ) {}
 
-  /** Runs `Hermes: Open Control Center`. */
   static async open(page: Page, section?: SectionName): Promise<Center> {
-    const command = "Hermes: Open Control Center";
-    const row = page.locator(".quick-input-list .monaco-list-row", { hasText: command });
-    // The palette closes when a view takes the focus.
-    await expect(async () => {
-      await page.keyboard.press("F1");
-      await page.locator(".quick-input-box input").fill(`>${command}`, { timeout: 5000 });
-      await row.first().click({ timeout: 5000 });
-    }).toPass();
+    await runCommand(page, "Hermes: Open Control Center");
     const center = await Center.find(page);
     if (section) await center.go(section);
     return center;
@@ -64,11 +56,10 @@ export class Center {
     return this.group("Saved rules").getByRole("listitem").filter({ hasText: text });
   }
 
-  async addRule(verdict: "Allow" | "Ask" | "Deny", text: string, where = "This workspace"): Promise<void> {
+  async addRule(verdict: "Allow" | "Ask" | "Deny", text: string): Promise<void> {
     await this.button("Add a rule").click();
     await this.frame.getByLabel("Verdict").selectOption(verdict);
     await this.frame.getByLabel("What the rule covers").fill(text);
-    await this.frame.getByLabel("Where").selectOption(where);
     await this.button("Save").click();
   }
 

@@ -71,10 +71,9 @@ export class Chat {
     await label.first().click();
   }
 
-  async answer(text: Text, answer: Answer, { note, exact }: { note?: string; exact?: boolean } = {}): Promise<void> {
+  async answer(text: Text, answer: Answer, { note }: { note?: string } = {}): Promise<void> {
     const item = await this.card(text).first().getAttribute("data-card", { timeout: 60_000 });
     const card = this.frame.locator(`[data-card="${item ?? ""}"]`);
-    if (exact) await card.getByRole("checkbox").check();
     if (note) {
       await card.getByRole("button", { name: "Add a note" }).click();
       await card.getByRole("textbox").fill(note);
@@ -103,12 +102,6 @@ export class Chat {
       },
       { name, type, base64 },
     );
-  }
-
-  /** A theme reaches the page a moment after the window. */
-  async hasTheme(theme: "light" | "dark" | "contrast"): Promise<void> {
-    const kind = `vscode-${theme === "contrast" ? "high-contrast" : theme}`;
-    await expect(this.frame.locator("body")).toHaveAttribute("data-vscode-theme-kind", kind);
   }
 
   button(name: Text): Locator {
