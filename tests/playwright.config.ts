@@ -8,7 +8,8 @@ export default defineConfig({
   globalSetup: "./support/install.ts",
   forbidOnly: !!process.env.CI,
   workers: 2,
-  reporter: "list",
+  retries: process.env.CI ? 1 : 0,
+  reporter: [["list"], ["./no-second-chance.ts"]],
   // Far above the usual times, so that a slow machine is no failure.
   timeout: 180_000,
   expect: { timeout: 45_000 },

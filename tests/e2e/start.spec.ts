@@ -59,6 +59,11 @@ test("with no model, npm start serves a demo behind a password, and leaves nothi
     await expect
       .poll(() => started.flatMap(family).filter(({ command }) => !command.includes("<defunct>")))
       .toEqual([]);
+  } catch (error) {
+    for (const frame of context.pages().flatMap((page) => page.frames())) {
+      console.log(await frame.locator("main").allInnerTexts());
+    }
+    throw error;
   } finally {
     if (start.exitCode === null) killFamily(start.pid);
     await context.close();
