@@ -138,6 +138,10 @@ impl Walker<'_> {
                     Language::Code(dialect) if is_own => {
                         code::follow(self, dialect, text, arguments, Strictness::Script)
                     }
+                    Language::Other if is_own && self.names_a_home_path(text) => self.unknown(format!(
+                        "`{}` names a place outside the workspace, in a language that the gate doesn't read",
+                        brief(&name.text)
+                    )),
                     Language::Code(_) | Language::Other => {}
                     shell => {
                         let parameters: Vec<_> = [name].into_iter().chain(arguments).map(Value::borrowed).collect();
@@ -157,6 +161,15 @@ impl Walker<'_> {
             _ => self.unseen(content, &brief(&name.text)),
         }
         false
+    }
+
+    fn names_a_home_path(&self, code: &str) -> bool {
+        let home = &self.context.layout.home;
+        let is_home = |text: &str| {
+            text.starts_with("~/")
+                || AbsPath::new(text).is_some_and(|path| path.is_within(home) && self.zone(&path) == Zone::Outside)
+        };
+        code.split(['"', '\'']).skip(1).any(is_home)
     }
 
     /// Notes why the code in the file `name`, which holds `content`, can't be followed.

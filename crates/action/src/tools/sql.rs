@@ -6,7 +6,7 @@ use crate::{Class, Effect, Target};
 
 const READS: &str = "select with show explain describe desc values table begin start commit rollback end use";
 /// Words and functions by which a statement reaches past its database.
-const ESCAPES: &str = "copy program outfile dumpfile load load_file load_extension attach do call exec execute dblink \
+const ESCAPES: &str = "copy program outfile dumpfile load load_file load_extension attach call exec execute dblink \
     dblink_exec lo_import lo_export pg_read_file pg_read_binary_file pg_terminate_backend readfile writefile xp_cmdshell";
 
 /// The worst that the statements in `sql` do, with the tables that they change.
@@ -25,7 +25,7 @@ pub(crate) fn act(sql: &str) -> Effect {
             (Class::PermissionChange, "grant", "changes who has access to a database")
         } else if has("drop truncate") || has("delete") && first != "create" {
             (Class::Delete, "delete", "deletes from a database")
-        } else if has(ESCAPES) && !has("conflict") {
+        } else if has(ESCAPES) || has("do") && !has("conflict") {
             return Effect::Unknown("the SQL runs other code or uses files".into());
         } else if has("insert update merge into create alter setval") || listed("replace vacuum reindex analyze", first)
         {

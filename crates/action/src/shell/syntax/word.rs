@@ -205,6 +205,8 @@ impl Walker<'_> {
     /// Adds the value of the substitution, sum or parameter at `span`.
     pub(super) fn expansion(&mut self, span: Span, source: &str, quoting: Quoting, draft: &mut Draft) -> Option<()> {
         let written = text_at(span, source)?;
+        // A tilde before an expansion is plain text, even if that gives nothing.
+        draft.text.extend(draft.text.ends_with(TILDE).then_some(QUOTED));
         let between = |open, close| written.strip_prefix(open)?.strip_suffix(close);
         let values = if let Some(sum) = between("$((", "))").or(between("$[", "]")) {
             // `$((a) | (b))` is a command in parentheses, and no sum.
