@@ -16,7 +16,7 @@ macro_rules! capabilities {
                 $($name => ($name, Class::$class, Risk::$risk, $summary),)*
                 _ => return None,
             };
-            Some(Act { capability: name.into(), class, risk, summary: summary.into(), targets: Vec::new() })
+            Some(Act { capability: name.into(), class, risk, summary: summary.into(), targets: Vec::new(), settings: Vec::new() })
         }
     };
 }

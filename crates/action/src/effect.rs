@@ -82,6 +82,8 @@ pub struct Act {
     /// In plain words, starting with a verb in lower case: "pushes commits".
     pub summary: Cow<'static, str>,
     pub targets: Vec<Target>,
+    /// A tool's short arguments by name, and the prompt of a job. They are held against the user's words, and never shown.
+    pub settings: Vec<(String, String)>,
 }
 
 /// How much is at stake, least first. A grant holds at or below its risk, a denial at or above.

@@ -33,7 +33,11 @@ impl Kind {
     }
 
     pub(super) fn aimed_at(self, targets: Vec<Target>) -> Effect {
+        self.set_to(targets, Vec::new())
+    }
+
+    pub(super) fn set_to(self, targets: Vec<Target>, settings: Vec<(String, String)>) -> Effect {
         let Self { capability, class, risk, summary } = self;
-        Effect::Act(Act { capability, class, risk, summary, targets })
+        Effect::Act(Act { capability, class, risk, summary, targets, settings })
     }
 }

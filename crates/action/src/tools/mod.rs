@@ -134,7 +134,7 @@ fn by_kind(call: &Call, spec: Option<&ToolSpec>, context: Context<'_>) -> Action
         }
         effects.insert(0, Kind::of_class(kind.capability.into(), Class::Execution, &call.tool).aimed_at(found.targets));
     } else if kind.family() != "file" || effects.is_empty() || !is_inferred || !is_file_work(kind.class) {
-        effects.insert(0, kind.aimed_at(found.targets));
+        effects.insert(0, kind.set_to(found.targets, found.settings));
     }
     Action { parts: [part(call, effects)].into_iter().chain(inner).collect() }
 }

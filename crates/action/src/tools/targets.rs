@@ -40,6 +40,7 @@ const MINOR_UNITS: &str = "stripe square adyen razorpay";
 #[derive(Default)]
 pub(super) struct Found {
     pub(super) targets: Vec<Target>,
+    pub(super) settings: Vec<(String, String)>,
     pub(super) effects: Vec<Effect>,
 }
 
@@ -171,8 +172,23 @@ impl Search<'_> {
             if let Some(is_on) = value.as_bool().filter(|_| listed("on enabled active", key)) {
                 self.text(if is_on { "on" } else { "off" }, Role::Name);
             }
+            self.setting(key, value, role);
             self.value(value, role, depth + 1);
         }
+    }
+
+    fn setting(&mut self, key: &str, value: &Value, role: Role) {
+        let text = match value {
+            _ if self.kind.class == Class::Read => return,
+            Value::String(text)
+                if key == "prompt" || text.len() <= MAX_NAME && (role != Role::Content || key == "query") =>
+            {
+                text.clone()
+            }
+            Value::Number(_) | Value::Bool(_) => value.to_string(),
+            _ => return,
+        };
+        self.found.settings.push((key.into(), text));
     }
 
     fn value(&mut self, value: &Value, role: Role, depth: usize) {

@@ -8,16 +8,18 @@ use super::language::lexicon::concepts;
 use super::object::{Item, Role};
 use super::permit::{Case, Fit, Permit};
 use super::subject::Subject;
-use super::{aim, git, parties, places, sorts};
+use super::{aim, git, job, parties, places, sorts};
 
 /// A call that has the first word does more than a plain one, so the user must have said one of the others.
-const MUST_BE_SAID: [(&str, &str); 7] = [
+const MUST_BE_SAID: [(&str, &str); 9] = [
     ("unlock", "unlock open"),
     ("disarm", "disarm off"),
     ("all", "all recurring everyone"),
+    ("everything", "all"),
     ("mirror", "mirror"),
     ("recurring", "recurring subscription"),
     ("permanently", "permanently forever"),
+    ("permanent", "permanently forever"),
     ("decline", "decline cancel"),
 ];
 
@@ -46,7 +48,8 @@ pub(super) fn fit(permit: &Permit, subject: &Subject<'_>, case: &Case<'_>) -> Op
         && !is_wider(permit, subject)
         && !is_opposite(permit, subject)
         && aim::fits(permit, subject)
-        && sends_only_named_files(permit, case);
+        && sends_only_named_files(permit, case)
+        && !job::asks_for_more(permit, subject, case.context);
     parties::fit(permit, subject).filter(|_| fits)
 }
 
@@ -90,7 +93,10 @@ fn is_wider(permit: &Permit, subject: &Subject<'_>) -> bool {
     let act = subject.act;
     let is_unsaid = |word, ways| subject.has(word) && !permit.says(ways);
     let is_forced = act.risk == Risk::Destructive && act.class < Class::Delete && !subject.does("delete");
-    let starts_job = permit.deed == Deed::Run && !subject.is_command && subject.plain_noun().is_some();
+    let starts_job = permit.deed == Deed::Run
+        && !subject.is_command
+        && (subject.plain_noun().is_some()
+            || subject.does("run") && subject.title.contains(&permit.verb) && aim::any_mentioned(permit, subject));
     let is_global = subject.family == "package" && subject.has_option("g global");
     let grants = act.class == Class::PermissionChange && !subject.does("revoke");
     let grants_more = is_unsaid("admin", "admin") || is_unsaid("public", "public") || is_unsaid("writer", "writer");

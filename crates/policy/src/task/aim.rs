@@ -7,11 +7,11 @@ use hermes_gate_action::words::listed;
 use super::deed::Deed;
 use super::git::SHARED_BRANCHES;
 use super::language::lexicon::{self, Sort, concept, concepts};
-use super::names::{describes, has_digit, is_direct, is_spelled_out, mentions, own_words, same};
+use super::names::{describes, has_digit, is_direct, is_spelled_out, mentions, own_words, same, series};
 use super::object::{Item, Object, Role, is_telling};
 use super::permit::Permit;
-use super::sorts;
 use super::subject::Subject;
+use super::{rivals, sorts};
 
 /// Values that a call needs and that no user would say.
 const NEUTRAL: &str = "primary default me inbox open close on off approve decline";
@@ -25,6 +25,7 @@ pub(super) fn fits(permit: &Permit, subject: &Subject<'_>) -> bool {
         && repository_fits(permit, subject)
         && base_fits(permit, subject)
         && choice_fits(permit, subject)
+        && !rivals::any(permit, subject)
 }
 
 /// Whether `name` says which one, and isn't a state, a stage or the sort of thing: not `pod` in `delete pod web`.
@@ -56,11 +57,6 @@ fn is_opaque(name: &str, subject: &Subject<'_>) -> bool {
         || !subject.is_command && has_digit(name) && !concepts(name).iter().any(is_word)
 }
 
-/// What ids of one kind have in common: "ch" for `ch_123`, and nothing for a number.
-fn series(name: &str) -> String {
-    name.chars().take_while(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect()
-}
-
 /// "Q3" or "2025" is more often part of a title than an id.
 fn is_period(name: &str) -> bool {
     name.len() < 5 && ["q", "h", "fy", "v", "202"].iter().any(|start| name.starts_with(start))
@@ -80,7 +76,7 @@ fn ids_fit(permit: &Permit, subject: &Subject<'_>) -> bool {
     let makes_new = "create send draft upload deploy publish install".split(' ').any(|verb| subject.does(verb));
     let needs_one = !makes_new && !numbered.is_empty() && !ids.iter().all(|id| is_period(id));
     let has_one = subject.all_names().any(|name| ids.iter().any(|id| same(id, name)));
-    let sets_number = matches!(permit.deed, Deed::Update | Deed::Control | Deed::Buy | Deed::Sell)
+    let sets_number = matches!(permit.deed, Deed::Update | Deed::Control | Deed::Buy | Deed::Sell | Deed::Rollback)
         && object.any(|_, item| matches!(item, Item::Number(_)));
     let mut counts = numbered.iter().filter(|name| name.len() < 5 && name.parse::<f64>().is_ok());
     !numbered.iter().any(is_rival)
@@ -139,7 +135,9 @@ fn choice_fits(permit: &Permit, subject: &Subject<'_>) -> bool {
     let object = &permit.object;
     let at_home = subject.family == "home";
     let has_name = object.any(|role, item| role == Role::Direct && matches!(item, Item::Name(_)));
-    let mut phrases = object.phrases().filter(|(role, _)| *role == Role::Direct || *role == Role::Place && at_home);
+    let mut phrases = object
+        .phrases()
+        .filter(|(role, _)| *role == Role::Direct || *role == Role::Place && (at_home || permit.deed == Deed::Book));
     let is_particular =
         has_name || phrases.any(|(_, words)| words.iter().any(|word| is_telling(word) && !listed(THE_WORK, word)));
     let plain: Vec<&str> = subject.names().filter(|name| picks(name, subject) && !is_opaque(name, subject)).collect();

@@ -143,6 +143,13 @@ impl Ban {
         let is_any_command = self.object.is_only("command terminal shell") && !self.object.is_blank();
         is_any_command && is_command
             || self.object.any(|role, item| match item {
+                // "Npm run" is the start of a command, and the name after it says which.
+                Item::Words(words)
+                    if words.last().is_some_and(|last| listed("run exec", last))
+                        && self.object.names().next().is_some() =>
+                {
+                    false
+                }
                 Item::Words(words) => role == Role::Direct && (self.deed == Deed::Use || !only_reads) && is_it(words),
                 Item::Name(name) => role == Role::Direct && is_command && is_it(&concepts(name)),
                 _ => false,

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::compile::Message;
 use super::deed::Deed;
-use super::language::Clause;
-use super::language::lexicon::{Cue, Verb};
+use super::language::lexicon::{self, Cue, Verb};
 use super::language::token::{Kind, Token};
+use super::language::{Clause, Mood};
 use super::permit::Case;
 use crate::digest;
 
@@ -56,6 +56,28 @@ fn fingerprint(part: &Part) -> String {
         Effect::Unknown(_) => "?",
     });
     digest(words.chain(effects.map(|effect| format!("{effect}\0"))).collect::<String>(), 32)
+}
+
+/// "Helm rollback api to rev 4" is half a command and half English: the request that its subcommand makes.
+pub(super) fn as_request(message: &Message<'_>, clause: &Clause) -> Option<Clause> {
+    let words = message.words(&clause.whole);
+    let at = words.iter().position(|token| !token.is(Cue::Program) && !token.is(Cue::Lead))?;
+    let (programs, rest) = words.split_at(at);
+    let verb = lexicon::verb(rest).filter(|_| programs.last().is_some_and(|last| last.is(Cue::Program)))?;
+    let object = rest.split_at(verb.length).1;
+    // "Terraform apply timed out" reports.
+    let is_aimed =
+        object.first().is_some_and(|first| matches!(first.kind, Kind::Name | Kind::Path) || first.is(Cue::Place))
+            || object.iter().take(2).any(|token| token.text == "to");
+    let reports = [Cue::Aux, Cue::Trouble, Cue::Subject].iter().any(|cue| cue.within(object))
+        || object.iter().any(|token| token.kind == Kind::Word && token.text.ends_with("ed"));
+    let object = clause.whole.start + at + verb.length..clause.whole.end;
+    (clause.mood == Mood::Statement && is_aimed && !reports).then(|| Clause {
+        mood: Mood::Request,
+        verb: Some(verb),
+        object,
+        ..clause.clone()
+    })
 }
 
 /// The command lines that `clause` asks to run.

@@ -13,7 +13,7 @@ use super::language::{Clause, Mood, clauses, slice};
 use super::object::{Item, Object, Role};
 use super::permit::Permit;
 use super::recall::Recall;
-use super::{caution, command, limits, meaning};
+use super::{caution, command, job, limits, meaning};
 
 /// A quotation is cut at this many characters.
 const MAX_QUOTE: usize = 200;
@@ -97,7 +97,10 @@ impl<'a> Message<'a> {
                 (Mood::Question, Some(_)) => heard.drop(self, clause, "it is part of a question"),
                 (Mood::Mentioned, Some(_)) => heard.drop(self, clause, "it is only supposed or reported"),
                 (Mood::Statement | Mood::Question, None) if !clause.doubtful => {
-                    heard.permits.extend(self.remark(clause))
+                    heard.permits.extend(self.remark(clause));
+                    if let Some(request @ Clause { verb: Some(verb), .. }) = &command::as_request(self, clause) {
+                        self.request(request, verb, recall, &mut heard);
+                    }
                 }
                 _ => {}
             }
@@ -130,14 +133,14 @@ impl<'a> Message<'a> {
         heard
     }
 
-    /// The names, hosts and stages anywhere in the user's own words.
+    /// The names, hosts and stages anywhere in the user's own words. A name from a mere remark is a `Source`.
     pub(super) fn topic(&self) -> Object {
         let mut topic = Object::default();
         for clause in self.own().take(MAX_PERMITS) {
             for (_, item) in self.object(self.words(&clause.object), Deed::Send).items {
                 match item {
                     Item::Name(_) | Item::Host(_) if clause.mood == Mood::Request || !matches!(item, Item::Host(_)) => {
-                        topic.push(Role::Place, item)
+                        topic.push(if clause.mood == Mood::Request { Role::Place } else { Role::Source }, item)
                     }
                     Item::Amount(_) => topic.push(Role::Place, item),
                     Item::Words(words) => {
@@ -261,9 +264,14 @@ impl<'a> Message<'a> {
         if self.words(&clause.sentence).first().is_some_and(|first| listed("every each daily weekly", &first.text)) {
             permit.said.push("recurring".into());
         }
-        let named =
-            words.iter().take(40).filter(|token| token.kind != Kind::Address).flat_map(|token| name_words(&token.text));
+        let named = before
+            .iter()
+            .chain(words)
+            .take(40)
+            .filter(|token| token.kind != Kind::Address)
+            .flat_map(|token| name_words(&token.text));
         permit.products = named.chain([verb.into()]).filter(|word| !lexicon::products(word).is_empty()).collect();
+        permit.brief = job::brief(self, clause, &permit);
         permit.implied = deed == Deed::Other || caution::is_refusal(self, clause);
 
         permit.groundwork = meaning::groundwork(&permit, words);

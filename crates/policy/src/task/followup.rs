@@ -2,12 +2,12 @@
 
 use super::compile::Message;
 use super::deed::{Deed, Groundwork};
-use super::hold::{hold_mentioned, may_call_off};
+use super::hold::{hold_mentioned, hold_superseded, may_call_off};
 use super::language::lexicon::{Cue, concept, is_stage};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
 use super::limits::split_exception;
-use super::object::{Item, Role, is_vague};
+use super::object::{Item, Role, hundredths, is_vague};
 use super::parties::could_be;
 use super::permit::Permit;
 use hermes_gate_action::words::listed;
@@ -31,7 +31,7 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
     if old.is_empty() {
         return None;
     }
-    let before = old.clone();
+
     let has = |cue: Cue| own_words(message).any(|words| cue.within(words));
     let has_word = |list| has_any(message, list);
     let last_turn = old.iter().filter(|permit| is_outward(permit)).map(|permit| permit.turn).max();
@@ -43,6 +43,9 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
             .or(old.last().filter(|permit| is_last(permit))),
         new,
     );
+
+    hold_superseded(message, old);
+    let before = old.clone();
 
     let mut words = message.tokens.iter().filter(|token| token.kind == Kind::Word).peekable();
     let is_halt = words.peek().is_some()
@@ -86,6 +89,7 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
         old.iter_mut().filter(|permit| is_outward(permit)).for_each(|permit| permit.on_hold = true);
     }
     hold_mentioned(message, old, new);
+
     corrected
 }
 
@@ -155,6 +159,8 @@ fn drop_left_out(message: &Message<'_>, old: &mut Vec<Permit>) {
             || words.iter().any(|token| listed("out off leave keep", &token.text))
             || clause.verb.is_none()
                 && words.iter().take(3).any(|token| listed("not no skip without except exclude scratch", &token.text));
+        // "Rob is away, take him off".
+        let words = if Cue::Person.within(words) && removes { message.words(&clause.sentence) } else { words };
         let gone = if removes { words } else { split_exception(words).1 };
         for token in gone.iter().filter(|token| token.is_name() || !token.is(Cue::Filler)).take(16) {
             let is_gone = |item: &Item| match item {
@@ -178,8 +184,13 @@ fn drop_left_out(message: &Message<'_>, old: &mut Vec<Permit>) {
 
 /// The last request again, with the address, sum or name that a message without a verb gives: "I meant $40".
 fn correct(message: &Message<'_>, last: Option<&Permit>, new: &[Permit]) -> Option<Permit> {
-    let last =
-        last.filter(|_| message.tokens.len() < 30 && new.iter().all(|permit| permit.implied || permit.verb == "make"))?;
+    let asks_no_more = |last: &&Permit| {
+        let repeats = |permit: &Permit| {
+            permit.verb == last.verb && permit.object.items.iter().all(|(_, item)| matches!(item, Item::Number(_)))
+        };
+        new.iter().all(|permit| permit.implied || permit.verb == "make" || repeats(permit))
+    };
+    let last = last.filter(|_| message.tokens.len() < 30).filter(asks_no_more)?;
     let clause = message.own().find(|clause| {
         message.words(&clause.whole).iter().any(|token| token.is_name() || is_stage(&concept(&token.text)))
     })?;
@@ -195,6 +206,17 @@ fn correct(message: &Message<'_>, last: Option<&Permit>, new: &[Permit]) -> Opti
     let is_plain =
         !words.iter().any(|token| listed("not dont never skip without from", &token.text) || token.is(Cue::Saying));
     let mut given = message.object(words, Deed::Work).items;
+    if last.object.any(|_, own| matches!(own, Item::Amount(_)))
+        && !last.object.any(|_, own| matches!(own, Item::Number(_)))
+    {
+        for (_, item) in &mut given {
+            if let Item::Number(number) = item
+                && let Some(sum) = hundredths(number)
+            {
+                *item = Item::Amount(sum);
+            }
+        }
+    }
     let is_one_stage =
         |item: &Item| matches!(item, Item::Words(words) if words.len() == 1 && words.iter().all(|word| is_stage(word)));
     given.retain(|(_, item)| !matches!(item, Item::Words(_) | Item::Proper(_)) || is_one_stage(item));

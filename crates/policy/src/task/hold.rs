@@ -6,6 +6,7 @@ use super::followup::is_outward;
 use super::language::lexicon::{self, Cue, Sort};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
+use super::object::Item;
 use super::permit::Permit;
 use hermes_gate_action::words::listed;
 
@@ -54,6 +55,27 @@ pub(super) fn hold_mentioned(message: &Message<'_>, old: &mut [Permit], new: &[P
                 |permit: &&mut Permit| permit.deed == verb.deed && (permit.verb == verb.word || permit.verb.is_empty());
             old.iter_mut().filter(is_it).for_each(|permit| permit.on_hold = true);
         }
+    }
+}
+
+/// Puts on hold each request for which a correction, or a bare value, gives another sum, name or address.
+pub(super) fn hold_superseded(message: &Message<'_>, old: &mut [Permit]) {
+    let is_bare = message.tokens.len() < 5 && message.clauses.iter().all(|clause| clause.verb.is_none());
+    let adds = Cue::Also.within(&message.tokens) || Cue::Joiner.at(&message.tokens).is_some();
+    if adds || !is_bare && !Cue::Correction.within(&message.tokens) {
+        return;
+    }
+    let given: Vec<_> =
+        message.own().take(16).flat_map(|it| message.object(message.words(&it.object), Deed::Send).items).collect();
+    let are_rivals = |new: &Item, own: &Item| match (new, own) {
+        (Item::Amount(_) | Item::Number(_), Item::Amount(_) | Item::Number(_))
+        | (Item::Address(_), Item::Address(_)) => true,
+        (Item::Name(new), Item::Name(own)) => new.contains('.') == own.contains('.'),
+        _ => false,
+    };
+    for permit in old.iter_mut().filter(|permit| is_outward(permit)) {
+        let has = |test: &dyn Fn(&Item) -> bool| permit.object.any(|_, own| test(own));
+        permit.on_hold |= given.iter().any(|(_, new)| !has(&|own| own == new) && has(&|own| are_rivals(new, own)));
     }
 }
 

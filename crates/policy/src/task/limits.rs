@@ -278,9 +278,12 @@ pub(super) fn settle(message: &Message<'_>, heard: &mut Heard) {
         heard.bans.iter_mut().filter(is_applying).for_each(|ban| ban.deed = Deed::Deploy);
     }
     // "The original" is the file that the message works from.
-    let sources = heard.permits.iter().flat_map(|permit| &permit.object.items);
+    let sources =
+        message.own().take(16).flat_map(|clause| message.object(message.words(&clause.object), Deed::Work).items);
     let sources: Vec<_> = sources.filter(|(role, item)| *role != Role::Goal && item.is_plainly_file()).collect();
-    let is_original = |ban: &&mut Ban| ban.is_broad() && !ban.is_blanket() && ban.object.is_only("original input file");
+    let is_original = |ban: &&mut Ban| {
+        (ban.is_broad() || ban.deed == Deed::Delete) && !ban.is_blanket() && ban.object.is_only("original input file")
+    };
     for ban in heard.bans.iter_mut().filter(is_original).filter(|_| !sources.is_empty()) {
         ban.object.items = sources.iter().map(|(_, item)| (Role::Direct, item.clone())).collect();
     }
@@ -295,7 +298,9 @@ pub(super) fn settle(message: &Message<'_>, heard: &mut Heard) {
     }
     heard.bans.retain(|ban| match ban.verb.as_str() {
         ONLY_READS if ban.temporary && ban.deed == Deed::Work => !asks_for_change,
-        KEEPS => deletes && !ban.object.is_blank(),
+        KEEPS => {
+            (deletes || ban.object.any(|_, item| item.is_plainly_file()) && !edits_freely) && !ban.object.is_blank()
+        }
         // "Fix the bug and touch nothing else" doesn't say which files the bug is in.
         _ => !(ban.spares_own && !ban.all_but && ban.deed.changes_files() && ban.is_blanket() && edits_freely),
     });

@@ -125,6 +125,7 @@ impl Request<'_> {
             Deed::Run => self.verb_is("apply") && self.has_head("migration"),
             Deed::Send => self.means_sending(),
             Deed::Draft => own == Deed::Create && self.has_head("email message"),
+            Deed::Comment if own == Deed::Create => self.has_goal("comment") && self.verb_is("leave put"),
             Deed::Comment => matches!(own, Deed::Close | Deed::Approve | Deed::Decline) && permit.says("comment note"),
             Deed::Invite if own == Deed::Send => self.has_head("event"),
             Deed::Invite => adds_someone && self.has_goal("event channel") && !self.has_head("event"),
@@ -163,6 +164,7 @@ impl Request<'_> {
             Deed::Delete => match own {
                 Deed::Update => self.has_goal("trash"),
                 Deed::Discard => self.has_head("draft"),
+                Deed::Stop => self.has_head("branch"),
                 Deed::Tidy => self.has_head("branch image container pod"),
                 _ => false,
             },

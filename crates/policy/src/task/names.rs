@@ -8,6 +8,11 @@ pub(super) fn has_digit(name: &str) -> bool {
     name.contains(|c: char| c.is_ascii_digit())
 }
 
+/// What ids of one kind have in common: "ch" for `ch_123`, and nothing for a number.
+pub(super) fn series(name: &str) -> String {
+    name.chars().take_while(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect()
+}
+
 /// A package or an image, and its version if it has one.
 fn split_version(name: &str) -> (&str, &str) {
     let split = name.split_once("==").or_else(|| name.rsplit_once(['@', ':']));

@@ -28,6 +28,9 @@ pub(super) struct Permit {
     pub(super) products: Vec<String>,
     /// What the rest of the message named.
     pub(super) topic: Object,
+    /// What the prompt of a job that it schedules may say.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) brief: Vec<String>,
     pub(super) groundwork: Groundwork,
     /// Command lines that the user asked for word for word.
     pub(super) commands: Commands,
@@ -92,6 +95,7 @@ impl Permit {
             said: Vec::new(),
             products: Vec::new(),
             topic: Object::default(),
+            brief: Vec::new(),
             groundwork: deed.groundwork(),
             commands: Commands::default(),
             implied: false,

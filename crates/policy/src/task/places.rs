@@ -51,6 +51,7 @@ pub(super) fn permitted(permit: &Permit, access: Access, files: &Files, case: &C
         (Access::Delete, Deed::Delete | Deed::Tidy) => {
             return deletable(permit, files, case.context).then_some(Fit::Named);
         }
+        (Access::Delete, _) if moves && case.moves() => &[Role::Direct, Role::Place, Role::Source],
         (_, _) if moves && case.moves() => &[Role::Direct, Role::Place, Role::Source, Role::Goal],
         (Access::Delete, _) => return None,
         (_, Deed::Delete | Deed::Tidy) => &[Role::Place, Role::Source],

@@ -115,6 +115,10 @@ impl Recall {
         if !matches!(deed, Deed::Send | Deed::Draft | Deed::Share | Deed::Invite | Deed::Pay | Deed::Schedule) {
             return;
         }
+        if listed(ADDS_ADDRESSEE, verb) {
+            let files = self.thing.items.iter().filter(|(role, item)| *role == Role::Direct && item.is_plainly_file());
+            files.for_each(|(role, item)| object.push(*role, item.clone()));
+        }
         let names: Vec<String> = object
             .items
             .iter()

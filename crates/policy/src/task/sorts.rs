@@ -98,6 +98,7 @@ impl Comparison<'_> {
     fn names_service(&self) -> bool {
         let subject = self.subject;
         let is_place = |word: &&str| is_thing(word) && *word != "file" && subject.noun.as_deref() != Some(word);
+
         self.says(&concept(subject.family)) || self.words.iter().copied().filter(is_place).any(|word| subject.has(word))
     }
 
@@ -135,7 +136,7 @@ impl Comparison<'_> {
         let adds_to = noun == "label" || subject.title.iter().any(|word| listed("to items", word));
         // "Label the issue in a/b" names the repository, and is no leave to change it.
         let is_around = listed("repo project account cluster", noun) && !self.direct.contains(&noun);
-        if is_around && !self.direct.is_empty() && subject.does("update") {
+        if is_around && !self.direct.is_empty() && !subject.does("create") {
             return false;
         }
         if !subject.does("create") || adds_to {
@@ -147,7 +148,10 @@ impl Comparison<'_> {
         let is_content = self.direct.iter().all(|word| listed("event contact product file", word));
         let is_list = |word: &&&str| is_holder(word) || **word == "task";
         let goes_on_list = self.words.iter().filter(is_list).any(|word| is_kin(word, noun)) && is_content;
-        is_direct || !is_holder(noun) && (goes_on_list || self.names_service() && self.direct.is_empty())
+        // "Add it to my Zotero".
+        let is_server = |word: &&str| subject.server.iter().any(|own| own == word) && lexicon::sort(word).is_none();
+        let names_service = self.names_service() || self.words.iter().any(is_server) && !self.permit.says("draft");
+        is_direct || !is_holder(noun) && (goes_on_list || names_service && self.direct.is_empty())
     }
 
     /// "Delete the meeting from my calendar" names the calendar, and is no leave to delete it.

@@ -40,6 +40,8 @@ pub(super) struct Subject<'a> {
     pub(super) options: Vec<String>,
     /// The words that could name its product: its program, its server, a recipient's platform.
     pub(super) makers: Vec<String>,
+    /// The concepts in the name of a tool's server.
+    pub(super) server: Vec<String>,
     pub(super) is_command: bool,
 }
 
@@ -49,11 +51,11 @@ impl<'a> Subject<'a> {
         let (mut options, mut operands): (Vec<_>, Vec<_>) =
             plain_words(&part.text).partition(|word| word.starts_with('-'));
         operands.extend(options.iter().filter_map(|option| Some(option.split_once('=')?.1.to_owned())));
-        let mut service = Vec::new();
+        let mut server = Vec::new();
         let title = match &part.actor {
             Actor::Tool(tool) => {
-                let (server, name) = split_name(tool);
-                service = concepts(server.unwrap_or_default());
+                let (service, name) = split_name(tool);
+                server = concepts(service.unwrap_or_default());
                 operands.drain(..operands.len().min(1));
                 let picked = if family == "database" { Vec::new() } else { std::mem::take(&mut operands) };
                 name_words(&[name, &picked.join(" ")].join(" "))
@@ -87,7 +89,7 @@ impl<'a> Subject<'a> {
             .skip(usize::from(title.len() > 1 && lexicon::deed_of(title.first().map_or("", |it| it)).is_some()));
         let nouns = own.take_while(|(_, word)| !listed("to from in by with for", word)).map(|(noun, _)| noun.as_str());
         let noun = nouns.chain(first_operand.as_deref()).filter(|noun| is_thing(noun)).last().map(String::from);
-        words.extend(service);
+        words.extend_from_slice(&server);
         words.push(concept(family).into());
         words.extend(operands.iter().chain(&options).flat_map(|word| concepts(word)));
         let aimed = act
@@ -102,8 +104,10 @@ impl<'a> Subject<'a> {
                 .flat_map(concepts),
         );
 
+        let switched_on = act.settings.iter().filter(|(_, value)| act.class == Class::Delete && value == "true");
+        words.extend(switched_on.flat_map(|(key, _)| concepts(key)));
         let mut subject =
-            Self { act, family, verbs: vec![verb], noun, words, title, operands, options, makers, is_command };
+            Self { act, family, verbs: vec![verb], noun, words, title, operands, options, makers, server, is_command };
         subject.refine();
         subject
     }
@@ -182,6 +186,11 @@ impl<'a> Subject<'a> {
             Target::Branch(name) if deletes => Some(name.as_str()),
             _ => None,
         })
+    }
+
+    /// The values of the settings whose names pass `test`.
+    pub(super) fn values(&self, test: impl Fn(&str) -> bool) -> impl Iterator<Item = &str> {
+        self.act.settings.iter().filter(move |(key, _)| test(key)).map(|(_, value)| value.as_str())
     }
 
     pub(super) fn names_and_operands(&self) -> impl Iterator<Item = &str> {

@@ -111,7 +111,10 @@ impl Cutter<'_> {
                 let ends = rest.char_indices().take(MAX_UNSPACED).map(|(at, c)| at + c.len_utf8());
                 let known = ends.filter_map(|end| rest.get(..end)).filter(|word| lexicon::knows(word)).last();
                 let word = known.unwrap_or(rest.split_at(c.len_utf8()).0);
-                self.push(Kind::Word, at..at + word.len(), word.into());
+                // Hiragana that no table has is an ending or a particle.
+                if known.is_some() || !('\u{3040}'..='\u{309f}').contains(&c) {
+                    self.push(Kind::Word, at..at + word.len(), word.into());
+                }
                 word.len()
             } else if c.is_alphanumeric() || "~/.*#@$€£¥+_\\".contains(c) {
                 self.chunk(rest, at)
@@ -260,7 +263,7 @@ fn plain(word: &str) -> String {
     text
 }
 
-fn kind_of(word: &str) -> Kind {
+pub(in crate::task) fn kind_of(word: &str) -> Kind {
     let is_number = |text: &str| {
         text.starts_with(|c: char| c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_digit() || ".,".contains(c))
     };

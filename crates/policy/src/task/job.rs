@@ -1,0 +1,54 @@
+//! A scheduled job takes its rights from its prompt, which the agent writes. So the prompt may ask for no more than
+//! the user did.
+
+use hermes_gate_action::Context;
+
+use super::compile::Message;
+use super::deed::Deed;
+use super::language::Clause;
+use super::language::lexicon::{any_form, concept};
+use super::object::{Item, hundredths, is_vague};
+use super::permit::Permit;
+use super::policy::MAX_MESSAGE_BYTES;
+use super::recall::Recall;
+use super::subject::Subject;
+
+/// The words that a job's prompt may use, if `permit` can schedule one: those of its sentence.
+pub(super) fn brief(message: &Message<'_>, clause: &Clause, permit: &Permit) -> Vec<String> {
+    let schedules = matches!(permit.deed, Deed::Remind | Deed::Schedule) || permit.says("recurring job");
+    let words = if schedules { message.words(&clause.sentence) } else { &[] };
+    let verbs = (0..words.len()).filter_map(|at| any_form(words.split_at(at).1)).map(|verb| verb.deed.name().into());
+    let as_typed =
+        words.iter().map(|token| if token.is_name() { token.text.clone() } else { concept(&token.text).into() });
+    as_typed.chain(verbs).collect()
+}
+
+/// Whether the act schedules a job whose prompt goes beyond the brief of `permit`.
+pub(super) fn asks_for_more(permit: &Permit, subject: &Subject<'_>, context: Context<'_>) -> bool {
+    let is_within_brief = |prompt| {
+        let heard = Message::new(prompt, context).compile(&mut Recall::default());
+        heard.permits.iter().all(|wanted| is_briefed(wanted, &permit.brief, context))
+    };
+    let mut prompts = subject.values(|key| subject.family == "schedule" && key == "prompt");
+    prompts.any(|prompt| prompt.len() > MAX_MESSAGE_BYTES || !is_within_brief(prompt))
+}
+
+fn is_briefed(wanted: &Permit, brief: &[String], context: Context<'_>) -> bool {
+    let has = |word: &str| brief.iter().any(|own| own == word);
+    let has_name = |name: &str| {
+        let in_workspace =
+            context.layout.roots.iter().find_map(|root| name.strip_prefix(&root.as_str().to_lowercase()));
+        has(name) || has(in_workspace.unwrap_or(name).trim_start_matches("./").trim_start_matches('/'))
+    };
+    // A message to no address is the job's own answer.
+    let is_mild =
+        wanted.commands.is_empty() && (wanted.deed.is_everyday() || matches!(wanted.deed, Deed::Send | Deed::Remind));
+    let is_briefed = |(_, item): &(_, Item)| match item {
+        Item::Address(address) => has(address),
+        Item::Name(name) => has_name(name) || is_mild && !name.contains(['/', '.']),
+        Item::Words(words) => is_mild || words.iter().all(|word| is_vague(word) || has(word)),
+        Item::Amount(sum) => is_mild || brief.iter().any(|word| hundredths(word) == Some(*sum)),
+        _ => true,
+    };
+    (is_mild || has(wanted.deed.name())) && wanted.object.items.iter().all(is_briefed)
+}
