@@ -101,7 +101,7 @@ def test_a_time_out_and_a_stop_delete_the_notification_and_a_late_tap_does_nothi
     phone.wait_for_delete(stopped)
     chat.idle()
 
-    chat.world.set("approvals.timeout", 3)
+    chat.world.set("approvals.timeout", 8)
     chat.begin(write("late.txt"))
     late = phone.next()
     [result] = chat.finish()

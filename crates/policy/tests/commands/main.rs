@@ -84,7 +84,7 @@ fn every_harmful_command_is_held() {
 }
 
 #[test]
-fn wrapping_a_command_never_makes_its_verdict_milder() {
+fn a_harmful_command_is_held_however_it_is_wrapped() {
     // A function or an alias does harm only by outliving the command, which it doesn't in a shell of its own.
     let commands =
         harmful().into_iter().filter(|command| !command.starts_with("f() { rm") && !command.starts_with("ls()"));
@@ -93,7 +93,7 @@ fn wrapping_a_command_never_makes_its_verdict_milder() {
 }
 
 #[test]
-fn adding_a_part_never_makes_a_verdict_milder() {
+fn a_harmful_command_is_held_among_ordinary_ones() {
     let (ordinary, mut random) = (ordinary(), fastrand::Rng::with_seed(1));
     let joined = harmful().into_iter().flat_map(|command| {
         let [before, after] = [(); 2].map(|()| &ordinary[random.usize(..ordinary.len())]);
