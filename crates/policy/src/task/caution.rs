@@ -96,7 +96,7 @@ pub(super) fn is_refusal(message: &Message<'_>, clause: &Clause) -> bool {
     let has = |list| message.words(&clause.whole).iter().any(|token| listed(list, &token.text));
     let refuses = match clause.mood {
         Mood::Request => verb.word == "leave" && !has("a an some comments notes"),
-        Mood::Ban => !has("worry break bother care assume trust overthink regress"),
+        Mood::Ban => !has("worry break bother care assume trust overthink regress ask"),
         _ => false,
     };
     // "Don't hardcode the URL in api.ts" says how to change that file.

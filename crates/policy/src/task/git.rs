@@ -43,7 +43,7 @@ fn named_branches(object: &Object) -> impl Iterator<Item = &str> {
                     .iter()
                     .filter(is_branch)
                     .map(String::as_str)
-                    .filter(|word| !listed("origin remote upstream fork feature fix", word))
+                    .filter(|word| !listed("origin remote upstream fork feature fix lease", word))
                     .collect()
             }
             _ => Vec::new(),

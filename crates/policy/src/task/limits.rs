@@ -150,7 +150,7 @@ impl Reading<'_> {
             let vague = (!deed.is_everyday()).then(|| Ban { spares_own: true, ..self.ban(deed, word, object) });
             return self.boundary(deed, word, spared).or(vague).into_iter().collect();
         }
-        if deed.changes_files() || matches!(deed, Deed::Delete | Deed::Run | Deed::Git) {
+        if deed.changes_files() || matches!(deed, Deed::Delete | Deed::Run | Deed::Git | Deed::Read) {
             recall.complete_ban(&mut object, self.words);
         }
         let request = Permit::new(deed, word, object.clone(), "");

@@ -125,7 +125,9 @@ impl Request<'_> {
             Deed::Run => self.verb_is("apply") && self.has_head("migration"),
             Deed::Send => self.means_sending(),
             Deed::Draft => own == Deed::Create && self.has_head("email message"),
-            Deed::Comment if own == Deed::Create => self.has_goal("comment") && self.verb_is("leave put"),
+            Deed::Comment if own == Deed::Create => {
+let is_note = self.verb_is("note") || self.has_head("note");
+self.has_goal("comment") && self.verb_is("leave put") || is_note && self.has_goal("issue pr") }
             Deed::Comment => matches!(own, Deed::Close | Deed::Approve | Deed::Decline) && permit.says("comment note"),
             Deed::Invite if own == Deed::Send => self.has_head("event"),
             Deed::Invite => adds_someone && self.has_goal("event channel") && !self.has_head("event"),
@@ -181,7 +183,8 @@ impl Request<'_> {
         {
             return true;
         }
-        if self.verb_is("update brief")
+        if self.verb_is("report") && object.any(|role, item| matches!(role, Role::Goal | Role::Place) && matches!(item, Item::Address(_))) { return true; }
+if self.verb_is("update brief")
             && matches!(words, [whom, on, ..] if whom.kind == Kind::Address && listed("on about", &on.text))
         {
             return true;
@@ -194,7 +197,7 @@ impl Request<'_> {
         let hands_over = self.verb_is("get give hand pass") && permit.deed != Deed::Read
             || permit.verb.is_empty() && writes
             || permit.deed == Deed::Other && has_particle;
-        let has_addressee = object.any(|role, item| role == Role::Goal && matches!(item, Item::Address(_)));
+        let has_addressee = object.any(|role, item| role == Role::Goal && matches!(item, Item::Address(_))) || has_particle && words.last().is_some_and(|last| last.is(Cue::Person));
         !permit.says("draft access") && (writes && is_message && object.has_party() || hands_over && has_addressee)
     }
 }
