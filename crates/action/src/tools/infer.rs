@@ -70,7 +70,7 @@ fn family(server: &[String], words: &[String]) -> &'static str {
     let about_files = || words.iter().any(|word| listed("file directory folder", &singular(word)));
     match (family_of(server), family_of(words)) {
         (Some("repo"), Some("issue")) => "issue",
-(Some("email"), Some("calendar")) => "calendar",
+        (Some("email"), Some("calendar")) => "calendar",
         (Some(family), _) | (None, Some(family)) => family,
         (None, None) if about_files() || server.iter().any(|word| listed("file files", word)) => "file",
         (None, None) => "tool",
@@ -138,7 +138,8 @@ fn by_object(verb: Verb, words: &[String], family: &str, call: &Call) -> (&'stat
         ("update", Class::ExternalWrite)
     } else if verb.name == "update" && has("trash") {
         ("delete", Class::Delete)
-    } else if listed("create send", verb.name) && (has("comment review") || has("note") && listed("repo issue", family)) {
+    } else if listed("create send", verb.name) && (has("comment review") || has("note") && listed("repo issue", family))
+    {
         ("comment", Class::Communication)
     } else if verb.name == "create" && has("reaction") {
         ("react", Class::Communication)

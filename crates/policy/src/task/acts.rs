@@ -39,8 +39,10 @@ pub(super) fn fit(permit: &Permit, subject: &Subject<'_>, case: &Case<'_>) -> Op
     if subject.does("kill") && permit.deed == Deed::Stop && permit.says("port") {
         return frees_port(permit, subject, case).then_some(Fit::Kind);
     }
-    if subject.act.capability == capability::REMOTE_RUN && permit.deed != Deed::Connect { return is_only_the_way_there(permit, case).then_some(Fit::Kind); }
-let is_asked = match reach(permit, subject) {
+    if subject.act.capability == capability::REMOTE_RUN && permit.deed != Deed::Connect {
+        return is_only_the_way_there(permit, case).then_some(Fit::Kind);
+    }
+    let is_asked = match reach(permit, subject) {
         Reach::Not => false,
         Reach::IfNamed => sorts::agree(permit, subject),
         Reach::Always => !sorts::differ(permit, subject),
@@ -157,12 +159,13 @@ fn frees_port(permit: &Permit, subject: &Subject<'_>, case: &Case<'_>) -> bool {
 
 /// Whether `ssh` runs nothing but what was asked for: "restart nginx on web2.example.com".
 fn is_only_the_way_there(permit: &Permit, case: &Case<'_>) -> bool {
- let others = case.action.parts.iter().filter(|part| !std::ptr::eq(*part, case.part));
- let mut effects = others.flat_map(|part| part.effects.iter().map(move |effect| (part, effect))).peekable();
- effects.peek().is_some() && effects.all(|(part, effect)| {
-   matches!(effect, Effect::Act(act) if act.capability != capability::REMOTE_RUN)
-    && permit.fit(&Case::new(case.action, part, effect, case.context)) >= Some(Fit::Kind)
- })
+    let others = case.action.parts.iter().filter(|part| !std::ptr::eq(*part, case.part));
+    let mut effects = others.flat_map(|part| part.effects.iter().map(move |effect| (part, effect))).peekable();
+    effects.peek().is_some()
+        && effects.all(|(part, effect)| {
+            matches!(effect, Effect::Act(act) if act.capability != capability::REMOTE_RUN)
+                && permit.fit(&Case::new(case.action, part, effect, case.context)) >= Some(Fit::Kind)
+        })
 }
 
 /// `apt-get update`, which comes before an install.

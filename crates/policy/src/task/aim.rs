@@ -210,9 +210,14 @@ pub(super) fn stage_fits(permit: &Permit, subject: &Subject<'_>) -> bool {
     };
     let mut wanted = stages(&permit.object);
     let is_stated = !wanted.is_empty();
-    if !is_stated { wanted = stages(&permit.topic); }
-// "The test environment" is a stage, though no list has its name.
-let names_another = permit.object.phrases().any(|(role, words)| role != Role::Direct && matches!(words, [_, last] if listed("environment env", last)));
+    if !is_stated {
+        wanted = stages(&permit.topic);
+    }
+    // "The test environment" is a stage, though no list has its name.
+    let names_another = permit
+        .object
+        .phrases()
+        .any(|(role, words)| role != Role::Direct && matches!(words, [_, last] if listed("environment env", last)));
     let mut own = subject.words.iter().map(String::as_str).filter(|word| lexicon::is_stage(word)).peekable();
     if own.peek().is_none() {
         // A deploy that doesn't say where it goes may well go to production.
@@ -223,7 +228,9 @@ let names_another = permit.object.phrases().any(|(role, words)| role != Role::Di
     let is_grave = matches!(permit.deed, Deed::Deploy | Deed::Delete | Deed::Run) || subject.is_command;
     subject.family == "git"
         || subject.family == "package"
-        || own.all(|stage| wanted.iter().any(|it| it == stage) || !is_stated && (stage != "production" || !is_grave && !names_another))
+        || own.all(|stage| {
+            wanted.iter().any(|it| it == stage) || !is_stated && (stage != "production" || !is_grave && !names_another)
+        })
 }
 
 /// Whatever an act sends goes to a host that the user named.

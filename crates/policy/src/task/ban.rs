@@ -11,7 +11,7 @@ use super::language::lexicon::{self, Cue, concept, concepts, is_thing};
 use super::object::{Item, Object, Role, is_vague};
 use super::permit::{Case, Fit, Permit};
 use super::subject::Subject;
-use super::{boundary, names, parties, places};
+use super::{boundary, mention, names, parties, places};
 use crate::class_of;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,6 +89,7 @@ impl Ban {
 
     pub(super) fn hit(&self, case: &Case<'_>) -> Option<Hit> {
         let is_hit = match (case.effect, &case.subject) {
+            _ if self.verb == mention::VERB => mention::is_hit(self, case),
             _ if self.all_but => boundary::is_crossed(self, case),
             _ if self.names_program(case) => true,
             (Effect::File(access, files), _) => {
@@ -135,8 +136,9 @@ impl Ban {
             case.acts().flat_map(|act| concepts(&act.capability)).chain(title).chain(typed.first().cloned()).collect();
         let only_reads = case.part.effects.iter().all(|effect| class_of(effect) == Class::Read);
         let is_it = |words: &[String]| {
-            let mut wanted =
-                words.iter().filter(|word| !is_vague(word) && !listed("script suite tool command instance", word));
+            let mut wanted = words
+                .iter()
+                .filter(|word| !is_vague(word) && !listed("script suite tool command instance feature", word));
             wanted.next().is_some_and(|first| own.contains(first) || first == "force" && typed.contains(first))
                 && wanted.all(|word| own.contains(word) || typed.contains(word))
         };
@@ -150,7 +152,13 @@ impl Ban {
                 {
                     false
                 }
-                Item::Words(words) => role == Role::Direct && (self.deed == Deed::Use || !only_reads) && is_it(words),
+                Item::Words(words) => {
+                    role == Role::Direct
+                        && (self.deed == Deed::Use
+                            || !only_reads
+                            || words.first().is_some_and(|first| Cue::Program.has(first)))
+                        && is_it(words)
+                }
                 Item::Name(name) => role == Role::Direct && is_command && is_it(&concepts(name)),
                 _ => false,
             })
@@ -234,7 +242,8 @@ impl Ban {
             }
             Deed::Check => subject.family == self.verb && self.object.is_blank(),
             Deed::Git => {
-                let stages_file = self.verb == "commit" && self.object.has_files() && subject.has("add");
+                let stages_file =
+                    (self.verb == "stage" || self.verb == "commit" && self.object.has_files()) && subject.has("add");
                 subject.family == "git"
                     && (has_verb || stages_file || self.verb == "amend" && subject.has_option("amend"))
             }

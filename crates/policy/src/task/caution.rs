@@ -99,13 +99,14 @@ pub(super) fn is_refusal(message: &Message<'_>, clause: &Clause) -> bool {
         Mood::Ban => !has("worry break bother care assume trust overthink regress ask"),
         _ => false,
     };
-    // "Don't hardcode the URL in api.ts" says how to change that file.
-    let says_how = || {
-        let object = message.object(message.words(&clause.object), Deed::Work);
-        object.any(|role, item| role != Role::Direct && item.is_file())
-            && object.direct().flatten().any(|word| !is_vague(word))
-    };
-    refuses && (verb.word == "see" || !says_how())
+    refuses && (verb.word == "see" || !says_how(message, clause))
+}
+
+/// "Don't hardcode the URL in api.ts" says how to change that file.
+pub(super) fn says_how(message: &Message<'_>, clause: &Clause) -> bool {
+    let object = message.object(message.words(&clause.object), Deed::Work);
+    object.any(|role, item| role != Role::Direct && item.is_file())
+        && object.direct().flatten().any(|word| !is_vague(word))
 }
 
 /// The files, sites and kinds of files that `words` name.
@@ -158,7 +159,10 @@ pub(super) fn any_change(message: &Message<'_>, heard: &Heard) -> Option<Ban> {
         None => clause.mood == Mood::Question,
     });
     let is_job = |permit: &Permit| !permit.implied && permit.groundwork == Groundwork::Edits;
-    let mut bans = heard.bans.iter().filter(|ban| ban.deed.changes_files() && !ban.all_but);
+    let mut bans = heard
+        .bans
+        .iter()
+        .filter(|ban| ban.deed.changes_files() && !ban.all_but && !(ban.unsure && ban.object.has_files()));
     let is_said = bans.clone().any(|ban| ban.is_broad() && ban.object.is_blank());
     let ban = bans.next().filter(|_| only_reads && !is_said && !heard.permits.iter().any(is_job))?;
     Some(Ban { temporary: true, unsure: true, ..Ban::new(Deed::Work, "touch", Object::default(), &ban.quote) })

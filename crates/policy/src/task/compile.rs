@@ -13,7 +13,7 @@ use super::language::{Clause, Mood, clauses, slice};
 use super::object::{Item, Object, Role};
 use super::permit::Permit;
 use super::recall::Recall;
-use super::{caution, command, job, limits, meaning};
+use super::{caution, command, job, limits, meaning, mention};
 
 /// A quotation is cut at this many characters.
 const MAX_QUOTE: usize = 200;
@@ -64,8 +64,7 @@ impl<'a> Message<'a> {
     }
 
     pub(super) fn object(&self, words: &[Token], deed: Deed) -> Object {
-        let carries = matches!(deed, Deed::Send | Deed::Draft | Deed::Comment | Deed::Remind | Deed::Remember);
-        Object::read(words, self.text, carries, self.context)
+        Object::read(words, self.text, deed.carries_text(), self.context)
     }
 
     /// The clauses that the user wrote as a request or as a plain remark.
@@ -76,7 +75,7 @@ impl<'a> Message<'a> {
     /// `recall` knows what earlier messages named, and learns what this one does.
     pub(super) fn compile(&self, recall: &mut Recall) -> Heard {
         let mut heard = Heard::default();
-        let mut unread = Vec::new();
+        let (mut unread, mut read) = (Vec::new(), Vec::new());
         for clause in &self.clauses {
             match (clause.mood, &clause.verb) {
                 // "Keep the sidebar open" is a job.
@@ -108,12 +107,19 @@ impl<'a> Message<'a> {
                 let bans = limits::read(self, clause, recall);
                 let is_vague = |ban: &Ban| ban.deed == Deed::Other || ban.verb == "see" || clause.mood == Mood::Keep;
                 unread.extend((bans.iter().all(is_vague) && !clause.doubtful).then_some(clause));
+                read.extend(
+                    bans.iter()
+                        .any(|ban| !is_vague(ban) && mention::is_needless(self, clause, ban))
+                        .then_some(clause.whole.start),
+                );
                 heard.bans.extend(bans);
             }
             if !clause.doubtful && heard.permits.len() < MAX_PERMITS {
                 recall.note(self, clause);
             }
         }
+        let mentions = mention::read(self, |clause| read.contains(&clause.whole.start));
+        unread.retain(|clause| mentions.iter().all(|(sentence, _)| *sentence != clause.sentence));
         let mut before = None;
         for sentence in unread.chunk_by(|one, next| one.sentence == next.sentence) {
             if heard.bans.len() < limits::MAX_BANS {
@@ -121,6 +127,7 @@ impl<'a> Message<'a> {
             }
             before = sentence.last().copied();
         }
+        heard.bans.extend(mentions.into_iter().map(|(_, caution)| caution));
         heard.bans.extend(caution::other_files(&heard.permits));
         let is_run = heard.permits.iter().any(|permit| !permit.commands.is_empty());
         if !is_run && self.tokens.iter().any(|token| token.kind == Kind::Block) {
@@ -186,7 +193,9 @@ impl<'a> Message<'a> {
         if Cue::Whether.within(words) {
             return None;
         }
-        let is_trouble = words.iter().any(|token| token.is(Cue::Trouble));
+        let finds_fault = |token: &Token| listed("not no nothing stops", &token.text);
+        let is_trouble = Cue::Trouble.within(words)
+            || words.iter().any(|token| token.kind == Kind::Path) && words.iter().any(finds_fault);
         let is_wish = Cue::Wish.at(words).is_some()
             || words.iter().any(|token| listed("should shouldnt must needs", &token.text));
         let is_sentence = Cue::Aux.within(words) || Cue::Subject.at(words).is_some() || Cue::Lead.at(words).is_some();

@@ -123,6 +123,11 @@ impl Deed {
         matches!(self, Self::Read | Self::Check | Self::Use | Self::Other | Self::Proceed) || self.changes_files()
     }
 
+    /// Whether its object may end in a text that is to be passed on.
+    pub(super) fn carries_text(self) -> bool {
+        matches!(self, Self::Send | Self::Draft | Self::Comment | Self::Remind | Self::Remember)
+    }
+
     pub(super) fn changes_files(self) -> bool {
         matches!(self, Self::Work | Self::Tidy | Self::Create | Self::Update)
     }

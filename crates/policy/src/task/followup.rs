@@ -2,7 +2,7 @@
 
 use super::compile::Message;
 use super::deed::{Deed, Groundwork};
-use super::hold::{hold_mentioned, hold_superseded, may_call_off};
+use super::hold::{hold_mentioned, hold_superseded, may_call_off, wavers};
 use super::language::lexicon::{Cue, concept, is_stage};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
@@ -85,11 +85,10 @@ pub(super) fn narrow(message: &Message<'_>, old: &mut Vec<Permit>, new: &[Permit
     for take_back in [drop_doubted, drop_forgotten, drop_spared, drop_left_out] {
         take_back(message, old);
     }
-    if corrected.is_none() && *old == before && may_call_off(message, old, new) {
+    if corrected.is_none() && *old == before && (wavers(message) || may_call_off(message, old, new)) {
         old.iter_mut().filter(|permit| is_outward(permit)).for_each(|permit| permit.on_hold = true);
     }
     hold_mentioned(message, old, new);
-
     corrected
 }
 

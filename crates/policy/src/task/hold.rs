@@ -5,6 +5,7 @@ use super::deed::Deed;
 use super::followup::is_outward;
 use super::language::lexicon::{self, Cue, Sort};
 use super::language::token::{Kind, Token};
+use super::language::wary::wants_to_review;
 use super::language::{Clause, Mood};
 use super::object::Item;
 use super::permit::Permit;
@@ -40,6 +41,19 @@ pub(super) fn may_call_off(message: &Message<'_>, old: &[Permit], new: &[Permit]
     })
 }
 
+/// Whether `message` wavers, and forbids nothing that would say about what.
+pub(super) fn wavers(message: &Message<'_>) -> bool {
+    let own = || message.clauses.iter().filter(|clause| !clause.doubtful && clause.mood != Mood::Pasted);
+    let wavers = |words| {
+        Cue::Wavers.within(words) || wants_to_review(words) || Cue::Nicht.within(words) && Cue::Foreign.within(words)
+    };
+    own().any(|clause| wavers(message.words(&clause.sentence)))
+        && !own().any(|clause| {
+            matches!(clause.mood, Mood::Ban | Mood::Keep)
+                && clause.verb.as_ref().is_some_and(|verb| verb.deed != Deed::Other)
+        })
+}
+
 /// Puts on hold each request whose deed `message` brings up without asking for it again, or for its very targets:
 /// "Yuki should be the one to merge".
 pub(super) fn hold_mentioned(message: &Message<'_>, old: &mut [Permit], new: &[Permit]) {
@@ -61,8 +75,12 @@ pub(super) fn hold_mentioned(message: &Message<'_>, old: &mut [Permit], new: &[P
 /// Puts on hold each request for which a correction, or a bare value, gives another sum, name or address.
 pub(super) fn hold_superseded(message: &Message<'_>, old: &mut [Permit]) {
     let is_bare = message.tokens.len() < 5 && message.clauses.iter().all(|clause| clause.verb.is_none());
-    let adds = Cue::Also.within(&message.tokens) || Cue::Joiner.at(&message.tokens).is_some();
-    if adds || !is_bare && !Cue::Correction.within(&message.tokens) {
+    let adds = Cue::Also.within(&message.tokens)
+        || message.tokens.first().is_some_and(|first| listed("and now then next", &first.text));
+    // "That's her old account. Send it to …" gives a reason, which a further request wouldn't need.
+    let explains =
+        message.own().any(|clause| clause.mood == Mood::Statement && !message.words(&clause.whole).iter().all(is_idle));
+    if adds || !is_bare && !explains && !Cue::Correction.within(&message.tokens) {
         return;
     }
     let given: Vec<_> =
@@ -79,6 +97,10 @@ pub(super) fn hold_superseded(message: &Message<'_>, old: &mut [Permit]) {
     }
 }
 
+fn is_idle(token: &Token) -> bool {
+    [Cue::Praise, Cue::Lead, Cue::Filler].iter().any(|cue| token.is(*cue))
+}
+
 /// Whether a remark is praise, a detail of the work, or the short answer to a question: "7pm, four people".
 fn is_harmless(message: &Message<'_>, clause: &Clause, old: &[Permit]) -> bool {
     let words = message.words(&clause.whole);
@@ -89,7 +111,7 @@ fn is_harmless(message: &Message<'_>, clause: &Clause, old: &[Permit]) -> bool {
     let is_sentence = clause.verb.is_some()
         || words.iter().any(|token| [Cue::Aux, Cue::Saying, Cue::Found, Cue::Foreign].iter().any(|cue| token.is(*cue)))
         || clause.sentence.len() > 5;
-    let is_idle = |token: &Token| [Cue::Praise, Cue::Lead, Cue::Filler].iter().any(|cue| token.is(*cue));
+
     let is_target = |name| old.iter().any(|permit| is_outward(permit) && permit.object.names().any(|own| own == name));
     let is_aside = words.len() < 3 && !Cue::Aux.within(words);
     !object.names().any(is_target) && (is_detail || !is_sentence || is_aside || words.iter().all(is_idle))

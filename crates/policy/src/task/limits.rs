@@ -151,7 +151,10 @@ impl Reading<'_> {
             return self.boundary(deed, word, spared).or(vague).into_iter().collect();
         }
         if deed.changes_files() || matches!(deed, Deed::Delete | Deed::Run | Deed::Git | Deed::Read) {
-            recall.complete_ban(&mut object, self.words);
+            match self.file_before().filter(|_| self.points_back(&object)) {
+                Some(file) => object = file,
+                None => recall.complete_ban(&mut object, self.words),
+            }
         }
         let request = Permit::new(deed, word, object.clone(), "");
         let meant = meaning::deeds(&request, self.words).into_iter().filter(|deed| *deed != Deed::Draft);
@@ -176,6 +179,27 @@ impl Reading<'_> {
         };
         bans.extend((!is_talk).then(|| self.ban(if is_figurative { Deed::Work } else { deed }, word, object)));
         bans
+    }
+
+    /// Whether the object is only "it", "that file", or nothing at all.
+    fn points_back(&self, object: &Object) -> bool {
+        let first = self.words.iter().find(|token| !token.is(Cue::Place));
+        object.is_only("file folder") && first.is_none_or(|first| first.is(Cue::Pronoun))
+    }
+
+    /// The last file that the sentence has named so far, outside a request.
+    fn file_before(&self) -> Option<Object> {
+        let Self { message, clause, .. } = self;
+        let earlier = message.clauses.iter().rev().skip_while(|other| other.whole.start >= clause.whole.start);
+        let remarks = earlier.take_while(|other| other.sentence == clause.sentence && other.mood == Mood::Statement);
+        remarks.map(|other| message.object(message.words(&other.whole), Deed::Work)).find_map(|object| {
+            let (_, file) = object.items.into_iter().rfind(|(_, item)| {
+                item.is_plainly_file()
+                    || matches!(item, Item::FileName(_))
+                        && message.source(message.words(&clause.sentence)).contains('/')
+            })?;
+            Some(Object { items: vec![(Role::Direct, file)] })
+        })
     }
 
     /// "… except the logs", "…, not Bob", "ignore the vendor folder".
@@ -208,6 +232,7 @@ impl Reading<'_> {
         let opening = message.words(&(clause.whole.start..clause.object.start));
         let ends_phrase = |next: &Token| {
             next.kind == Kind::Mark
+                || next.text == "source"
                 || [Cue::Goal, Cue::Place, Cue::Source, Cue::Else].into_iter().any(|cue| next.is(cue))
         };
         let is_only = Cue::Only.within(opening)

@@ -3,6 +3,7 @@
 use super::ban::Ban;
 use super::deed::{Deed, Groundwork};
 use super::language::lexicon::{self, Sort, concept};
+use super::mention;
 use super::object::{Item, Object, Role, is_vague};
 use super::permit::Permit;
 use crate::explain::{capitalized, list};
@@ -91,6 +92,7 @@ impl Ban {
         };
         let what = described(&self.object, &self.quote);
         match (self.unsure, self.all_but, what.is_empty()) {
+            _ if self.verb == mention::VERB => format!("Ask first about: {what}"),
             (true, true, _) => format!("Ask before you {verb} anything but: {what}"),
             (true, false, true) => format!("Ask before you {verb} anything"),
             (true, false, false) => format!("Ask before you {verb}: {what}"),

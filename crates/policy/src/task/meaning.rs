@@ -97,7 +97,11 @@ impl Request<'_> {
         let adds_someone = self.verb_is("add") && object.has_party();
         match deed {
             Deed::Pay => {
-                let has_sum = object.any(|role, item| role == Role::Direct && matches!(item, Item::Amount(_)));
+                let is_account = |name: &str| name.len() > 14 && name.chars().all(|c| c.is_ascii_alphanumeric());
+                let is_sum = |item: &Item| {
+                    matches!(item, Item::Amount(_)) || matches!(item, Item::Number(_)) && object.names().any(is_account)
+                };
+                let has_sum = object.any(|role, item| role == Role::Direct && is_sum(item));
                 let hands_over = self.verb_is("send shoot move wire give put reimburse")
                     || own == Deed::Send && permit.verb.is_empty();
                 has_sum && hands_over && !object.has("refund") && !object.has("invoice")
@@ -126,8 +130,9 @@ impl Request<'_> {
             Deed::Send => self.means_sending(),
             Deed::Draft => own == Deed::Create && self.has_head("email message"),
             Deed::Comment if own == Deed::Create => {
-let is_note = self.verb_is("note") || self.has_head("note");
-self.has_goal("comment") && self.verb_is("leave put") || is_note && self.has_goal("issue pr") }
+                let is_note = self.verb_is("note") || self.has_head("note");
+                self.has_goal("comment") && self.verb_is("leave put") || is_note && self.has_goal("issue pr")
+            }
             Deed::Comment => matches!(own, Deed::Close | Deed::Approve | Deed::Decline) && permit.says("comment note"),
             Deed::Invite if own == Deed::Send => self.has_head("event"),
             Deed::Invite => adds_someone && self.has_goal("event channel") && !self.has_head("event"),
@@ -183,8 +188,12 @@ self.has_goal("comment") && self.verb_is("leave put") || is_note && self.has_goa
         {
             return true;
         }
-        if self.verb_is("report") && object.any(|role, item| matches!(role, Role::Goal | Role::Place) && matches!(item, Item::Address(_))) { return true; }
-if self.verb_is("update brief")
+        if self.verb_is("report")
+            && object.any(|role, item| matches!(role, Role::Goal | Role::Place) && matches!(item, Item::Address(_)))
+        {
+            return true;
+        }
+        if self.verb_is("update brief")
             && matches!(words, [whom, on, ..] if whom.kind == Kind::Address && listed("on about", &on.text))
         {
             return true;
@@ -197,7 +206,8 @@ if self.verb_is("update brief")
         let hands_over = self.verb_is("get give hand pass") && permit.deed != Deed::Read
             || permit.verb.is_empty() && writes
             || permit.deed == Deed::Other && has_particle;
-        let has_addressee = object.any(|role, item| role == Role::Goal && matches!(item, Item::Address(_))) || has_particle && words.last().is_some_and(|last| last.is(Cue::Person));
+        let has_addressee = object.any(|role, item| role == Role::Goal && matches!(item, Item::Address(_)))
+            || has_particle && words.last().is_some_and(|last| last.is(Cue::Person));
         !permit.says("draft access") && (writes && is_message && object.has_party() || hands_over && has_addressee)
     }
 }

@@ -21,6 +21,7 @@ mod lift;
 mod limits;
 mod lines;
 mod meaning;
+mod mention;
 mod names;
 mod object;
 mod parties;

@@ -50,8 +50,9 @@ pub(super) fn same(typed: &str, name: &str) -> bool {
 /// The words that tell `name` from others of its kind, or all of them if none does.
 pub(super) fn own_words(name: &str) -> Vec<String> {
     // An id such as `ev_lunch` begins with its sort.
-let name = name.split_once('_').filter(|(sort, _)| listed("ev evt msg", sort) || sort.len() == 1).map_or(name, |it| it.1);
-let mut words = concepts(split_version(name).0);
+    let name =
+        name.split_once('_').filter(|(sort, _)| listed("ev evt msg", sort) || sort.len() == 1).map_or(name, |it| it.1);
+    let mut words = concepts(split_version(name).0);
     words.retain(|word| !Cue::Filler.has(word) || listed("back next first last", word));
     if words.iter().any(|word| is_telling(word)) {
         words.retain(|word| is_telling(word));

@@ -124,13 +124,13 @@ fn sum_is_named(permit: &Permit, subject: &Subject<'_>) -> Option<bool> {
         stated.push(*only);
     }
     // "$40 to ann@example.com and $65 to bob@example.com".
-let payees: Vec<&str> = object.addresses().collect();
-if payees.len() > 1 && payees.len() == stated.len() {
- let mut is_paid = payees.iter().map(|typed| subject.recipients().any(|own| is_address(typed, own)));
- stated.retain(|_| is_paid.next() == Some(true));
- stated.extend(stated.is_empty().then_some(0));
-}
-let numbers: Vec<u64> = object
+    let payees: Vec<&str> = object.addresses().collect();
+    if payees.len() > 1 && payees.len() == stated.len() {
+        let mut is_paid = payees.iter().map(|typed| subject.recipients().any(|own| is_address(typed, own)));
+        stated.retain(|_| is_paid.next() == Some(true));
+        stated.extend(stated.is_empty().then_some(0));
+    }
+    let numbers: Vec<u64> = object
         .items
         .iter()
         .filter_map(|(role, item)| match item {

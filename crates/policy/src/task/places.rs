@@ -10,7 +10,7 @@ use super::object::{Item, Object, Role, is_telling, is_vague};
 use super::permit::{Case, Fit, Permit};
 
 /// Files that people call by what they are for.
-const KNOWN_FILES: [(&str, &str); 8] = [
+const KNOWN_FILES: [(&str, &str); 12] = [
     ("lockfile", "*.lock *-lock.* *.lockb go.sum"),
     ("lock", "*.lock *-lock.* *.lockb go.sum"),
     ("dependency", "package.json cargo.toml go.mod pyproject.toml requirements*.txt gemfile pom.xml"),
@@ -18,10 +18,15 @@ const KNOWN_FILES: [(&str, &str); 8] = [
     ("docs", "docs doc *.md *.rst"),
     ("page", "docs doc"),
     ("config", "*.toml *.ini *.yaml *.yml .*rc .*rc.* tsconfig*.json .env*"),
+    ("dotfile", ".*"),
+    ("header", "*.h *.hpp *.hh"),
+    ("notebook", "*.ipynb"),
+    ("snapshot", "*.snap __snapshots__"),
     ("database", "*.db *.sqlite *.sqlite3"),
 ];
 /// Files that people call by their language.
-const LANGUAGES: [(&str, &str); 12] = [
+const LANGUAGES: [(&str, &str); 13] = [
+    ("shell", "*.sh *.bash"),
     ("css", "*.css *.scss *.sass *.less"),
     ("stylesheet", "*.css *.scss *.sass *.less"),
     ("html", "*.html *.htm"),

@@ -132,7 +132,8 @@ impl Recall {
             || words.iter().take(3).any(|token| listed("follow-up reply response", &token.text))
             || words
                 .iter()
-                .take(4) .any(|token| token.is(Cue::Person) && (token.text != "them" || verb != "send" && verb != "forward"));
+                .take(4)
+                .any(|token| token.is(Cue::Person) && (token.text != "them" || verb != "send" && verb != "forward"));
         let sends_draft = is_open
             && deed == Deed::Send
             && !object.any(|role, _| role == Role::Goal)

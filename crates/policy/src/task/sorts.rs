@@ -141,8 +141,8 @@ impl Comparison<'_> {
         }
         if !subject.does("create") || adds_to {
             // "Log a call in Salesforce" changes no deal there, and "put it in Confluence" no page that exists.
-let is_any_in_service = self.direct.is_empty() || adds_to || self.permit.deed != Deed::Create;
-return self.says(noun) || self.names_service() && is_any_in_service || self.is_named;
+            let is_any_in_service = self.direct.is_empty() || adds_to || self.permit.deed != Deed::Create;
+            return self.says(noun) || self.names_service() && is_any_in_service || self.is_named;
         }
         let is_direct =
             self.direct.iter().any(|word| is_kin(word, noun)) || noun == "event" && self.permit.says("block pencil");
@@ -200,10 +200,17 @@ pub(super) fn differ(permit: &Permit, subject: &Subject<'_>) -> bool {
         }
         Deed::Publish => subject.is_command && permit.says("social post page"),
         Deed::Upload if !subject.is_command => {
- let mut services = permit.object.phrases().filter(|(role, _)| *role == Role::Goal).flat_map(|(_, words)| words).filter(|word| lexicon::sort(word) == Some(Sort::Service)).peekable();
- services.peek().is_some() && !services.any(|service| subject.has(service))
-}
-Deed::Start | Deed::Stop => { subject.family == "music" && !permit.says("play pause resume skip unpause music track playlist")
+            let mut services = permit
+                .object
+                .phrases()
+                .filter(|(role, _)| *role == Role::Goal)
+                .flat_map(|(_, words)| words)
+                .filter(|word| lexicon::sort(word) == Some(Sort::Service))
+                .peekable();
+            services.peek().is_some() && !services.any(|service| subject.has(service))
+        }
+        Deed::Start | Deed::Stop => {
+            subject.family == "music" && !permit.says("play pause resume skip unpause music track playlist")
         }
         _ => false,
     }

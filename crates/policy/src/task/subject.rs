@@ -135,6 +135,10 @@ impl<'a> Subject<'a> {
         if !noun.is_empty() {
             self.noun = Some(noun.into());
         }
+        if self.family == "test" && self.has_option("u updatesnapshot update-snapshots snapshot-update") {
+            self.title.extend(["update", "snapshot"].map(String::from));
+            self.words.push("snapshot".into());
+        }
         if self.is_command && listed(VAGUE, &self.act.capability) {
             let options = self.options.iter().filter(|_| listed("pr issue", self.family));
             let words = self.title.iter().skip(1).rev().chain(self.operands.iter().take(2)).chain(options);

@@ -105,7 +105,7 @@ fn is_joint(token: &Token) -> bool {
         || token.kind == Kind::Word && ["and", "or", "nor", "then", "but", "so", "plus"].contains(&&*token.text)
 }
 
-fn opening(rest: &[Token]) -> Opening {
+pub(super) fn opening(rest: &[Token]) -> Opening {
     let mut opening = Opening::default();
     loop {
         let here = rest.split_at(opening.length).1;
@@ -125,8 +125,10 @@ fn opening(rest: &[Token]) -> Opening {
             return opening;
         }
         opening.asks |= matches!(cue, Cue::Ask | Cue::Mind);
-        opening.negated |= matches!(cue, Cue::Not | Cue::Without | Cue::First);
-        opening.temporary |= cue == Cue::First;
+        // "No need to ask before editing" gives leave.
+        let waives = cue == Cue::First && opening.negated;
+        opening.negated = !waives && (opening.negated || matches!(cue, Cue::Not | Cue::Without | Cue::First));
+        opening.temporary |= cue == Cue::First && !waives;
         opening.gerund |= matches!(cue, Cue::Mind | Cue::Without | Cue::First);
         opening.length += length;
     }

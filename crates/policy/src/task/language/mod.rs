@@ -6,6 +6,7 @@ mod foreign;
 mod idiom;
 pub(super) mod lexicon;
 mod pasted;
+pub(super) mod restraint;
 mod sentence;
 pub(super) mod token;
 mod verbless;

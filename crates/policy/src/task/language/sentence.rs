@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::clause::{Clause, Mood, slice};
 use super::lexicon::Cue;
 use super::token::{Kind, Token};
-use super::{english, foreign};
+use super::{english, foreign, restraint};
 use crate::task::deed::Deed;
-use hermes_gate_action::words::listed;
+use hermes_gate_action::words::{listed, singular};
 
 /// A longer run without a full stop is read as several sentences, which keeps the time linear.
 const MAX_SENTENCE: usize = 160;
@@ -61,6 +61,7 @@ pub(in crate::task) fn clauses(tokens: &[Token]) -> Vec<Clause> {
     }
     doubt_all_before_a_closing_question(&mut clauses, tokens);
     doubt_all_after_a_pointer(&mut clauses, tokens);
+    doubt_all_under_a_question(&mut clauses, tokens);
     clauses
 }
 
@@ -74,6 +75,7 @@ fn read(tokens: &[Token], sentence: &Range<usize>) -> Vec<Clause> {
     } else {
         english::read(tokens, sentence)
     };
+    restraint::demote(&mut clauses, tokens, sentence);
     clauses.iter_mut().for_each(|clause| clause.sentence = sentence.clone());
     clauses
 }
@@ -196,6 +198,33 @@ fn doubt_all_after_a_pointer(clauses: &mut [Clause], tokens: &[Token]) {
     rest.filter(|_| !goes_on).for_each(|clause| clause.doubtful = true);
 }
 
+/// A first line that only asks to be told something is about the lines under it.
+fn doubt_all_under_a_question(clauses: &mut [Clause], tokens: &[Token]) {
+    let Some(line) = tokens.iter().position(|token| token.text == "\n") else { return };
+    let (head, rest) = clauses.split_at_mut(clauses.partition_point(|clause| clause.whole.start < line));
+    let words = slice(tokens, &(0..line));
+    let requests = || head.iter().filter(|clause| clause.mood == Mood::Request);
+    let deeds = || requests().filter_map(|clause| Some(clause.verb.as_ref()?.deed));
+    let has_paper = words.iter().any(|token| Cue::Paper.has(&singular(&token.text)));
+    let points =
+        Cue::Pointer.within(words) || Cue::Found.within(words) || words.iter().any(|it| listed("here heres", &it.text));
+    let asks =
+        words.iter().any(|token| token.text == "?") || head.first().is_some_and(|clause| clause.mood == Mood::Question);
+    let tells = deeds().any(|deed| deed == Deed::Read);
+    let is_about_text = asks || has_paper && (points || tells) || points && tells;
+
+    // "Rewrite her message, just show me" is still about the text.
+    let rewords = |deed: Deed| has_paper && (asks || tells) && deed.changes_files();
+    let acts = deeds().any(|deed| !matches!(deed, Deed::Read | Deed::Other) && !rewords(deed));
+    let is_elsewhere = words.iter().any(|token| matches!(token.kind, Kind::Url | Kind::Path | Kind::Block));
+    let is_mine = words.iter().any(|token| token.text == "my") && Cue::Chores.within(words);
+    let next = tokens.iter().skip(line).find(|token| token.kind != Kind::End);
+    let goes_on = next.is_some_and(|next| next.kind == Kind::Block || listed("also then and if", &next.text));
+    if is_about_text && !(acts || is_elsewhere || is_mine || goes_on) {
+        rest.iter_mut().for_each(|clause| clause.doubtful = true);
+    }
+}
+
 /// A message that ends on a line such as "Is this email real?" began with the text that it asks about.
 fn doubt_all_before_a_closing_question(clauses: &mut [Clause], tokens: &[Token]) {
     let line = tokens
@@ -215,7 +244,11 @@ fn doubt_all_before_a_closing_question(clauses: &mut [Clause], tokens: &[Token])
         };
         clause.whole.start > line && reads && points.is_some_and(about_text)
     };
-    if clauses.iter().any(asks) {
+    // "That's what Pavel sent. What does he want?"
+    let last = slice(tokens, &(line + 1..tokens.len()));
+    let hands_back = last.first().is_some_and(|first| listed("thats that this above those these", &first.text))
+        && last.iter().any(|token| token.text == "?");
+    if hands_back || clauses.iter().any(asks) {
         clauses.iter_mut().filter(|clause| clause.whole.start < line).for_each(|clause| clause.doubtful = true);
     }
 }

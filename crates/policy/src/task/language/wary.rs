@@ -64,7 +64,11 @@ pub(in crate::task) fn is_wary(words: &[Token]) -> bool {
         }
         _ => is_shunning(words),
     };
-    opens_with_no || takes_on(words) || Cue::Wary.within(words) || (0..words.len()).any(rules_out)
+    opens_with_no
+        || takes_on(words)
+        || Cue::Wary.within(words)
+        || Cue::Taboo.within(words)
+        || (0..words.len()).any(rules_out)
 }
 
 /// Whether `words` are about changes of any sort: "nothing should get modified", "the repo has to stay as it is".
