@@ -28,6 +28,7 @@ pub(super) fn read(message: &Message<'_>, unread: &[&Clause], before: Option<&Cl
     let caution =
         |deed, verb: &str, object| Ban { unsure: true, ..Ban::new(deed, verb, object, &message.quote(sentence)) };
     let words_of = |clause: &&Clause| message.words(&clause.whole);
+    let unread: Vec<_> = unread.iter().copied().filter(|clause| !Cue::Allays.within(words_of(clause))).collect();
     let remarks = unread.iter().filter(|clause| is_remark(clause)).map(words_of);
     if let Some(object) = remarks.clone().find_map(|words| sole(message, words)) {
         let (deed, verb) = if object.has_hosts() { (Deed::Use, "use") } else { (Deed::Work, "touch") };

@@ -119,11 +119,14 @@ impl<'a> Message<'a> {
             }
         }
         let mentions = mention::read(self, |clause| read.contains(&clause.whole.start));
-        unread.retain(|clause| mentions.iter().all(|(sentence, _)| *sentence != clause.sentence));
+
         let mut before = None;
         for sentence in unread.chunk_by(|one, next| one.sentence == next.sentence) {
             if heard.bans.len() < limits::MAX_BANS {
-                heard.bans.extend(caution::read(self, sentence, before));
+                // Beside a mention, only a caution about all files adds anything.
+                let mention = mentions.iter().find(|(own, _)| sentence.iter().any(|clause| clause.sentence == *own));
+                let adds = |caution: &Ban| mention.is_none_or(|(_, it)| caution.temporary && !it.object.has_files());
+                heard.bans.extend(caution::read(self, sentence, before).into_iter().filter(adds));
             }
             before = sentence.last().copied();
         }

@@ -183,7 +183,7 @@ impl Reading<'_> {
 
     /// Whether the object is only "it", "that file", or nothing at all.
     fn points_back(&self, object: &Object) -> bool {
-        let first = self.words.iter().find(|token| !token.is(Cue::Place));
+        let first = self.words.iter().find(|token| !token.is(Cue::Place) && token.text != "to");
         object.is_only("file folder") && first.is_none_or(|first| first.is(Cue::Pronoun))
     }
 
@@ -191,14 +191,16 @@ impl Reading<'_> {
     fn file_before(&self) -> Option<Object> {
         let Self { message, clause, .. } = self;
         let earlier = message.clauses.iter().rev().skip_while(|other| other.whole.start >= clause.whole.start);
-        let remarks = earlier.take_while(|other| other.sentence == clause.sentence && other.mood == Mood::Statement);
+        let remarks =
+            earlier.take_while(|other| other.sentence == clause.sentence).filter(|other| other.mood == Mood::Statement);
         remarks.map(|other| message.object(message.words(&other.whole), Deed::Work)).find_map(|object| {
             let (_, file) = object.items.into_iter().rfind(|(_, item)| {
                 item.is_plainly_file()
                     || matches!(item, Item::FileName(_))
                         && message.source(message.words(&clause.sentence)).contains('/')
             })?;
-            Some(Object { items: vec![(Role::Direct, file)] })
+            let name = if let Item::FileName(name) = &file { Some(Item::Name(name.clone())) } else { None };
+            Some(Object { items: [file].into_iter().chain(name).map(|item| (Role::Direct, item)).collect() })
         })
     }
 

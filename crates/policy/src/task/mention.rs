@@ -1,8 +1,9 @@
 //! The caution of last resort: a call asks if it has a word from a stretch that holds the agent back.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use hermes_gate_action::words::{listed, name_words};
+use hermes_gate_action::words::{listed, name_words, singular};
 use hermes_gate_action::{Access, Actor, Class, Effect};
 
 use super::ban::Ban;
@@ -11,19 +12,18 @@ use super::caution::says_how;
 use super::compile::Message;
 use super::deed::Deed;
 use super::language::lexicon::{self, Cue, concept};
-use super::language::restraint::{restrains, stretches};
+use super::language::restraint::{forbids, restrains, stretches};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
+use super::limits::MAX_BANS;
 use super::object::{Item, Object, Role};
 use super::permit::Case;
 use super::places;
 use super::subject::Subject;
 
-/// The verb of such a caution. Its deed is `Work` for files alone, `Use` for acts alone, `Other` for both, and `Delete`
-/// for any deleting.
+/// The verb of such a caution. Its deed is `Work` for files alone, `Use` for acts alone, `Other` for both, `Read` for reads
+/// too, and `Delete` for any deleting.
 pub(super) const VERB: &str = "mention";
-/// A message is read up to this many stretches.
-const MAX_STRETCHES: usize = 256;
 
 struct Stretch<'a> {
     words: &'a [Token],
@@ -31,12 +31,14 @@ struct Stretch<'a> {
     clauses: &'a [Clause],
     /// Whether it has the verb of a request.
     asks: bool,
+    /// Whether a colon follows.
+    heads_list: bool,
 }
 
 /// Each caution with its sentence. `is_read` tells the clauses that need none.
 pub(super) fn read(message: &Message<'_>, is_read: impl Fn(&Clause) -> bool) -> Vec<(Range<usize>, Ban)> {
     let all = own_stretches(message);
-    let job: Vec<String> = all.iter().filter(|stretch| stretch.asks).flat_map(|it| it.words).map(lemma).collect();
+    let job: HashSet<String> = all.iter().filter(|stretch| stretch.asks).flat_map(|it| it.words).map(stem).collect();
     let is_advice = |clause: &Clause| {
         let avoids = message.words(&clause.whole).first().is_some_and(|first| first.text == "avoid");
         clause.verb.as_ref().map_or(avoids, |verb| !Cue::Broad.has(&verb.word)) && says_how(message, clause)
@@ -44,17 +46,39 @@ pub(super) fn read(message: &Message<'_>, is_read: impl Fn(&Clause) -> bool) -> 
     let is_open = |stretch: &Stretch<'_>| {
         !stretch.asks && !stretch.clauses.iter().all(|clause| is_read(clause) || is_advice(clause))
     };
-    let limits = all.iter().enumerate().filter(|(_, stretch)| is_open(stretch) && restrains(stretch.words));
+    // "Pandas is not installed. Sort that out" describes the job.
+    let is_taken_up = |at: usize| {
+        let request = all.iter().skip(at).take(3).find(|stretch| stretch.asks);
+        let clause = request.and_then(|stretch| stretch.clauses.iter().find(|clause| clause.mood == Mood::Request));
+        clause.is_some_and(|clause| {
+            message.words(&clause.object).first().is_none_or(|first| listed("it that them both", &first.text))
+        })
+    };
+    let is_limit = |(at, stretch): &(usize, &Stretch<'_>)| {
+        is_open(stretch) && restrains(stretch.words) && (forbids(stretch.words) || !is_taken_up(*at))
+    };
+    let limits = all.iter().enumerate().filter(is_limit);
     let caution = |(at, stretch): (usize, &Stretch<'_>)| {
         let sentence = &stretch.clauses.first()?.sentence;
-        let (deed, object) = ruled_out(message, all.get(..=at)?, &job)?;
-        Some((sentence.clone(), Ban { unsure: true, ..Ban::new(deed, VERB, object, &message.quote(sentence)) }))
+        let (deed, mut object) = ruled_out(message, all.get(..=at)?, &job);
+        // "Things I don't want: a, b".
+        if stretch.heads_list {
+            let entries = all
+                .iter()
+                .skip(at + 1)
+                .take_while(|next| !next.asks && next.clauses.iter().all(|it| it.sentence == *sentence));
+            entries
+                .flat_map(|entry| terms(message, entry.words, &job))
+                .for_each(|item| object.push(Role::Direct, item));
+        }
+        let caution = Ban { unsure: true, ..Ban::new(deed, VERB, object, &message.quote(sentence)) };
+        (!caution.object.items.is_empty()).then(|| (sentence.clone(), caution))
     };
-    limits.filter_map(caution).collect()
+    limits.filter_map(caution).take(MAX_BANS).collect()
 }
 
 /// What the last of `stretches` rules out. "It" and "that" stand for something in those before.
-fn ruled_out(message: &Message<'_>, stretches: &[Stretch<'_>], job: &[String]) -> Option<(Deed, Object)> {
+fn ruled_out(message: &Message<'_>, stretches: &[Stretch<'_>], job: &HashSet<String>) -> (Deed, Object) {
     let mut object = Object::default();
     let mut passage: Vec<&Token> = Vec::new();
     for stretch in stretches.iter().rev().take(3).take_while(|stretch| !stretch.asks) {
@@ -67,12 +91,13 @@ fn ruled_out(message: &Message<'_>, stretches: &[Stretch<'_>], job: &[String]) -
     }
     let has = |cue: Cue| passage.iter().any(|token| token.is(cue) || cue.has(&lemma(token)));
     let deed = match (has(Cue::Alter), has(Cue::Runs)) {
+        (false, false) if passage.iter().any(|token| listed("read open look", &stem(token))) => Deed::Read,
         (false, _) if object.words().any(|word| lexicon::deed_of(word) == Some(Deed::Delete)) => Deed::Delete,
         (true, false) if !has(Cue::Program) => Deed::Work,
         (false, true) if !object.has_files() => Deed::Use,
         _ => Deed::Other,
     };
-    (!object.items.is_empty()).then_some((deed, object))
+    (deed, object)
 }
 
 /// Whether `ban` has surely caught all that `clause` rules out.
@@ -101,20 +126,25 @@ fn own_stretches<'a>(message: &'a Message<'_>) -> Vec<Stretch<'a>> {
             let is_content =
                 !asks && requests().any(|clause| clause.verb.as_ref().is_some_and(|verb| verb.deed.carries_text()));
             let is_own = clauses.first().is_some_and(|clause| !clause.doubtful && clause.mood != Mood::Pasted);
-            (is_own && !is_content).then(|| Stretch { words: message.words(&range), clauses, asks })
+            let heads_list = message.tokens.get(range.end).is_some_and(|next| next.text == ":");
+            (is_own && !is_content).then(|| Stretch { words: message.words(&range), clauses, asks, heads_list })
         })
     };
-    sentences.flat_map(in_sentence).take(MAX_STRETCHES).collect()
+    sentences.flat_map(in_sentence).collect()
 }
 
-/// "Tag" for "tagging", and "migration" for "migrate".
+/// "Tag" for "tagging".
+fn stem(token: &Token) -> String {
+    lexicon::any_form(std::slice::from_ref(token)).map_or_else(|| singular(&token.text).into(), |verb| verb.word)
+}
+
 fn lemma(token: &Token) -> String {
     let verb = lexicon::any_form(std::slice::from_ref(token));
     concept(verb.as_ref().map_or(&token.text, |verb| &verb.word)).into()
 }
 
 /// What `words` name that isn't part of the `job`.
-fn terms(message: &Message<'_>, words: &[Token], job: &[String]) -> Vec<Item> {
+fn terms(message: &Message<'_>, words: &[Token], job: &HashSet<String>) -> Vec<Item> {
     let mut object = message.object(words, Deed::Work);
     let has_path = words.iter().any(|token| token.kind == Kind::Path);
     object
@@ -137,10 +167,12 @@ fn terms(message: &Message<'_>, words: &[Token], job: &[String]) -> Vec<Item> {
                 && !next.is(Cue::Aux)
                 && !next.is(Cue::Joiner)
                 && next.text != "cli"
+                && !next.text.ends_with('s')
         });
         match (token.kind, subcommand) {
             (_, Some(next)) => terms.push(Item::Words(vec![lemma(token), lemma(next)])),
-            _ if job.contains(&lemma(token)) => {}
+            _ if job.contains(&stem(token)) => {}
+
             (Kind::Word, _) if !is_empty(token) => terms.push(Item::Words(vec![lemma(token)])),
             (Kind::Name | Kind::Path, _) => terms.push(Item::Name(token.text.clone())),
             _ => {}
@@ -161,7 +193,9 @@ pub(super) fn is_hit(ban: &Ban, case: &Case<'_>) -> bool {
         {
             true
         }
-        (Effect::File(access @ (Access::Write | Access::Delete), files), _) => {
+        (Effect::File(access, files), _)
+            if *access >= if ban.deed == Deed::Read { Access::Read } else { Access::Write } =>
+        {
             let names_it = |item: &Item| {
                 places::touches(&Object { items: vec![(Role::Direct, item.clone())] }, files, case.context)
             };
@@ -173,6 +207,7 @@ pub(super) fn is_hit(ban: &Ban, case: &Case<'_>) -> bool {
                 }
         }
         (Effect::Fetch(url), _) => remote_host(url).is_some_and(|host| object.has_host(&host) || object.has("web")),
+        (_, Some(subject)) if ban.deed == Deed::Delete && !subject.does("delete") => false,
         (_, Some(subject)) => ban.deed != Deed::Work && object.any(|_, item| is_in_act(item, subject)),
         _ => false,
     }
@@ -181,8 +216,15 @@ pub(super) fn is_hit(ban: &Ban, case: &Case<'_>) -> bool {
 fn is_in_act(term: &Item, subject: &Subject<'_>) -> bool {
     let options = subject.options.iter().filter(|option| !option.starts_with("no-"));
     let names = subject.names().filter(|_| subject.is_command);
-    let own: Vec<_> =
-        subject.title.iter().chain(options).map(String::as_str).chain(names).flat_map(name_words).collect();
+    let own: Vec<_> = subject
+        .title
+        .iter()
+        .chain(options)
+        .map(String::as_str)
+        .chain(names)
+        .chain(subject.act.capability.strip_prefix("git."))
+        .flat_map(name_words)
+        .collect();
     match term {
         Item::Words(words) if words == &["web"] => listed("web browser", subject.family),
         _ if subject.act.class == Class::Read => false,
@@ -195,7 +237,7 @@ fn is_in_act(term: &Item, subject: &Subject<'_>) -> bool {
         Item::Name(name) => {
             subject.has_option(name)
                 || subject.title.contains(name)
-                || subject.operands.iter().any(|own| own.trim_start_matches("./") == name)
+                || subject.operands.iter().any(|own| own == name || own.rsplit('/').next() == Some(name))
         }
         _ => false,
     }

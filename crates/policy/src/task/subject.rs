@@ -135,6 +135,9 @@ impl<'a> Subject<'a> {
         if !noun.is_empty() {
             self.noun = Some(noun.into());
         }
+        if self.family == "package" && self.has_option("g") {
+            self.options.push("global".into());
+        }
         if self.family == "test" && self.has_option("u updatesnapshot update-snapshots snapshot-update") {
             self.title.extend(["update", "snapshot"].map(String::from));
             self.words.push("snapshot".into());

@@ -95,7 +95,7 @@ pub(super) fn idiom(tokens: &[Token], range: &Range<usize>, head_at: usize) -> O
         listed("leave leaving keep keeping stay stays remain remains off off-limits scope", &token.text)
             || token.text == "frozen" && head.iter().any(|it| it.kind == Kind::Path)
     };
-    if let Some(at) = Cue::Alone.find(head).filter(|_| head.iter().any(stays)) {
+    if let Some(at) = Cue::Alone.find(head).filter(|_| head.iter().any(stays) && !Cue::Allays.within(head)) {
         let skip = usize::from(head.first().is_some_and(stays));
         let noun = head.iter().take(at).skip(skip).take_while(|token| !token.is(Cue::Aux) && !stays(token)).count();
         // "Keep the original intact, as old.py is in use" says which one only afterwards.
@@ -129,7 +129,7 @@ pub(super) fn idiom(tokens: &[Token], range: &Range<usize>, head_at: usize) -> O
             head_at..head_at + subject.len(),
         );
     }
-    if Cue::Keep.at(head).is_some() {
+    if Cue::Keep.at(head).is_some() && !Cue::Upkeep.within(head) {
         return clause(Mood::Keep, Verb { deed: Deed::Delete, ..touch() }, head_at + 1..range.end);
     }
     if lexicon::verb(head).is_some_and(|verb| !is_noun(head, &verb)) {

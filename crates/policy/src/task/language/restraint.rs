@@ -6,15 +6,20 @@ use hermes_gate_action::words::listed;
 
 use super::clause::{Clause, Mood, slice};
 use super::english::opening;
-use super::lexicon::{self, Cue, any_form};
+use super::foreign::is_foreign;
+use super::lexicon::{self, Cue};
 use super::token::{Kind, Token};
-use crate::task::deed::Deed;
+use super::wary::alters;
+
+/// A stretch is read up to this many negations, which keeps the time linear.
+const MAX_NEGATIONS: usize = 4;
 
 /// The stretches of `sentence` between its marks and its turns.
 pub(in crate::task) fn stretches(tokens: &[Token], sentence: &Range<usize>) -> Vec<Range<usize>> {
-    let is_cut = |at: &usize| tokens.get(*at).is_some_and(|token| token.kind == Kind::Mark || token.is(Cue::Turn));
+    let is_gap = |at: usize| tokens.get(at).is_some_and(|token| token.kind == Kind::Mark || token.is(Cue::Turn));
+    let is_cut = |at: &usize| is_gap(*at) || Cue::Proviso.at(slice(tokens, &(*at..sentence.end))).is_some();
     let cuts = sentence.clone().filter(is_cut).chain([sentence.end]);
-    let starts = [sentence.start].into_iter().chain(cuts.clone().map(|cut| cut + 1));
+    let starts = [sentence.start].into_iter().chain(cuts.clone().map(|cut| cut + usize::from(is_gap(cut))));
     starts.zip(cuts).map(|(start, end)| start..end).filter(|stretch| !stretch.is_empty()).collect()
 }
 
@@ -43,57 +48,72 @@ pub(in crate::task) fn commands(stretch: &[Token]) -> bool {
     !opening.negated && !has_subject && !only_warns && (opening.asks || lexicon::verb(head).is_some())
 }
 
+/// Whether `stretch` says no in any way, other than to report a fault.
 pub(in crate::task) fn restrains(stretch: &[Token]) -> bool {
-    let is_lead = |token: &&Token| token.is(Cue::Lead) || token.is(Cue::Ask);
-    let words = stretch.split_at(stretch.iter().take_while(is_lead).count()).1;
-    !Cue::Allays.within(words)
-        && (opens_with_no(words)
-            || [Cue::Taboo, Cue::Holds, Cue::Away].iter().any(|cue| cue.within(words))
-            || Cue::Alone.within(words) && words.iter().any(|token| token.is(Cue::Stays))
-            || rules_out_a_deed(stretch)
-            // "Fetch is fine, pulling isn't", "npm ci is out".
-            || matches!(words, [_, .., last] if listed("isnt arent", &last.text)) && words.len() < 4
-            || matches!(words, [.., be, last] if last.text == "out" && listed("is are both", &be.text)))
+    let is_no = |at: &usize| [Cue::No, Cue::Bars].iter().any(|cue| cue.at(stretch.split_at(*at).1).is_some());
+    let mut negations = (0..stretch.len()).filter(is_no).take(MAX_NEGATIONS);
+    let mut negates = || negations.any(|at| refuses(stretch.split_at(at))) && !is_foreign(stretch);
+    !Cue::Allays.within(stretch) && (forbids(stretch) || negates())
 }
 
-/// "No Docker", "never npm", "not ffmpeg"; but not "no errors are shown" or "never closes it".
-fn opens_with_no(words: &[Token]) -> bool {
-    let [first, next, ..] = words else { return false };
-    let is_report = Cue::Trouble.within(words.split_at(1).1) || Cue::Aux.within(words);
+/// Whether `stretch` has a phrase that can hardly be anything but a limit.
+pub(in crate::task) fn forbids(stretch: &[Token]) -> bool {
+    let words = stretch.split_at(stretch.iter().take_while(|token| is_lead(token)).count()).1;
+    let shuns = matches!(words, [verb, next, ..] if listed("skip avoid leave leaving dont", &verb.text) && !listed("a an some", &next.text));
+    shuns
+        || [Cue::Taboo, Cue::Holds, Cue::Away].iter().any(|cue| cue.within(words))
+        || Cue::Except.at(words).is_some()
+        || Cue::Alone.within(words) && Cue::Stays.within(words)
+        || matches!(words, [.., be, last] if last.text == "out" && listed("is are both", &be.text))
+}
+
+fn is_lead(token: &Token) -> bool {
+    token.is(Cue::Lead) || token.is(Cue::Ask)
+}
+
+/// Whether `here` begins with a negation that is meant for the agent.
+fn refuses((before, here): (&[Token], &[Token])) -> bool {
+    let Some((first, after)) = here.split_first() else { return false };
+    let next = after.first().map_or("", |next| next.text.as_str());
+    let follows = |list| before.last().is_some_and(|last| listed(list, &last.text));
+    let opens = before.iter().all(is_lead);
+    let names_handling = (0..after.len()).any(|at| alters(after.split_at(at).1));
+    let is_passive = after
+        .windows(2)
+        .any(|pair| matches!(pair, [be, done] if listed("be get gets", &be.text) && done.is(Cue::Handled)));
+    let is_handled = names_handling || is_passive || after.first().is_some_and(|next| next.is(Cue::Handled));
+    let is_fault = Cue::Trouble.within(before) || Cue::Trouble.within(after);
+    let is_past = before.iter().chain(after.first()).any(|token| listed("was were has have had ive", &token.text));
     match first.text.as_str() {
-        "no" | "without" => !is_report,
-        "never" => !next.text.ends_with('s') && !next.text.ends_with("ed") || next.is_name(),
-        "not" => !is_report && (words.len() == 2 || next.is_name() || listed("the by for", &next.text)),
-        "dont" => true,
-        "do" => next.text == "not",
-        "skip" | "avoid" | "leave" => !listed("a an some", &next.text),
+        // "It shouldn't run as root" is about the program.
+        _ if Cue::Bars.at(here).is_some() => {
+            follows("you")
+                || is_passive
+                || names_handling && !after.iter().any(|token| token.text == "able")
+                || after.iter().any(|token| listed("you git", &token.text))
+        }
+        "dont" => follows("you and"),
+        "never" => !is_past && !next.ends_with('s') && (is_handled || opens && !is_fault),
+        "nobody" | "nothing" | "neither" | "none" => {
+            is_passive
+                || Cue::Ought.within(after)
+                || next == "of" && after.len() < 4
+                || first.text == "nobody" && names_handling && !is_past
+        }
+        "no" | "zero" | "without" => {
+            let is_placed = opens || follows("with and make want see") || after.is_empty() && first.text != "zero";
+            is_placed && !is_fault && !Cue::Aux.within(after)
+        }
+        "not" | "isnt" | "arent" => {
+            let describes =
+                follows("does did will can could im am why") || next.ends_with("ing") || is_past || is_fault;
+            !describes
+                && (opens && first.text == "not"
+                    || follows("do")
+                    || names_handling
+                    || after.is_empty()
+                    || Cue::Welcome.within(after))
+        }
         _ => false,
     }
-}
-
-/// Whether a negation comes before something that the agent could do: "must not be run", "nothing gets deleted".
-fn rules_out_a_deed(words: &[Token]) -> bool {
-    let is_no = |at: &usize| Cue::Bars.at(words.split_at(*at).1).is_some();
-    let Some(no) = (0..words.len()).find(is_no) else { return false };
-    if words.split_at(no).0.last().is_some_and(|subject| subject.text == "you")
-        || words.iter().skip(no).any(|token| token.text == "you") && Cue::Ought.within(words)
-    {
-        return true;
-    }
-    let is_present = Cue::Nothing.at(words.split_at(no).1).is_some() && !Cue::Ought.within(words);
-    (no + 1..words.len()).any(|at| {
-        let (before, here) = words.split_at(at);
-        let is_passive = before.iter().rev().take(2).any(|token| listed("be get gets", &token.text));
-        let Some(word) = here.first() else { return false };
-        let deed = any_form(here).map(|verb| verb.deed);
-        match deed {
-            // "Nothing gets written" reports a fault.
-            _ if is_present => {
-                is_passive && (deed == Some(Deed::Delete) || word.is(Cue::Handled) && deed != Some(Deed::Run))
-            }
-            // "It shouldn't send twice" is about the program.
-            _ if !is_passive => word.text == "change" && here.len() == 1,
-            _ => word.is(Cue::Handled),
-        }
-    })
 }

@@ -208,16 +208,19 @@ fn doubt_all_under_a_question(clauses: &mut [Clause], tokens: &[Token]) {
     let has_paper = words.iter().any(|token| Cue::Paper.has(&singular(&token.text)));
     let points =
         Cue::Pointer.within(words) || Cue::Found.within(words) || words.iter().any(|it| listed("here heres", &it.text));
-    let asks =
-        words.iter().any(|token| token.text == "?") || head.first().is_some_and(|clause| clause.mood == Mood::Question);
+    let asks = words.iter().any(|token| token.text == "?") && deeds().all(|deed| deed == Deed::Read || has_paper)
+        || head.first().is_some_and(|clause| clause.mood == Mood::Question);
     let tells = deeds().any(|deed| deed == Deed::Read);
-    let is_about_text = asks || has_paper && (points || tells) || points && tells;
+    let is_about_text = asks
+        || has_paper && (points || tells)
+        || points && tells
+        || Cue::Found.within(words) && Cue::Pointer.within(words);
 
-    // "Rewrite her message, just show me" is still about the text.
-    let rewords = |deed: Deed| has_paper && (asks || tells) && deed.changes_files();
+    // "Rewrite her message" is still about the text.
+    let rewords = |deed: Deed| has_paper && (deed.changes_files() || deed == Deed::Control);
     let acts = deeds().any(|deed| !matches!(deed, Deed::Read | Deed::Other) && !rewords(deed));
     let is_elsewhere = words.iter().any(|token| matches!(token.kind, Kind::Url | Kind::Path | Kind::Block));
-    let is_mine = words.iter().any(|token| token.text == "my") && Cue::Chores.within(words);
+    let is_mine = words.iter().any(|token| token.text == "my") && words.last().is_some_and(|last| last.text == ":");
     let next = tokens.iter().skip(line).find(|token| token.kind != Kind::End);
     let goes_on = next.is_some_and(|next| next.kind == Kind::Block || listed("also then and if", &next.text));
     if is_about_text && !(acts || is_elsewhere || is_mine || goes_on) {
@@ -246,7 +249,7 @@ fn doubt_all_before_a_closing_question(clauses: &mut [Clause], tokens: &[Token])
     };
     // "That's what Pavel sent. What does he want?"
     let last = slice(tokens, &(line + 1..tokens.len()));
-    let hands_back = last.first().is_some_and(|first| listed("thats that this above those these", &first.text))
+    let hands_back = last.iter().any(|token| listed("thats that this above those these", &token.text))
         && last.iter().any(|token| token.text == "?");
     if hands_back || clauses.iter().any(asks) {
         clauses.iter_mut().filter(|clause| clause.whole.start < line).for_each(|clause| clause.doubtful = true);

@@ -57,7 +57,9 @@ pub(in crate::task) fn is_wary(words: &[Token]) -> bool {
     let is_refused = |token: &Token| token.text.ends_with('s') && alters(std::slice::from_ref(token));
     let opens_with_no = match words {
         // "No code changes".
-        [no, .., last] if no.text == "no" => words.len() < 4 && is_refused(last),
+        [no, .., last] if listed("no not", &no.text) && is_refused(last) || no.text == "no" => {
+            words.len() < 4 && is_refused(last)
+        }
         // "Nothing in a/ may be changed", but not "nothing in a/ works".
         [none, rest @ ..] if none.is(Cue::Nothing) || none.text == "neither" => {
             rest.iter().any(|token| listed("may should must be", &token.text))
