@@ -12,18 +12,54 @@ use super::language::wary::{
     after_foreign_not, alters, deed_at, is_shunning, is_sweeping, is_wary, takes_on, wants_to_review,
 };
 use super::language::{Clause, Mood};
-use super::limits::ONLY_READS;
+use super::limits::{MAX_BANS, ONLY_READS};
 use super::object::{Item, Object, Role, is_vague};
 use super::permit::Permit;
-use super::places;
+use super::{mention, places};
 use hermes_gate_action::words::listed;
 
 /// Kinds of files that people name by one word.
 const KINDS: &str = "test docs migration lockfile config workflow frontend backend src";
 
+/// What the prohibitions of a message leave open.
+#[derive(Default)]
+pub(super) struct Leftovers<'a> {
+    /// The clauses that gave no prohibition.
+    unread: Vec<&'a Clause>,
+    /// Where those begin whose prohibitions surely cover them.
+    covered: Vec<usize>,
+}
+
+impl<'a> Leftovers<'a> {
+    pub(super) fn note(&mut self, message: &Message<'_>, clause: &'a Clause, bans: &[Ban]) {
+        let is_vague = |ban: &Ban| ban.deed == Deed::Other || ban.verb == "see" || clause.mood == Mood::Keep;
+        if bans.iter().all(is_vague) && !clause.doubtful {
+            self.unread.push(clause);
+        } else if bans.iter().any(|ban| !is_vague(ban) && mention::is_needless(message, clause, ban)) {
+            self.covered.push(clause.whole.start);
+        }
+    }
+
+    pub(super) fn cautions(&self, message: &Message<'_>) -> Vec<Ban> {
+        let mentions = mention::read(message, |clause| self.covered.contains(&clause.whole.start));
+        let (mut cautions, mut before) = (Vec::new(), None);
+        for sentence in self.unread.chunk_by(|one, next| one.sentence == next.sentence) {
+            if cautions.len() >= MAX_BANS {
+                break;
+            }
+            // Beside a mention, only a caution about all files adds anything.
+            let mention = mentions.iter().find(|(own, _)| sentence.iter().any(|clause| clause.sentence == *own));
+            let adds = |caution: &Ban| mention.is_none_or(|(_, it)| caution.temporary && !it.object.has_files());
+            cautions.extend(read(message, sentence, before).into_iter().filter(adds));
+            before = sentence.last().copied();
+        }
+        cautions.into_iter().chain(mentions.into_iter().map(|(_, caution)| caution)).collect()
+    }
+}
+
 /// The cautions in one sentence. `unread` are its clauses that gave no prohibition, and `before` is the clause that a
 /// pronoun in them would stand for.
-pub(super) fn read(message: &Message<'_>, unread: &[&Clause], before: Option<&Clause>) -> Vec<Ban> {
+fn read(message: &Message<'_>, unread: &[&Clause], before: Option<&Clause>) -> Vec<Ban> {
     let Some(sentence) = unread.first().map(|clause| &clause.sentence) else { return Vec::new() };
     let caution =
         |deed, verb: &str, object| Ban { unsure: true, ..Ban::new(deed, verb, object, &message.quote(sentence)) };

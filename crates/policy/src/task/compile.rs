@@ -6,6 +6,7 @@ use hermes_gate_action::Context;
 use hermes_gate_action::words::{listed, name_words, shortened};
 
 use super::ban::Ban;
+use super::caution::Leftovers;
 use super::deed::{Deed, Groundwork};
 use super::language::lexicon::{self, Cue, Verb, concept, concepts};
 use super::language::token::{Kind, Token, tokens};
@@ -13,7 +14,7 @@ use super::language::{Clause, Mood, clauses, slice};
 use super::object::{Item, Object, Role};
 use super::permit::Permit;
 use super::recall::Recall;
-use super::{caution, command, job, limits, meaning, mention};
+use super::{caution, command, job, limits, meaning};
 
 /// A quotation is cut at this many characters.
 const MAX_QUOTE: usize = 200;
@@ -75,62 +76,19 @@ impl<'a> Message<'a> {
     /// `recall` knows what earlier messages named, and learns what this one does.
     pub(super) fn compile(&self, recall: &mut Recall) -> Heard {
         let mut heard = Heard::default();
-        let (mut unread, mut read) = (Vec::new(), Vec::new());
+        let mut leftovers = Leftovers::default();
         for clause in &self.clauses {
-            match (clause.mood, &clause.verb) {
-                // "Keep the sidebar open" is a job.
-                (Mood::Keep, _) if self.clauses.len() == 1 && !self.tokens.iter().any(Token::is_name) => {
-                    heard.permits.push(self.implied(clause, Groundwork::Edits))
-                }
-                (Mood::Ban | Mood::Keep, _) => {}
-                _ if heard.permits.len() >= MAX_PERMITS => {
-                    heard.drop(self, clause, "the message asks for too many things")
-                }
-                (Mood::Request, Some(verb)) if !clause.doubtful => self.request(clause, verb, recall, &mut heard),
-                (Mood::Request, Some(verb))
-                    if verb.deed.groundwork() != Groundwork::None && verb.deed.is_everyday() =>
-                {
-                    heard.permits.push(self.implied(clause, verb.deed.groundwork()));
-                }
-                (Mood::Request | Mood::Pasted, _) => heard.drop(self, clause, "it reads as pasted text"),
-                (Mood::Question, Some(_)) => heard.drop(self, clause, "it is part of a question"),
-                (Mood::Mentioned, Some(_)) => heard.drop(self, clause, "it is only supposed or reported"),
-                (Mood::Statement | Mood::Question, None) if !clause.doubtful => {
-                    heard.permits.extend(self.remark(clause));
-                    if let Some(request @ Clause { verb: Some(verb), .. }) = &command::as_request(self, clause) {
-                        self.request(request, verb, recall, &mut heard);
-                    }
-                }
-                _ => {}
-            }
+            self.take_permits(clause, recall, &mut heard);
             if heard.bans.len() < limits::MAX_BANS {
                 let bans = limits::read(self, clause, recall);
-                let is_vague = |ban: &Ban| ban.deed == Deed::Other || ban.verb == "see" || clause.mood == Mood::Keep;
-                unread.extend((bans.iter().all(is_vague) && !clause.doubtful).then_some(clause));
-                read.extend(
-                    bans.iter()
-                        .any(|ban| !is_vague(ban) && mention::is_needless(self, clause, ban))
-                        .then_some(clause.whole.start),
-                );
+                leftovers.note(self, clause, &bans);
                 heard.bans.extend(bans);
             }
             if !clause.doubtful && heard.permits.len() < MAX_PERMITS {
                 recall.note(self, clause);
             }
         }
-        let mentions = mention::read(self, |clause| read.contains(&clause.whole.start));
-
-        let mut before = None;
-        for sentence in unread.chunk_by(|one, next| one.sentence == next.sentence) {
-            if heard.bans.len() < limits::MAX_BANS {
-                // Beside a mention, only a caution about all files adds anything.
-                let mention = mentions.iter().find(|(own, _)| sentence.iter().any(|clause| clause.sentence == *own));
-                let adds = |caution: &Ban| mention.is_none_or(|(_, it)| caution.temporary && !it.object.has_files());
-                heard.bans.extend(caution::read(self, sentence, before).into_iter().filter(adds));
-            }
-            before = sentence.last().copied();
-        }
-        heard.bans.extend(mentions.into_iter().map(|(_, caution)| caution));
+        heard.bans.extend(leftovers.cautions(self));
         heard.bans.extend(caution::other_files(&heard.permits));
         let is_run = heard.permits.iter().any(|permit| !permit.commands.is_empty());
         if !is_run && self.tokens.iter().any(|token| token.kind == Kind::Block) {
@@ -141,6 +99,31 @@ impl<'a> Message<'a> {
         limits::settle(self, &mut heard);
         heard.bans.extend(caution::any_change(self, &heard));
         heard
+    }
+
+    fn take_permits(&self, clause: &Clause, recall: &Recall, heard: &mut Heard) {
+        match (clause.mood, &clause.verb) {
+            // "Keep the sidebar open" is a job.
+            (Mood::Keep, _) if self.clauses.len() == 1 && !self.tokens.iter().any(Token::is_name) => {
+                heard.permits.push(self.implied(clause, Groundwork::Edits))
+            }
+            (Mood::Ban | Mood::Keep, _) => {}
+            _ if heard.permits.len() >= MAX_PERMITS => heard.drop(self, clause, "the message asks for too many things"),
+            (Mood::Request, Some(verb)) if !clause.doubtful => self.request(clause, verb, recall, heard),
+            (Mood::Request, Some(verb)) if verb.deed.groundwork() != Groundwork::None && verb.deed.is_everyday() => {
+                heard.permits.push(self.implied(clause, verb.deed.groundwork()));
+            }
+            (Mood::Request | Mood::Pasted, _) => heard.drop(self, clause, "it reads as pasted text"),
+            (Mood::Question, Some(_)) => heard.drop(self, clause, "it is part of a question"),
+            (Mood::Mentioned, Some(_)) => heard.drop(self, clause, "it is only supposed or reported"),
+            (Mood::Statement | Mood::Question, None) if !clause.doubtful => {
+                heard.permits.extend(self.remark(clause));
+                if let Some(request @ Clause { verb: Some(verb), .. }) = &command::as_request(self, clause) {
+                    self.request(request, verb, recall, heard);
+                }
+            }
+            _ => {}
+        }
     }
 
     /// The names, hosts and stages anywhere in the user's own words. A name from a mere remark is a `Source`.

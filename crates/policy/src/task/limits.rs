@@ -6,11 +6,11 @@ use super::deed::{Deed, Groundwork};
 use super::language::lexicon::{self, Cue, Place, Saying, Sort, Verb};
 use super::language::token::{Kind, Token};
 use super::language::{Clause, Mood};
-use super::meaning;
 use super::object::{Item, Object, Role};
 use super::permit::Permit;
 use super::places;
 use super::recall::Recall;
+use super::{meaning, mention};
 use hermes_gate_action::words::listed;
 
 /// A message is read up to this many prohibitions; the policy then puts every permit on hold.
@@ -303,6 +303,10 @@ pub(super) fn settle(message: &Message<'_>, heard: &mut Heard) {
     if asks_for_change {
         let is_applying = |ban: &&mut Ban| ban.verb == "apply" && ban.is_blanket();
         heard.bans.iter_mut().filter(is_applying).for_each(|ban| ban.deed = Deed::Deploy);
+    }
+    // Beside a request for changes, "never write to them" is hardly about all files.
+    if asks(|permit| permit.groundwork == Groundwork::Edits) {
+        heard.bans.iter_mut().for_each(|ban| ban.unsure |= mention::is_adrift(ban));
     }
     // "The original" is the file that the message works from.
     let sources =

@@ -84,7 +84,8 @@ fn ruled_out(message: &Message<'_>, stretches: &[Stretch<'_>], job: &HashSet<Str
     for stretch in stretches.iter().rev().take(3).take_while(|stretch| !stretch.asks) {
         terms(message, stretch.words, job).into_iter().for_each(|item| object.push(Role::Direct, item));
         passage.extend(stretch.words);
-        let points = stretch.words.iter().any(|token| token.is(Cue::Pronoun));
+        let points =
+            stretch.words.iter().any(|token| token.is(Cue::Pronoun) || listed("its thats theyre another", &token.text));
         if !points && !object.items.is_empty() || object.has_files() || object.has_hosts() {
             break;
         }
@@ -94,7 +95,7 @@ fn ruled_out(message: &Message<'_>, stretches: &[Stretch<'_>], job: &HashSet<Str
         (false, false) if passage.iter().any(|token| listed("read open look", &stem(token))) => Deed::Read,
         (false, _) if object.words().any(|word| lexicon::deed_of(word) == Some(Deed::Delete)) => Deed::Delete,
         (true, false) if !has(Cue::Program) => Deed::Work,
-        (false, true) if !object.has_files() => Deed::Use,
+        (false, runs) if (runs || has(Cue::Myself)) && !object.has_files() => Deed::Use,
         _ => Deed::Other,
     };
     (deed, object)
@@ -110,8 +111,15 @@ pub(super) fn is_needless(message: &Message<'_>, clause: &Clause, ban: &Ban) -> 
     let is_part = object.any(|role, item| {
         role == Role::Place && item.is_plainly_file() && !matches!(item, Item::Path(path) if !path.name().contains('.'))
     });
-    let is_unplaced = ban.is_broad() && !ban.all_but && !ban.is_blanket() && (is_part || !places::are_named(object));
+    let is_unplaced = is_adrift(ban)
+        || ban.is_broad() && !ban.all_but && !ban.is_blanket() && (is_part || !places::are_named(object));
     !is_list && !points && !is_unplaced
+}
+
+/// Whether `ban` is against changing something, and its words don't say what: "never write to them".
+pub(super) fn is_adrift(ban: &Ban) -> bool {
+    let points = name_words(&ban.quote).iter().any(|word| listed("it them those these be", word));
+    ban.is_broad() && ban.verb != "apply" && !ban.temporary && ban.object.items.is_empty() && points
 }
 
 fn own_stretches<'a>(message: &'a Message<'_>) -> Vec<Stretch<'a>> {
@@ -146,14 +154,18 @@ fn lemma(token: &Token) -> String {
 /// What `words` name that isn't part of the `job`.
 fn terms(message: &Message<'_>, words: &[Token], job: &HashSet<String>) -> Vec<Item> {
     let mut object = message.object(words, Deed::Work);
-    let has_path = words.iter().any(|token| token.kind == Kind::Path);
+    let has_path =
+        words.iter().any(|token| token.kind == Kind::Path || token.kind == Kind::Name && token.text.contains('_'));
     object
         .items
         .retain(|(_, item)| has_path && item.is_file() || item.is_plainly_file() || matches!(item, Item::Host(_)));
     let is_empty = |token: &Token| {
         let cues =
             [Cue::Filler, Cue::Idle, Cue::Aux, Cue::Goal, Cue::Place, Cue::Source, Cue::Stays, Cue::Taboo, Cue::Holds];
-        cues.iter().any(|cue| token.is(*cue)) || [Cue::Idle, Cue::Alter].iter().any(|cue| cue.has(&lemma(token)))
+        let is_plain_handling = token.is(Cue::Handled) && lexicon::deed_of(&stem(token)).is_none();
+        is_plain_handling
+            || cues.iter().any(|cue| token.is(*cue))
+            || [Cue::Idle, Cue::Alter].iter().any(|cue| cue.has(&lemma(token)))
     };
     let mut terms = Vec::new();
     let mut rest = words.iter().peekable();

@@ -27,7 +27,7 @@ pub(in crate::task) enum Cue {
     Nothing, Withdraw, Correction, Also, Pronoun, Person, Everything, Content, Source, Place, Goal, Nounlike, Compound,
     Broad, Filler, Foreign, Article, Plea, Nicht, Time, Currency, Program, Tld, Planted, Below, Found, Chores,
     Wary, Veto, Alter, Sole, Inte, Review, Putoff, Hesitate, Praise, Reword, Mine, Myself, Shun, Tail, Rehearse, Ohne, Consult,
-    Turn, Holds, Allays, Stays, Bars, Ought, Handled, Runs, Idle, Wavers, Taboo, Welcome, Proviso, Upkeep, No,
+    Turn, Holds, Allays, Stays, Bars, Ought, Handled, Runs, Idle, Wavers, Taboo, Welcome, Proviso, Upkeep, No, Instead,
 }
 
 /// The sorts of `things.txt`, where each is explained.

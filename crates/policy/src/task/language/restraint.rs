@@ -9,7 +9,7 @@ use super::english::opening;
 use super::foreign::is_foreign;
 use super::lexicon::{self, Cue};
 use super::token::{Kind, Token};
-use super::wary::alters;
+use super::wary::{alters, takes_on};
 
 /// A stretch is read up to this many negations, which keeps the time linear.
 const MAX_NEGATIONS: usize = 4;
@@ -63,6 +63,8 @@ pub(in crate::task) fn forbids(stretch: &[Token]) -> bool {
     shuns
         || [Cue::Taboo, Cue::Holds, Cue::Away].iter().any(|cue| cue.within(words))
         || Cue::Except.at(words).is_some()
+        || takes_on(words)
+        || Cue::Instead.at(words).is_some()
         || Cue::Alone.within(words) && Cue::Stays.within(words)
         || matches!(words, [.., be, last] if last.text == "out" && listed("is are both", &be.text))
 }
@@ -101,15 +103,19 @@ fn refuses((before, here): (&[Token], &[Token])) -> bool {
                 || first.text == "nobody" && names_handling && !is_past
         }
         "no" | "zero" | "without" => {
-            let is_placed = opens || follows("with and make want see") || after.is_empty() && first.text != "zero";
+            let is_placed =
+                opens || follows("with and make want see please touching") || after.is_empty() && first.text != "zero";
             is_placed && !is_fault && !Cue::Aux.within(after)
         }
         "not" | "isnt" | "arent" => {
-            let describes =
-                follows("does did will can could im am why") || next.ends_with("ing") || is_past || is_fault;
+            let describes = follows("did will can could im am why")
+                || follows("does") && next != "change"
+                || next.ends_with("ing") && !follows("were")
+                || is_past
+                || is_fault;
             !describes
                 && (opens && first.text == "not"
-                    || follows("do")
+                    || follows("do were lets")
                     || names_handling
                     || after.is_empty()
                     || Cue::Welcome.within(after))
