@@ -3,11 +3,12 @@
 use super::ban::Ban;
 use super::deed::{Deed, Groundwork};
 use super::language::lexicon::{self, Sort, concept};
+use super::language::token::{Token, tokens};
 use super::mention;
 use super::object::{Item, Object, Role, is_vague};
 use super::permit::Permit;
 use crate::explain::{capitalized, list};
-use hermes_gate_action::words::{name_words, shortened};
+use hermes_gate_action::words::shortened;
 
 /// The things that `object` names outright, in the given roles.
 fn named(object: &Object, wanted: impl Fn(Role) -> bool) -> Vec<String> {
@@ -32,8 +33,11 @@ fn described(object: &Object, quote: &str) -> String {
         names = places.map(|name| shortened(name, 60).into()).collect();
     }
     if names.is_empty() {
-        let typed = name_words(quote);
-        let as_typed = |word: &String| typed.iter().rfind(|own| concept(own) == *word).unwrap_or(word).clone();
+        let typed = tokens(quote);
+        let as_typed = |word: &String| {
+            let means_it = |own: &&Token| concept(&own.text) == *word || mention::lemma(own) == *word;
+            typed.iter().rfind(means_it).map_or(word, |own| &own.text).clone()
+        };
         let phrase =
             |words: &[String]| words.iter().filter(|word| !is_vague(word)).map(as_typed).collect::<Vec<_>>().join(" ");
         names = object.phrases().map(|(_, words)| phrase(words)).filter(|phrase| !phrase.is_empty()).collect();

@@ -35,6 +35,12 @@ struct Stretch<'a> {
     heads_list: bool,
 }
 
+impl Stretch<'_> {
+    fn sentence(&self) -> Option<&Range<usize>> {
+        self.clauses.first().map(|clause| &clause.sentence)
+    }
+}
+
 /// Each caution with its sentence. `is_read` tells the clauses that need none.
 pub(super) fn read(message: &Message<'_>, is_read: impl Fn(&Clause) -> bool) -> Vec<(Range<usize>, Ban)> {
     let all = own_stretches(message);
@@ -54,19 +60,20 @@ pub(super) fn read(message: &Message<'_>, is_read: impl Fn(&Clause) -> bool) -> 
             message.words(&clause.object).first().is_none_or(|first| listed("it that them both", &first.text))
         })
     };
+    // "The page is blank, no logs, nothing".
+    let goes_on_a_fault = |at: usize| matches!(all.get(at.wrapping_sub(1)..=at), Some([before, here]) if Cue::Trouble.within(before.words) && here.words.len() < 5 && before.sentence() == here.sentence());
     let is_limit = |(at, stretch): &(usize, &Stretch<'_>)| {
-        is_open(stretch) && restrains(stretch.words) && (forbids(stretch.words) || !is_taken_up(*at))
+        is_open(stretch)
+            && restrains(stretch.words)
+            && (forbids(stretch.words) || !is_taken_up(*at) && !goes_on_a_fault(*at))
     };
     let limits = all.iter().enumerate().filter(is_limit);
     let caution = |(at, stretch): (usize, &Stretch<'_>)| {
-        let sentence = &stretch.clauses.first()?.sentence;
+        let sentence = stretch.sentence()?;
         let (deed, mut object) = ruled_out(message, all.get(..=at)?, &job);
         // "Things I don't want: a, b".
         if stretch.heads_list {
-            let entries = all
-                .iter()
-                .skip(at + 1)
-                .take_while(|next| !next.asks && next.clauses.iter().all(|it| it.sentence == *sentence));
+            let entries = all.iter().skip(at + 1).take_while(|next| !next.asks && next.sentence() == Some(sentence));
             entries
                 .flat_map(|entry| terms(message, entry.words, &job))
                 .for_each(|item| object.push(Role::Direct, item));
@@ -146,7 +153,7 @@ fn stem(token: &Token) -> String {
     lexicon::any_form(std::slice::from_ref(token)).map_or_else(|| singular(&token.text).into(), |verb| verb.word)
 }
 
-fn lemma(token: &Token) -> String {
+pub(super) fn lemma(token: &Token) -> String {
     let verb = lexicon::any_form(std::slice::from_ref(token));
     concept(verb.as_ref().map_or(&token.text, |verb| &verb.word)).into()
 }
