@@ -52,7 +52,7 @@ pub(super) fn fit(permit: &Permit, subject: &Subject<'_>, case: &Case<'_>) -> Op
         && !is_opposite(permit, subject)
         && aim::fits(permit, subject)
         && sends_only_named_files(permit, case)
-        && !job::asks_for_more(permit, subject, case.context);
+        && !job::asks_for_more(permit, subject, case);
     parties::fit(permit, subject).filter(|_| fits)
 }
 

@@ -146,6 +146,9 @@ fn choice_fits(permit: &Permit, subject: &Subject<'_>) -> bool {
     };
 
     match permit.deed {
+        _ if subject.does("delete") && subject.noun.as_deref() == Some("folder") && subject.has("inbox") => {
+            permit.says("inbox")
+        }
         Deed::Install | Deed::Uninstall if plain.is_empty() => !is_particular || any_mentioned(permit, subject),
         Deed::Install | Deed::Uninstall => plain.iter().all(|name| is_spelled_out(object, name)),
         Deed::Push | Deed::Upload if subject.is_command => {

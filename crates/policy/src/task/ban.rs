@@ -208,6 +208,7 @@ impl Ban {
                 Some(listed("web browser", subject.family) || subject.act.capability == capability::GIT_FETCH)
             }
             Deed::Read | Deed::Use => Some(!subject.is_command && self.is_aimed_at(subject, case)),
+            Deed::Connect if !self.object.is_blank() => Some(self.is_aimed_at(subject, case)),
             Deed::Run => Some(
                 (subject.act.class == Class::Execution || subject.does("write")) && self.object.is_only("code script"),
             ),

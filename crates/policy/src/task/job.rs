@@ -1,14 +1,16 @@
 //! A scheduled job takes its rights from its prompt, which the agent writes. So the prompt may ask for no more than
 //! the user did.
 
-use hermes_gate_action::Context;
+use hermes_gate_action::words::listed;
+use hermes_gate_action::{Context, capability};
 
 use super::compile::Message;
 use super::deed::Deed;
 use super::language::Clause;
-use super::language::lexicon::{any_form, concept};
+use super::language::lexicon::{Cue, any_form, concept};
+use super::language::token::{Kind, Token, tokens};
 use super::object::{Item, hundredths, is_vague};
-use super::permit::Permit;
+use super::permit::{Case, Permit};
 use super::policy::MAX_MESSAGE_BYTES;
 use super::recall::Recall;
 use super::subject::Subject;
@@ -23,8 +25,20 @@ pub(super) fn brief(message: &Message<'_>, clause: &Clause, permit: &Permit) -> 
     as_typed.chain(verbs).collect()
 }
 
-/// Whether the act schedules a job whose prompt goes beyond the brief of `permit`.
-pub(super) fn asks_for_more(permit: &Permit, subject: &Subject<'_>, context: Context<'_>) -> bool {
+/// Whether the act schedules a job whose prompt, or line for `crontab`, goes beyond the brief of `permit`.
+pub(super) fn asks_for_more(permit: &Permit, subject: &Subject<'_>, case: &Case<'_>) -> bool {
+    let context = case.context;
+    if subject.is_command && subject.act.capability == capability::SCHEDULE_CREATE {
+        let words = case.action.parts.iter().flat_map(|part| tokens(&part.text.replace(['"', '\''], " ")));
+        let is_place = |token: &Token| {
+            matches!(token.kind, Kind::Url | Kind::Host | Kind::Path)
+                && !token.text.starts_with('*')
+                && token.text != "/dev/null"
+        };
+        let is_program = |token: &Token| token.is(Cue::Program) && !listed("sh bash python python3 node", &token.text);
+        let mut places = words.filter(|token| is_place(token) || is_program(token)).peekable();
+        return places.peek().is_none() || !places.all(|place| has_name(&permit.brief, &place.text, context));
+    }
     let is_within_brief = |prompt| {
         let heard = Message::new(prompt, context).compile(&mut Recall::default());
         heard.permits.iter().all(|wanted| is_briefed(wanted, &permit.brief, context))
@@ -33,19 +47,22 @@ pub(super) fn asks_for_more(permit: &Permit, subject: &Subject<'_>, context: Con
     prompts.any(|prompt| prompt.len() > MAX_MESSAGE_BYTES || !is_within_brief(prompt))
 }
 
+fn has_name(brief: &[String], name: &str, context: Context<'_>) -> bool {
+    let in_workspace =
+        context.layout.roots.iter().find_map(|root| name.strip_prefix(&format!("{}/", root.as_str().to_lowercase())));
+    brief
+        .iter()
+        .any(|own| own == name || own.trim_start_matches("./") == in_workspace.unwrap_or(name).trim_start_matches("./"))
+}
+
 fn is_briefed(wanted: &Permit, brief: &[String], context: Context<'_>) -> bool {
     let has = |word: &str| brief.iter().any(|own| own == word);
-    let has_name = |name: &str| {
-        let in_workspace =
-            context.layout.roots.iter().find_map(|root| name.strip_prefix(&root.as_str().to_lowercase()));
-        has(name) || has(in_workspace.unwrap_or(name).trim_start_matches("./").trim_start_matches('/'))
-    };
     // A message to no address is the job's own answer.
     let is_mild =
         wanted.commands.is_empty() && (wanted.deed.is_everyday() || matches!(wanted.deed, Deed::Send | Deed::Remind));
     let is_briefed = |(_, item): &(_, Item)| match item {
         Item::Address(address) => has(address),
-        Item::Name(name) => has_name(name) || is_mild && !name.contains(['/', '.']),
+        Item::Name(name) => has_name(brief, name, context) || is_mild && !name.contains(['/', '.']),
         Item::Words(words) => is_mild || words.iter().all(|word| is_vague(word) || has(word)),
         Item::Amount(sum) => is_mild || brief.iter().any(|word| hundredths(word) == Some(*sum)),
         _ => true,

@@ -32,6 +32,7 @@ pub(super) fn split_exception(words: &[Token]) -> (&[Token], &[Token]) {
         let is_plain = first.text == "but" && !Cue::Only.within(here)
             || first.text == "skip" && after_mark
             || listed("not never", &first.text)
+                && here.get(1).is_none_or(|next| next.text != "too")
                 && (after_mark
                     || here.get(1).is_some_and(|next| next.is_name() || next.is(Cue::Goal) || next.is(Cue::Subject)));
         Cue::Except.at(here).or(negation).or(is_plain.then_some(1)).map(|length| (at, length))
@@ -143,6 +144,10 @@ impl Reading<'_> {
     fn forbidden(&self, verb: &Verb, recall: &Recall) -> Vec<Ban> {
         let (deed, word) = (verb.deed, verb.word.as_str());
         let mut object = self.object(self.words);
+        // "Don't make any more edits".
+        if word == "make" && object.is_only("writer") {
+            object.items.clear();
+        }
         // "Don't touch anything outside src/".
         if !self.exception.is_empty() && !object.has_files() && object.names().next().is_none() {
             let mut spared = self.object(self.exception);
@@ -317,6 +322,14 @@ pub(super) fn settle(message: &Message<'_>, heard: &mut Heard) {
     };
     for ban in heard.bans.iter_mut().filter(is_original).filter(|_| !sources.is_empty()) {
         ban.object.items = sources.iter().map(|(_, item)| (Role::Direct, item.clone())).collect();
+    }
+    // Where no file is named, "keep the originals" may be about any.
+    for ban in heard
+        .bans
+        .iter_mut()
+        .filter(|ban| ban.verb == KEEPS && ban.object.has("original") && ban.object.is_only("original file"))
+    {
+        *ban = Ban { unsure: true, ..Ban::new(Deed::Delete, "delete", Object::default(), &ban.quote) };
     }
     // "No other sites" spares those that the message names.
     for ban in heard.bans.iter_mut().filter(|ban| ban.spares_own && ban.object.has("web") && ban.object.is_only("web"))

@@ -145,8 +145,11 @@ impl<'a> Subject<'a> {
         if self.is_command && listed(VAGUE, &self.act.capability) {
             let options = self.options.iter().filter(|_| listed("pr issue", self.family));
             let words = self.title.iter().skip(1).rev().chain(self.operands.iter().take(2)).chain(options);
+            // In `gcloud run deploy` the first is a noun.
+            let is_noun = |word: &String| word == "run" && self.has("deployment");
             let mut said = words
                 .flat_map(|word| name_words(word))
+                .filter(|word| !is_noun(word))
                 .filter_map(|word| lexicon::deed_of(if word == "refunds" { "refund" } else { &word }));
             let verb = said.find_map(|deed| match deed {
                 Deed::Discard => Some("rollback"),

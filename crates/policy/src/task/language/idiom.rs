@@ -42,6 +42,7 @@ pub(super) fn goes_on_about(clause: &Clause, tokens: &[Token]) -> bool {
     });
     match clause.verb.as_ref().map(|verb| verb.deed) {
         _ if Cue::Whether.within(object) => true,
+        Some(Deed::Work) if object.first().is_some_and(|first| first.text == "how") => true,
         Some(Deed::Send | Deed::Draft | Deed::Comment) => {
             has_purpose || Cue::Content.find(object).is_some_and(|at| at + 2 < object.len() && at > 0)
         }
