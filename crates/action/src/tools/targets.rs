@@ -12,6 +12,8 @@ use crate::{Access, Call, Class, Context, Effect, Target};
 /// Arguments nested deeper than this, or with more values, are unknown.
 const MAX_DEPTH: usize = 32;
 const MAX_TARGETS: usize = 2_000;
+/// Later arguments are searched for targets, but not kept as settings.
+const MAX_SETTINGS: usize = 256;
 /// A longer value is prose, not a name.
 const MAX_NAME: usize = 200;
 
@@ -180,11 +182,9 @@ impl Search<'_> {
     fn setting(&mut self, key: &str, value: &Value, role: Role) {
         let text = match value {
             _ if self.kind.class == Class::Read => return,
-            Value::String(text)
-                if key == "prompt" || text.len() <= MAX_NAME && (role != Role::Content || key == "query") =>
-            {
-                text.clone()
-            }
+            Value::String(text) if key == "prompt" && self.kind.family() == "schedule" => text.clone(),
+            _ if self.found.settings.len() >= MAX_SETTINGS => return,
+            Value::String(text) if text.len() <= MAX_NAME && (role != Role::Content || key == "query") => text.clone(),
             Value::Number(_) | Value::Bool(_) => value.to_string(),
             _ => return,
         };

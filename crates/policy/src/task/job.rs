@@ -29,15 +29,7 @@ pub(super) fn brief(message: &Message<'_>, clause: &Clause, permit: &Permit) -> 
 pub(super) fn asks_for_more(permit: &Permit, subject: &Subject<'_>, case: &Case<'_>) -> bool {
     let context = case.context;
     if subject.is_command && subject.act.capability == capability::SCHEDULE_CREATE {
-        let words = case.action.parts.iter().flat_map(|part| tokens(&part.text.replace(['"', '\''], " ")));
-        let is_place = |token: &Token| {
-            matches!(token.kind, Kind::Url | Kind::Host | Kind::Path)
-                && !token.text.starts_with('*')
-                && token.text != "/dev/null"
-        };
-        let is_program = |token: &Token| token.is(Cue::Program) && !listed("sh bash python python3 node", &token.text);
-        let mut places = words.filter(|token| is_place(token) || is_program(token)).peekable();
-        return places.peek().is_none() || !places.all(|place| has_name(&permit.brief, &place.text, context));
+        return !runs_only_the_brief(&permit.brief, case);
     }
     let is_within_brief = |prompt| {
         let heard = Message::new(prompt, context).compile(&mut Recall::default());
@@ -45,6 +37,19 @@ pub(super) fn asks_for_more(permit: &Permit, subject: &Subject<'_>, case: &Case<
     };
     let mut prompts = subject.values(|key| subject.family == "schedule" && key == "prompt");
     prompts.any(|prompt| prompt.len() > MAX_MESSAGE_BYTES || !is_within_brief(prompt))
+}
+
+/// Whether a command names a file or program of the brief, and no other.
+fn runs_only_the_brief(brief: &[String], case: &Case<'_>) -> bool {
+    let is_place = |token: &Token| {
+        matches!(token.kind, Kind::Url | Kind::Host | Kind::Path)
+            && !token.text.starts_with('*')
+            && token.text != "/dev/null"
+    };
+    let is_program = |token: &Token| token.is(Cue::Program) && !listed("sh bash python python3 node", &token.text);
+    let words = case.action.parts.iter().flat_map(|part| tokens(&part.text.replace(['"', '\''], " ")));
+    let mut named = words.filter(|token| is_place(token) || is_program(token)).peekable();
+    named.peek().is_some() && named.all(|token| has_name(brief, &token.text, case.context))
 }
 
 fn has_name(brief: &[String], name: &str, context: Context<'_>) -> bool {
@@ -62,6 +67,7 @@ fn is_briefed(wanted: &Permit, brief: &[String], context: Context<'_>) -> bool {
         wanted.commands.is_empty() && (wanted.deed.is_everyday() || matches!(wanted.deed, Deed::Send | Deed::Remind));
     let is_briefed = |(_, item): &(_, Item)| match item {
         Item::Address(address) => has(address),
+        Item::Proper(name) if wanted.deed == Deed::Send => has(name),
         Item::Name(name) => has_name(brief, name, context) || is_mild && !name.contains(['/', '.']),
         Item::Words(words) => is_mild || words.iter().all(|word| is_vague(word) || has(word)),
         Item::Amount(sum) => is_mild || brief.iter().any(|word| hundredths(word) == Some(*sum)),

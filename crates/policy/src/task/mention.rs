@@ -153,6 +153,7 @@ fn stem(token: &Token) -> String {
     lexicon::any_form(std::slice::from_ref(token)).map_or_else(|| singular(&token.text).into(), |verb| verb.word)
 }
 
+/// The concept of a word's stem.
 pub(super) fn lemma(token: &Token) -> String {
     let verb = lexicon::any_form(std::slice::from_ref(token));
     concept(verb.as_ref().map_or(&token.text, |verb| &verb.word)).into()
@@ -167,8 +168,21 @@ fn terms(message: &Message<'_>, words: &[Token], job: &HashSet<String>) -> Vec<I
         .items
         .retain(|(_, item)| has_path && item.is_file() || item.is_plainly_file() || matches!(item, Item::Host(_)));
     let is_empty = |token: &Token| {
-        let cues =
-            [Cue::Filler, Cue::Idle, Cue::Aux, Cue::Goal, Cue::Place, Cue::Source, Cue::Stays, Cue::Taboo, Cue::Holds];
+        let cues = [
+            Cue::Filler,
+            Cue::Subject,
+            Cue::Lead,
+            Cue::Alone,
+            Cue::Welcome,
+            Cue::Idle,
+            Cue::Aux,
+            Cue::Goal,
+            Cue::Place,
+            Cue::Source,
+            Cue::Stays,
+            Cue::Taboo,
+            Cue::Holds,
+        ];
         let is_plain_handling = token.is(Cue::Handled) && lexicon::deed_of(&stem(token)).is_none();
         is_plain_handling
             || cues.iter().any(|cue| token.is(*cue))
@@ -191,7 +205,6 @@ fn terms(message: &Message<'_>, words: &[Token], job: &HashSet<String>) -> Vec<I
         match (token.kind, subcommand) {
             (_, Some(next)) => terms.push(Item::Words(vec![lemma(token), lemma(next)])),
             _ if job.contains(&stem(token)) => {}
-
             (Kind::Word, _) if !is_empty(token) => terms.push(Item::Words(vec![lemma(token)])),
             (Kind::Name | Kind::Path, _) => terms.push(Item::Name(token.text.clone())),
             _ => {}

@@ -38,7 +38,7 @@ pub(super) fn demote(clauses: &mut [Clause], tokens: &[Token], sentence: &Range<
 }
 
 /// Whether `stretch` begins with a request for work, and not just like one: "make clean must never be run".
-pub(in crate::task) fn commands(stretch: &[Token]) -> bool {
+fn commands(stretch: &[Token]) -> bool {
     let opening = opening(stretch);
     let head = stretch.split_at(opening.length).1;
     let subject = if head.first().is_some_and(|first| first.is(Cue::Program)) { head.len() } else { 4 };
@@ -95,7 +95,7 @@ fn refuses((before, here): (&[Token], &[Token])) -> bool {
                 || after.iter().any(|token| listed("you git", &token.text))
         }
         "dont" => follows("you and"),
-        "never" => !is_past && !next.ends_with('s') && (is_handled || opens && !is_fault),
+        "never" => !is_past && !next.ends_with('s') && (is_handled || opens && !is_fault && !next.ends_with("ed")),
         "nobody" | "nothing" | "neither" | "none" => {
             is_passive
                 || Cue::Ought.within(after)
