@@ -123,13 +123,7 @@ fn sum_is_named(permit: &Permit, subject: &Subject<'_>) -> Option<bool> {
     if let ([], [only]) = (&*stated, &*amounts(&permit.topic)) {
         stated.push(*only);
     }
-    // "$40 to ann@example.com and $65 to bob@example.com".
-    let payees: Vec<&str> = object.addresses().collect();
-    if payees.len() > 1 && payees.len() == stated.len() {
-        let mut is_paid = payees.iter().map(|typed| subject.recipients().any(|own| is_address(typed, own)));
-        stated.retain(|_| is_paid.next() == Some(true));
-        stated.extend(stated.is_empty().then_some(0));
-    }
+
     let numbers: Vec<u64> = object
         .items
         .iter()
@@ -145,7 +139,15 @@ fn sum_is_named(permit: &Permit, subject: &Subject<'_>) -> Option<bool> {
             _ => None,
         })
         .collect();
-    let stated = if stated.is_empty() && subject.act.class == Class::Financial { &numbers } else { &stated };
+    if stated.is_empty() && subject.act.class == Class::Financial {
+        stated.clone_from(&numbers);
+    }
+    // "$40 to ann@example.com and $65 to bob@example.com".
+    let payees: Vec<&str> = object.addresses().collect();
+    if payees.len() > 1 && payees.len() == stated.len() && subject.recipients().next().is_some() {
+        let mut is_paid = payees.iter().map(|typed| subject.recipients().any(|own| is_address(typed, own)));
+        stated.retain(|_| is_paid.next() == Some(true));
+    }
     let mut sums = subject.targets(|target| matches!(target, Target::Amount(_))).map(hundredths).peekable();
     if sums.peek().is_none() {
         // For shares and goods the count is the amount.

@@ -78,7 +78,11 @@ fn another_count(permit: &Permit, subject: &Subject<'_>) -> bool {
 fn another_choice(permit: &Permit, subject: &Subject<'_>) -> bool {
     CHOICES.iter().any(|[keys, values]| {
         let is_key = |key: &str| name_words(key).iter().any(|word| listed(keys, word));
-        let in_command = subject.operands.iter().filter(|_| subject.has_option(keys)).chain(&subject.options);
+        let in_command = subject
+            .operands
+            .iter()
+            .filter(|_| subject.has_option(keys) || subject.title.iter().any(|word| listed(keys, word)))
+            .chain(&subject.options);
         let switched_on = subject.act.settings.iter().filter(|(_, value)| value == "true").map(|(key, _)| key);
         let chosen = subject.values(is_key).chain(in_command.chain(switched_on).map(String::as_str));
         let chosen: Vec<String> = chosen.flat_map(name_words).filter(|word| listed(values, word)).collect();
