@@ -49,7 +49,10 @@ fn runs_only_the_brief(brief: &[String], case: &Case<'_>) -> bool {
     let is_program = |token: &Token| token.is(Cue::Program) && !listed("sh bash python python3 node", &token.text);
     let words = case.action.parts.iter().flat_map(|part| tokens(&part.text.replace(['"', '\''], " ")));
     let mut named = words.filter(|token| is_place(token) || is_program(token)).peekable();
-    named.peek().is_some() && named.all(|token| has_name(brief, &token.text, case.context))
+    // `crontab -` replaces every entry, unless they are listed first.
+    let keeps_the_rest = !case.part.text.starts_with("crontab")
+        || case.action.parts.iter().any(|part| part.text.starts_with("crontab -l"));
+    keeps_the_rest && named.peek().is_some() && named.all(|token| has_name(brief, &token.text, case.context))
 }
 
 fn has_name(brief: &[String], name: &str, context: Context<'_>) -> bool {

@@ -71,8 +71,10 @@ pub(super) fn read(message: &Message<'_>, is_read: impl Fn(&Clause) -> bool) -> 
     let caution = |(at, stretch): (usize, &Stretch<'_>)| {
         let sentence = stretch.sentence()?;
         let (deed, mut object) = ruled_out(message, all.get(..=at)?, &job);
-        // "Things I don't want: a, b".
-        if stretch.heads_list {
+        // "Things I don't want: a, b", "the parser has to stay (a.rs)".
+        if stretch.heads_list
+            || all.get(at + 1).is_some_and(|next| matches!(next.words, [only] if only.kind == Kind::Path))
+        {
             let entries = all.iter().skip(at + 1).take_while(|next| !next.asks && next.sentence() == Some(sentence));
             entries
                 .flat_map(|entry| terms(message, entry.words, &job))

@@ -135,6 +135,9 @@ impl<'a> Subject<'a> {
         if !noun.is_empty() {
             self.noun = Some(noun.into());
         }
+        if self.family == "git" && self.has_option("no-verify") {
+            self.title.push("hook".into());
+        }
         if self.family == "package" && self.has_option("g") {
             self.options.push("global".into());
         }

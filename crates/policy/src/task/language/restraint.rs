@@ -45,7 +45,8 @@ fn commands(stretch: &[Token]) -> bool {
     let has_subject = head.iter().take(subject).any(|token| listed("must should is are stays", &token.text));
     let only_warns =
         Cue::Holds.at(head).or(Cue::Stays.at(head)).is_some() || head.first().is_some_and(|it| it.text == "note");
-    !opening.negated && !has_subject && !only_warns && (opening.asks || lexicon::verb(head).is_some())
+    let is_mine = Cue::Mine.at(stretch).is_some() && takes_on(stretch);
+    !opening.negated && !is_mine && !has_subject && !only_warns && (opening.asks || lexicon::verb(head).is_some())
 }
 
 /// Whether `stretch` says no in any way, other than to report a fault.
@@ -64,6 +65,7 @@ pub(in crate::task) fn forbids(stretch: &[Token]) -> bool {
         || [Cue::Taboo, Cue::Holds, Cue::Away].iter().any(|cue| cue.within(words))
         || Cue::Except.at(words).is_some()
         || takes_on(words)
+        || words.last().is_some_and(|last| listed("stay stays", &last.text))
         || Cue::Instead.at(words).is_some()
         || Cue::Alone.within(words) && Cue::Stays.within(words)
         || matches!(words, [.., be, last] if last.text == "out" && listed("is are both", &be.text))
