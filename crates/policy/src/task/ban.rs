@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::deed::{Deed, Reach};
 use super::git::SHARED_BRANCHES;
-use super::language::lexicon::{self, Cue, concept, concepts, is_thing};
+use super::language::lexicon::{self, Cue, Sort, concept, concepts, is_thing};
 use super::object::{Item, Object, Role, is_vague};
 use super::permit::{Case, Fit, Permit};
 use super::subject::Subject;
@@ -191,6 +191,9 @@ impl Ban {
         let outright = match self.deed {
             _ if self.is_broad() && self.object.is_blank() => {
                 Some(subject.changes_something() || subject.act.capability == capability::BUILD_CLEAN)
+            }
+            _ if self.is_broad() && self.object.has_sort(Sort::Stage) && subject.act.class == Class::Execution => {
+                Some(self.is_aimed_at(subject, case))
             }
             _ if self.is_broad() && self.is_blanket() => Some(subject.rewrites_files()),
             _ if self.is_broad() && subject.rewrites_files() && subject.family == "package" => {

@@ -146,8 +146,9 @@ impl Request<'_> {
             Deed::Revoke => {
                 let from_group = self.has_goal("repo project channel access folder file sheet page")
                     && !self.heads(true).any(is_thing);
+                let takes_off = self.verb_is("take") && object.addresses().next().is_some();
                 own == Deed::Delete
-                    && (self.has_head("access") || object.has_party() && (self.has_role() || from_group))
+                    && (takes_off || self.has_head("access") || object.has_party() && (self.has_role() || from_group))
             }
             Deed::Install => {
                 is_edit
