@@ -38,6 +38,8 @@ export class Chat {
   }
 
   async newChat(): Promise<void> {
+    // In an empty chat nothing shows that the click has arrived, so it could overtake the next message.
+    if ((await this.frame.locator(".welcome").isVisible()) && (await this.button("Stop").isHidden())) return;
     await this.page.locator(".sidebar .title-actions").getByRole("button", { name: "New Chat" }).click();
     await expect(this.frame.locator(".welcome")).toBeVisible();
   }
