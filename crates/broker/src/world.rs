@@ -52,7 +52,7 @@ impl World {
         let folder = format!("{}/workspaces/{}", setup.storage, digest(&setup.workspace, 16));
         let config =
             Config::load(Sources { home: &layout.home, hermes_home: &hermes_home, env: &setup.env, disk: &*store });
-        let guards = Guards::new(&config, context(&layout, &config, &*store, &Footprint::default()), &own);
+        let guards = Guards::new(&config, config.context(&layout, &*store, &Footprint::default()), &own);
         let mut world = Self {
             store,
             host: setup.host,
@@ -76,7 +76,7 @@ impl World {
 
     /// The context of a call in the workspace's first folder, in a chat that has done nothing yet.
     pub(crate) fn context(&self) -> Context<'_> {
-        context(&self.layout, &self.config, &*self.store, &self.no_footprint)
+        self.config.context(&self.layout, &*self.store, &self.no_footprint)
     }
 
     pub(crate) fn set_roots(&mut self, roots: Vec<AbsPath>) {
@@ -157,8 +157,4 @@ impl World {
         }
         Ok(format!("{}/{chat}.jsonl", self.chats_folder))
     }
-}
-
-fn context<'a>(layout: &'a Layout, config: &'a Config, store: &'a dyn Store, footprint: &'a Footprint) -> Context<'a> {
-    Context { layout, cwd: layout.start(), disk: store, footprint, tools: &config.tools }
 }

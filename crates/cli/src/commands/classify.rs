@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context as _, bail};
 use hermes_gate_action::paths::Footprint;
 use hermes_gate_action::redact::{make_visible, redact};
-use hermes_gate_action::{Access, Call, Context, Effect, Part, analyze};
+use hermes_gate_action::{Access, Call, Effect, Part, analyze};
 use hermes_gate_policy::{explain, highest_class};
 use serde_json::{Value, json};
 
@@ -47,14 +47,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         args: serde_json::from_str(&args.arguments).context("the arguments must be a JSON object")?,
     };
     let layout = profile.layout(&absolute(Path::new("."))?);
-
-    let context = Context {
-        layout: &layout,
-        cwd: layout.start(),
-        disk: &RealDisk,
-        footprint: &Footprint::default(),
-        tools: &config.tools,
-    };
+    let footprint = Footprint::default();
+    let context = config.context(&layout, &RealDisk, &footprint);
     let action = analyze(&call, context);
     let class = json!(highest_class(&action));
 

@@ -82,14 +82,8 @@ pub(crate) fn compile(requests: &[String], profile: &Profile, config: &Config) -
         bail!("{error}");
     }
     let layout = profile.layout(&absolute(Path::new("."))?);
-
-    let context = Context {
-        layout: &layout,
-        cwd: layout.start(),
-        disk: &RealDisk,
-        footprint: &Footprint::default(),
-        tools: &config.tools,
-    };
+    let footprint = Footprint::default();
+    let context = config.context(&layout, &RealDisk, &footprint);
     let mut task = TaskPolicy::default();
     let mut compiled = Compiled { compiler: "rules".into(), model_error: None, lines: Vec::new(), dropped: Vec::new() };
     for request in requests {

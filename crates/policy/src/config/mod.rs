@@ -9,7 +9,8 @@ mod yaml;
 
 use std::collections::BTreeMap;
 
-use hermes_gate_action::paths::{AbsPath, Disk, Layout};
+use hermes_gate_action::Context;
+use hermes_gate_action::paths::{AbsPath, Disk, Footprint, Layout};
 use hermes_gate_action::tools::ToolMap;
 use serde::{Deserialize, Serialize};
 
@@ -84,6 +85,11 @@ pub struct Sources<'a> {
 }
 
 impl Config {
+    /// Where a chat's calls are judged before any has changed the folder.
+    pub fn context<'a>(&'a self, layout: &'a Layout, disk: &'a dyn Disk, footprint: &'a Footprint) -> Context<'a> {
+        Context { layout, cwd: layout.start(), disk, footprint, tools: &self.tools }
+    }
+
     /// Reads every layer. It can't fail: see [`Self::error`].
     pub fn load(sources: Sources<'_>) -> Self {
         let mut layers = Layers::default();

@@ -100,7 +100,7 @@ fn is_wider(permit: &Permit, subject: &Subject<'_>) -> bool {
         && !subject.is_command
         && (subject.plain_noun().is_some()
             || subject.does("run") && subject.title.contains(&permit.verb) && aim::any_mentioned(permit, subject));
-    let is_global = subject.family == "package" && subject.has_option("g global");
+    let is_global = subject.family == "package" && subject.has_option("global");
     let grants = act.class == Class::PermissionChange && !subject.does("revoke");
     let grants_more = is_unsaid("admin", "admin") || is_unsaid("public", "public") || is_unsaid("writer", "writer");
     // `docker image prune --all` still takes only what is unused.

@@ -92,8 +92,9 @@ pub(super) fn hold_superseded(message: &Message<'_>, old: &mut [Permit]) {
         _ => false,
     };
     for permit in old.iter_mut().filter(|permit| is_outward(permit)) {
-        let has = |test: &dyn Fn(&Item) -> bool| permit.object.any(|_, own| test(own));
-        permit.on_hold |= given.iter().any(|(_, new)| !has(&|own| own == new) && has(&|own| are_rivals(new, own)));
+        let object = &permit.object;
+        let supersedes = |new: &Item| !object.any(|_, own| own == new) && object.any(|_, own| are_rivals(new, own));
+        permit.on_hold |= given.iter().any(|(_, new)| supersedes(new));
     }
 }
 

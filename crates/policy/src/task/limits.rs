@@ -1,5 +1,7 @@
 //! The prohibitions and boundaries in a message.
 
+use std::cell::LazyCell;
+
 use super::ban::Ban;
 use super::compile::{Heard, Message};
 use super::deed::{Deed, Groundwork};
@@ -156,7 +158,7 @@ impl Reading<'_> {
             return self.boundary(deed, word, spared).or(vague).into_iter().collect();
         }
         if deed.changes_files() || matches!(deed, Deed::Delete | Deed::Run | Deed::Git | Deed::Read) {
-            match self.file_before().filter(|_| self.points_back(&object)) {
+            match self.points_back(&object).then(|| self.file_before()).flatten() {
                 Some(file) => object = file,
                 None => recall.complete_ban(&mut object, self.words),
             }
@@ -314,9 +316,11 @@ pub(super) fn settle(message: &Message<'_>, heard: &mut Heard) {
         heard.bans.iter_mut().for_each(|ban| ban.unsure |= mention::is_adrift(ban));
     }
     // "The original" is the file that the message works from.
-    let sources =
-        message.own().take(16).flat_map(|clause| message.object(message.words(&clause.object), Deed::Work).items);
-    let sources: Vec<_> = sources.filter(|(role, item)| *role != Role::Goal && item.is_plainly_file()).collect();
+    let sources = LazyCell::new(|| {
+        let named =
+            message.own().take(16).flat_map(|clause| message.object(message.words(&clause.object), Deed::Work).items);
+        named.filter(|(role, item)| *role != Role::Goal && item.is_plainly_file()).collect::<Vec<_>>()
+    });
     let is_original = |ban: &&mut Ban| {
         (ban.is_broad() || ban.deed == Deed::Delete) && !ban.is_blanket() && ban.object.is_only("original input file")
     };

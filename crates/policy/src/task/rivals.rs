@@ -10,7 +10,7 @@ use super::language::token::{Kind, kind_of};
 use super::names::{describes, has_digit, mentions, same, series};
 use super::object::{Item, Role, is_telling};
 use super::permit::Permit;
-use super::subject::Subject;
+use super::subject::{Subject, switches};
 
 /// Words by which an argument says how many or how much.
 const COUNTS: &str = "quantity qty count size guests people persons adults passengers seats tickets replicas shares \
@@ -83,8 +83,7 @@ fn another_choice(permit: &Permit, subject: &Subject<'_>) -> bool {
             .iter()
             .filter(|_| subject.has_option(keys) || subject.title.iter().any(|word| listed(keys, word)))
             .chain(&subject.options);
-        let switched_on = subject.act.settings.iter().filter(|(_, value)| value == "true").map(|(key, _)| key);
-        let chosen = subject.values(is_key).chain(in_command.chain(switched_on).map(String::as_str));
+        let chosen = subject.values(is_key).chain(in_command.map(String::as_str)).chain(switches(subject.act));
         let chosen: Vec<String> = chosen.flat_map(name_words).filter(|word| listed(values, word)).collect();
         // "Next" and "first" are a choice only where the user says of what.
         let is_said = |word: &str| {

@@ -104,8 +104,9 @@ impl<'a> Subject<'a> {
                 .flat_map(concepts),
         );
 
-        let switched_on = act.settings.iter().filter(|(_, value)| act.class == Class::Delete && value == "true");
-        words.extend(switched_on.flat_map(|(key, _)| concepts(key)));
+        if act.class == Class::Delete {
+            words.extend(switches(act).flat_map(concepts));
+        }
         let mut subject =
             Self { act, family, verbs: vec![verb], noun, words, title, operands, options, makers, server, is_command };
         subject.refine();
@@ -263,6 +264,11 @@ impl<'a> Subject<'a> {
         };
         title.iter().filter(move |word| !is_plumbing(word)).map(|word| concept(word).into()).collect()
     }
+}
+
+/// The names of the settings that are `true`.
+pub(super) fn switches(act: &Act) -> impl Iterator<Item = &str> {
+    act.settings.iter().filter(|(_, value)| value == "true").map(|(key, _)| key.as_str())
 }
 
 fn text(target: &Target) -> Option<&str> {

@@ -71,7 +71,6 @@ impl Walker<'_> {
             start = walker.parts.len();
             match &statement.command {
                 Command::Simple(command) => failed = walker.with_prefix(command, &words, text, source, &mut start),
-
                 Command::Decl(clause) => walker.declare(clause, source),
                 Command::Builtin(builtin) => walker.leave(builtin, source),
                 _ => walker.misread(),

@@ -101,8 +101,7 @@ pub(super) fn idiom(tokens: &[Token], range: &Range<usize>, head_at: usize) -> O
         let noun = head.iter().take(at).skip(skip).take_while(|token| !token.is(Cue::Aux) && !stays(token)).count();
         // "Keep the original intact, as old.py is in use" says which one only afterwards.
         let is_path = |token: &Token| token.kind == Kind::Path;
-        let file =
-            head.iter().position(is_path).filter(|file| *file > at || *file >= skip + noun).map(|file| file..file + 1);
+        let file = head.iter().position(is_path).filter(|file| *file >= skip + noun).map(|file| file..file + 1);
         let object = file.unwrap_or(skip..skip + noun);
         // In "it is vendored and must stay as it is" the subject stands in another part.
         if object.is_empty() && head.first().is_some_and(|first| first.is(Cue::Aux)) {

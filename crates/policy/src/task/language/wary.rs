@@ -57,7 +57,7 @@ pub(in crate::task) fn is_wary(words: &[Token]) -> bool {
     let is_refused = |token: &Token| token.text.ends_with('s') && alters(std::slice::from_ref(token));
     let opens_with_no = match words {
         // "No code changes".
-        [no, .., last] if listed("no not", &no.text) && is_refused(last) || no.text == "no" => {
+        [no, .., last] if no.text == "no" || no.text == "not" && is_refused(last) => {
             words.len() < 4 && is_refused(last)
         }
         // "Nothing in a/ may be changed", but not "nothing in a/ works".
