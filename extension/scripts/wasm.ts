@@ -13,12 +13,12 @@ export async function buildWasm(profile: "dev" | "release"): Promise<void> {
   const rust = await wasmRust();
   // Apart from the native build, whose compiler may differ.
   const folder = join(target, "wasm");
-  const flags = [
-    `-Clink-arg=-zstack-size=${STACK_BYTES}`,
-    // Panic messages name source files; keep the builder's folders out of them.
+  // Panic messages name source files; keep the builder's folders out of those that ship.
+  const anonymous = [
     `--remap-path-prefix=${root}=.`,
     `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
   ];
+  const flags = [`-Clink-arg=-zstack-size=${STACK_BYTES}`, ...(profile === "release" ? anonymous : [])];
   const env = { ...rust.env, CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") };
   const [name, built] = profile === "dev" ? ["dev", "debug"] : ["wasm", "wasm"];
   const args = ["-p", "hermes-gate-wasm", "--profile", name, "--target", WASM_TARGET, "--target-dir", folder];
