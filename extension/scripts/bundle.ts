@@ -1,20 +1,15 @@
 // Bundles the extension and its pages into `extension/dist`, with the wasm core and the Python plugin beside them.
 
 import { build, type BuildOptions, type Metafile } from "esbuild";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { brotliCompressSync, constants } from "node:zlib";
 import { extension, root } from "./paths";
 import { Failure } from "./run";
 
 const dist = join(extension, "dist");
-const QUALITY = { quickly: 1, fully: constants.BROTLI_MAX_QUALITY };
 
 /** Returns what went into each bundle. */
-export async function bundle(
-  profile: "dev" | "release",
-  squeeze: keyof typeof QUALITY = "quickly",
-): Promise<Metafile[]> {
+export async function bundle(profile: "dev" | "release"): Promise<Metafile[]> {
   const wasm = join(extension, "wasm", "core_bg.wasm");
   if (!existsSync(wasm)) throw new Failure("The core is not built yet: run `npm run build:wasm`.");
   rmSync(dist, { recursive: true, force: true });
@@ -45,9 +40,7 @@ export async function bundle(
     build({ ...common, entryPoints: pages, format: "iife", loader: { ".ttf": "file" }, assetNames: "[name]" }),
   ]);
 
-  // A VSIX is a zip, whose own compression would leave it over its size limit.
-  const params = { [constants.BROTLI_PARAM_QUALITY]: QUALITY[squeeze], [constants.BROTLI_PARAM_LGWIN]: 24 };
-  writeFileSync(join(dist, "core_bg.wasm.br"), brotliCompressSync(readFileSync(wasm), { params }));
+  cpSync(wasm, join(dist, "core_bg.wasm"));
   cpSync(join(root, "crates", "cli", "plugin"), join(dist, "plugin"), {
     recursive: true,
     filter: (path) => !/^(\.|__pycache__)/.test(basename(path)),

@@ -43,7 +43,8 @@ export function bundledPackages(bundles: Metafile[]): Library[] {
 
 export function notices(libraries: Library[]): string {
   const byText = new Map<string, string[]>();
-  for (const library of libraries.toSorted((a, b) => a.name.localeCompare(b.name))) {
+  const distinct = new Map(libraries.map((library) => [library.folder, library]));
+  for (const library of [...distinct.values()].toSorted((a, b) => a.name.localeCompare(b.name))) {
     const text = licenceText(library);
     byText.set(text, [...(byText.get(text) ?? []), `${library.name} ${library.version} (${library.license})`]);
   }

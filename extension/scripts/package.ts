@@ -1,11 +1,12 @@
-// Packs the extension into a VSIX, and the command into a folder for release.
+// Packs the extension into its two VSIX files.
 
 import { createVSIX } from "@vscode/vsce";
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { bundle } from "./bundle";
 import { bundledPackages, linkedCrates, notices } from "./notices";
-import { gateCommand, root, target, vsix } from "./paths";
+import { gateCommand, platform, root, target, universalVsix, vsix } from "./paths";
+import { Failure } from "./run";
 import { cargo, WASM_TARGET } from "./tools";
 import { buildWasm } from "./wasm";
 
@@ -13,29 +14,38 @@ const NOTICES = "ThirdPartyNotices.txt";
 const DOCUMENTS = ["README.md", "CHANGELOG.md", "LICENSE"];
 const EXTENSION = ["package.json", "dist", "media", "schemas"].map((name) => join("extension", name));
 
-/** Builds the VSIX to release. */
+/** Builds the universal VSIX, and this platform's, which adds the command. */
 export async function packageExtension(): Promise<void> {
   await buildWasm("release");
+  await buildCommand();
   const libraries = [
-    ...bundledPackages(await bundle("release", "fully")),
+    ...bundledPackages(await bundle("release")),
     ...(await linkedCrates("hermes-gate-wasm", WASM_TARGET)),
   ];
   const folder = stage("vsix", [...EXTENSION, ...DOCUMENTS]);
   writeFileSync(join(folder, NOTICES), notices(libraries));
   const screenshots = readFileSync(join(root, "README.md"), "utf8").match(/\bdocs\/images\/[\w-]+\.png/g) ?? [];
   for (const path of screenshots) cpSync(join(root, path), join(folder, path));
-  await zip(folder);
+  await zip(folder, { packagePath: universalVsix });
+
+  writeFileSync(join(folder, NOTICES), notices([...libraries, ...(await linkedCrates("hermes-gate", "host-tuple"))]));
+  await zipWith(gateCommand("release"), folder);
 }
 
-/** Builds a VSIX for tests, around the wasm core as it was last built. */
+/** Builds this platform's VSIX for tests, around the wasm core and the command as they were last built. */
 export async function packageQuickly(): Promise<void> {
+  const built = [gateCommand("debug"), gateCommand("release")].filter((path) => existsSync(path));
+  const [newest] = built.toSorted((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+  if (!newest) throw new Failure("The command is not built yet: run `cargo build`.");
   await bundle("release");
-  await zip(stage("vsix", [...EXTENSION, "LICENSE"]));
+  await zipWith(newest, stage("vsix", [...EXTENSION, "LICENSE"]));
 }
+
+const buildCommand = () => cargo("build", "--release", "--locked", "-p", "hermes-gate");
 
 /** Builds the command for this machine into `target/hermes-gate`, with its documents. */
 export async function packageCommand(): Promise<void> {
-  await cargo("build", "--release", "--locked", "-p", "hermes-gate");
+  await buildCommand();
   const folder = stage("hermes-gate", DOCUMENTS);
   cpSync(gateCommand("release"), join(folder, basename(gateCommand("release"))));
   writeFileSync(join(folder, NOTICES), notices(await linkedCrates("hermes-gate", "host-tuple")));
@@ -48,7 +58,12 @@ function stage(name: string, paths: string[]): string {
   return folder;
 }
 
-async function zip(folder: string): Promise<void> {
+function zipWith(command: string, folder: string): Promise<void> {
+  cpSync(command, join(folder, "bin", basename(command)));
+  return zip(folder, { packagePath: vsix, target: platform });
+}
+
+async function zip(folder: string, output: { packagePath: string; target?: string }): Promise<void> {
   writeFileSync(join(folder, ".vscodeignore"), "");
   // The marketplaces show a README's links and images only from a public address, which a release build has.
   const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository, GITHUB_SHA: commit } = process.env;
@@ -59,5 +74,5 @@ async function zip(folder: string): Promise<void> {
           baseImagesUrl: `${server}/${repository}/raw/${commit}`,
         }
       : { rewriteRelativeLinks: false };
-  await createVSIX({ cwd: folder, packagePath: vsix, dependencies: false, allowMissingRepository: true, ...links });
+  await createVSIX({ cwd: folder, dependencies: false, allowMissingRepository: true, ...output, ...links });
 }

@@ -9,7 +9,13 @@ export const exe = windows ? ".exe" : "";
 export const root = resolve(import.meta.dirname, "..", "..");
 export const extension = join(root, "extension");
 export const target = join(root, "target");
-export const vsix = join(root, "hermes-gate.vsix");
+
+/** This machine's kind, as the marketplaces name it. */
+export const platform = `${process.platform}-${process.arch}`;
+/** The VSIX for this kind of machine, which carries the command. */
+export const vsix = join(root, `hermes-gate-${platform}.vsix`);
+/** The VSIX that runs everywhere, and so has no sandbox and no undo. */
+export const universalVsix = join(root, "hermes-gate.vsix");
 
 export const toolFolder = (tool: string): string => join(root, ".tools", tool);
 

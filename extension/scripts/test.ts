@@ -41,7 +41,7 @@ export async function test(names: string[]): Promise<void> {
   console.log("\nAll passed.");
 }
 
-/** Runs specs on the current TypeScript and Python, with no Rust build. */
+/** Runs specs on the current TypeScript and Python, with the Rust as it was last built. */
 export async function e2e(args: string[]): Promise<void> {
   await needRealParts();
   await packageQuickly();

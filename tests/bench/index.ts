@@ -5,9 +5,9 @@ import { cpus, loadavg } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { packageExtension } from "../../extension/scripts/package";
-import { root, vsix } from "../../extension/scripts/paths";
+import { root, universalVsix, vsix } from "../../extension/scripts/paths";
 import { chosen, every, timed } from "../../extension/scripts/run";
-import { cargo, needPip } from "../../extension/scripts/tools";
+import { needPip } from "../../extension/scripts/tools";
 import { corpus, type Case } from "./corpus";
 import { HEADER, line, type Row } from "./report";
 
@@ -23,7 +23,11 @@ const GROUPS: Record<string, (cases: Case[]) => Promise<Row[]>> = {
   reload: async () => (await import("./editor")).reload(),
   stream: async () => (await import("./editor")).stream(),
   idle: async () => (await import("./editor")).idle(),
-  size: () => Promise.resolve([{ what: "The VSIX", unit: "MB", ours: statSync(vsix).size / 1e6, goal: 1.5 }]),
+  size: () =>
+    Promise.resolve([
+      { what: "The universal VSIX", unit: "MB", ours: statSync(universalVsix).size / 1e6, goal: 3 },
+      { what: "The VSIX with the command", unit: "MB", ours: statSync(vsix).size / 1e6, goal: 8 },
+    ]),
 };
 
 export async function bench(args: string[]): Promise<void> {
@@ -33,10 +37,7 @@ export async function bench(args: string[]): Promise<void> {
   const cases = corpus(values.cases && resolve(process.env.INIT_CWD ?? root, values.cases));
 
   await needPip("hermes");
-  if (!values["no-build"]) {
-    await packageExtension();
-    await cargo("build", "--release", "--locked", "-p", "hermes-gate");
-  }
+  if (!values["no-build"]) await packageExtension();
   const machine = `${cpus().length} × ${cpus()[0]?.model ?? "CPU"}, load ${loadavg()[0]?.toFixed(1) ?? "unknown"}`;
   const rows: Row[] = [];
   await every(

@@ -5,20 +5,20 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import test from "node:test";
-import { brotliDecompressSync } from "node:zlib";
-import { root, target, vsix } from "../../extension/scripts/paths";
+import { root, target, universalVsix, vsix } from "../../extension/scripts/paths";
 
 const contents = join(target, "vsix");
 const read = (path) => readFileSync(join(contents, path), "latin1");
 const manifest = JSON.parse(read("package.json"));
 
-test("it is under 1.5 MB", () => {
-  assert.ok(statSync(vsix).size < 1_500_000, `it has ${statSync(vsix).size} bytes`);
+test("the universal one is under 3 MB, and the one with the command under 8 MB", () => {
+  assert.ok(statSync(universalVsix).size < 3e6, `it has ${statSync(universalVsix).size} bytes`);
+  assert.ok(statSync(vsix).size < 8e6, `it has ${statSync(vsix).size} bytes`);
 });
 
 test("it holds its documents, the core, the plugin and every file that the manifest names", () => {
   const named = JSON.stringify(manifest).match(/(?<=")(\.\/)?(dist|media|schemas)\/[^"]+/g);
-  const needed = ["README.md", "CHANGELOG.md", "LICENSE", "dist/core_bg.wasm.br", "dist/plugin/launch.py", ...named];
+  const needed = ["README.md", "CHANGELOG.md", "LICENSE", "dist/core_bg.wasm", "dist/plugin/launch.py", ...named];
   assert.deepEqual(
     needed.filter((path) => !existsSync(join(contents, path))),
     [],
@@ -32,7 +32,7 @@ test("the notices name the libraries of the core and of the pages", () => {
 });
 
 test("the core names no folder of the machine that built it", () => {
-  const core = brotliDecompressSync(readFileSync(join(contents, "dist/core_bg.wasm.br")));
+  const core = readFileSync(join(contents, "dist/core_bg.wasm"));
   for (const folder of [join(root, "crates"), join(homedir(), ".cargo")]) {
     assert.ok(!core.includes(folder), folder);
   }

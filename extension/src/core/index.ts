@@ -1,5 +1,6 @@
 // The Rust core, as the rest of the extension sees it.
 
+import { readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import * as vscode from "vscode";
@@ -8,7 +9,6 @@ import type { Core, ReplyTo } from "../services";
 import { workspaceRoots } from "../settings";
 import { Engine } from "./engine";
 import { machine } from "./machine";
-import { readModule } from "./module";
 import { Watch } from "./watch";
 
 export interface RunningCore extends Core {
@@ -23,7 +23,7 @@ export function createCore(context: vscode.ExtensionContext, log: vscode.LogOutp
   let status: Status;
 
   const engine = new Engine({
-    module: readModule(context.asAbsolutePath("dist/core_bg.wasm")),
+    module: readFileSync(context.asAbsolutePath("dist/core_bg.wasm")),
     machine,
     setup: () => setup(context),
     output(output) {
