@@ -3,6 +3,8 @@ import { defineConfig } from "eslint/config";
 import { join } from "node:path";
 import ts from "typescript-eslint";
 
+const forbid = (regex, message) => ({ "no-restricted-imports": ["error", { patterns: [{ regex, message }] }] });
+
 export default defineConfig(
   { ignores: ["extension/src/generated/"] },
   { linterOptions: { reportUnusedDisableDirectives: "error" } },
@@ -21,6 +23,14 @@ export default defineConfig(
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
       "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
     },
+  },
+  {
+    files: ["webview/**"],
+    rules: forbid("extension/src/(?!shared/|generated/)", "A page takes only `shared` and `generated` from there."),
+  },
+  {
+    files: ["extension/src/shared/**"],
+    rules: forbid("^(?!\\./|\\.\\./generated/)", "This folder runs in the pages and in the extension alike."),
   },
   {
     files: ["tests/**"],

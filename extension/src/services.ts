@@ -1,7 +1,11 @@
 // What the extension's parts offer each other. `main.ts` builds these and hands them to each page.
 
 import type * as vscode from "vscode";
-import type { Input, Mode, Output, Query, Reply, Status } from "./generated/core";
+import type { Input, Mode, Output, Query, Status } from "./generated/core";
+import type { AgentState, ChatState, Message } from "./shared/agent";
+import type { ReplyTo } from "./shared/page";
+
+export type { ReplyTo };
 
 export interface Services {
   readonly context: vscode.ExtensionContext;
@@ -10,8 +14,6 @@ export interface Services {
   /** Writes `hermes.permissionMode` to the settings scope that is in force. */
   readonly setMode: (mode: Mode) => Promise<void>;
 }
-
-export type ReplyTo<Q extends Query> = Extract<Reply, { type: Q["type"] }>;
 
 /** The Rust core. It serves its own timers and HTTP requests. */
 export interface Core {
@@ -48,34 +50,3 @@ export interface Agent {
   /** Stops a chat's turn and forgets its session. */
   close(chat: string): void;
 }
-
-export type AgentState =
-  | { readonly type: "idle" | "starting" | "ready" }
-  /** `steps` are the buttons to offer, as VS Code commands. */
-  | { readonly type: "failed"; readonly title: string; readonly detail: string; readonly steps: readonly Step[] };
-
-export interface Step {
-  readonly label: string;
-  readonly command: string;
-}
-
-export interface ChatState {
-  readonly busy: boolean;
-  readonly queue: readonly string[];
-  readonly models: readonly { readonly id: string; readonly name: string }[];
-  readonly model: string | undefined;
-  /** Hermes's slash commands. */
-  readonly commands: readonly { readonly name: string; readonly description: string }[];
-  /** In tokens. */
-  readonly usage: { readonly used: number; readonly size: number } | undefined;
-}
-
-export interface Message {
-  /** What the user typed, and nothing else: the task policy is drawn from it. */
-  readonly text: string;
-  readonly attachments: readonly Attachment[];
-}
-
-export type Attachment =
-  | { readonly type: "text"; readonly label: string; readonly uri: string; readonly text: string }
-  | { readonly type: "image"; readonly label: string; readonly mimeType: string; readonly base64: string };

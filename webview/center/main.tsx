@@ -7,7 +7,7 @@ import "./styles/sections.css";
 import "./styles/activity.css";
 import { type ComponentType, render, type VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Section } from "../../extension/src/center/protocol";
+import type { Section } from "../../extension/src/shared/center";
 import { Icon } from "../shared/controls";
 import { Activity } from "./activity";
 import { Dashboard, DashboardFrame } from "./dashboard";

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Verdict } from "../../extension/src/generated/core";
-import { MODE_ORDER, MODES } from "../../extension/src/page/words";
+import { MODE_ORDER, MODES } from "../../extension/src/shared/words";
 import { Icon } from "../shared/controls";
 import { Parts } from "../shared/parts";
 import { Prose } from "../shared/prose";

@@ -2,9 +2,9 @@
 
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import type { PhoneView } from "../../extension/src/center/protocol";
 import type { Choice, PhoneStatus } from "../../extension/src/generated/core";
-import { type PhoneOptions, PRIORITIES } from "../../extension/src/phone/options";
+import type { PhoneView } from "../../extension/src/shared/center";
+import { type PhoneOptions, PRIORITIES } from "../../extension/src/shared/phone";
 import { Button, Icon } from "../shared/controls";
 import { useQuery } from "./requests";
 import { bridge, phone, showCode } from "./state";

@@ -2,9 +2,8 @@
 
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Intent, Topic } from "../../extension/src/generated/core";
-import type { PageQuery } from "../../extension/src/page/protocol";
-import { messageOf } from "../../extension/src/page/words";
-import type { ReplyTo } from "../../extension/src/services";
+import type { PageQuery, ReplyTo } from "../../extension/src/shared/page";
+import { messageOf } from "../../extension/src/shared/words";
 import { bridge } from "./state";
 
 /** A busy agent makes a reply stale with every call, so news is gathered for this long. */

@@ -1,7 +1,7 @@
 // What the page knows beyond the core's replies.
 
 import { effect, signal } from "@preact/signals";
-import type { DashboardState, FromCenter, PhoneView, Section, ToCenter } from "../../extension/src/center/protocol";
+import type { DashboardState, FromCenter, PhoneView, Section, ToCenter } from "../../extension/src/shared/center";
 import { connect } from "../shared/bridge";
 
 export const bridge = connect<FromCenter, ToCenter, { section: Section }>();

@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 import type { LineKind, TaskLine, Verdict } from "../../extension/src/generated/core";
-import { MODES } from "../../extension/src/page/words";
+import { MODES } from "../../extension/src/shared/words";
 import { Button } from "../shared/controls";
 import { Prose } from "../shared/prose";
 import { ChatPicker } from "./chat-picker";

@@ -4,7 +4,7 @@ import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CallView, Card as Question, Choice } from "../../extension/src/generated/core";
-import { CHOICES } from "../../extension/src/page/words";
+import { CHOICES } from "../../extension/src/shared/words";
 import { Button, Icon } from "../shared/controls";
 import { Prose } from "../shared/prose";
 import { focusComposer } from "./draft";

@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { MODES } from "../../extension/src/page/words";
+import { MODES } from "../../extension/src/shared/words";
 import { Button, Icon, IconButton } from "../shared/controls";
 import { attachImage, box, context, focusComposer, send, text } from "./draft";
 import { lastPrompt } from "./items";

@@ -2,7 +2,7 @@
 
 import { effect, signal } from "@preact/signals";
 import { createRef } from "preact";
-import type { Draft } from "../../extension/src/chat/protocol";
+import type { Draft } from "../../extension/src/shared/chat";
 import { isLatest } from "./items";
 import { bridge, chat, refusal, report, screen } from "./state";
 

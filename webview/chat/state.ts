@@ -1,10 +1,10 @@
 // What the extension has told the page, apart from the timeline.
 
 import { computed, signal } from "@preact/signals";
-import type { FromChat, ToChat } from "../../extension/src/chat/protocol";
 import type { ChatSummary, Intent } from "../../extension/src/generated/core";
-import { messageOf } from "../../extension/src/page/words";
-import type { AgentState, ChatState } from "../../extension/src/services";
+import type { AgentState, ChatState } from "../../extension/src/shared/agent";
+import type { FromChat, ToChat } from "../../extension/src/shared/chat";
+import { messageOf } from "../../extension/src/shared/words";
 import { connect } from "../shared/bridge";
 
 /** The text that is not yet sent is saved. */

@@ -1,7 +1,7 @@
 // What `/` and `@` offer while the user types.
 
 import { computed, effect, signal } from "@preact/signals";
-import type { FileMention } from "../../extension/src/chat/protocol";
+import type { FileMention } from "../../extension/src/shared/chat";
 import { attach, box, text } from "./draft";
 import { bridge, chatState } from "./state";
 

@@ -3,7 +3,7 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { MODES } from "../../extension/src/page/words";
+import { MODES } from "../../extension/src/shared/words";
 import { Button, Icon } from "../shared/controls";
 import { cardsInSight, shortcutTarget } from "./card";
 import { Entries } from "./entry";

@@ -2,8 +2,7 @@
 
 import { batch, type ReadonlySignal, signal } from "@preact/signals";
 import type { Intent, Reply, Status } from "../../extension/src/generated/core";
-import type { FromPage, PageOutput, PageQuery, ToPage } from "../../extension/src/page/protocol";
-import type { ReplyTo } from "../../extension/src/services";
+import type { FromPage, PageOutput, PageQuery, ToPage, ReplyTo } from "../../extension/src/shared/page";
 
 /** `In` and `Out` are the page's own messages, named as the extension sees them. `Saved` outlives a reload. */
 interface Bridge<In, Out, Saved> {

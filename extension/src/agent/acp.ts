@@ -4,7 +4,7 @@ import * as acp from "@agentclientprotocol/sdk";
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { Readable, Writable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Attachment, ChatState, Message } from "../services";
+import type { Attachment, ChatState, Message } from "../shared/agent";
 
 export interface Handlers {
   onUpdate: (notification: acp.SessionNotification) => void;

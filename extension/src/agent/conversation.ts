@@ -2,8 +2,9 @@
 
 import type { SessionUpdate, StopReason } from "@agentclientprotocol/sdk";
 import type { Level } from "../generated/core";
-import { messageOf } from "../page/words";
-import type { ChatState, Core, Message } from "../services";
+import type { Core } from "../services";
+import type { ChatState, Message } from "../shared/agent";
+import { messageOf } from "../shared/words";
 import type { Connection } from "./acp";
 
 const EARLY_ENDS: Partial<Record<StopReason, string>> = {

@@ -1,6 +1,6 @@
 // Every way in which the agent can be out of service, with what the user can do about it.
 
-import type { AgentState, Step } from "../services";
+import type { AgentState, Step } from "../shared/agent";
 
 export type Failure = Extract<AgentState, { type: "failed" }>;
 

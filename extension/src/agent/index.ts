@@ -3,9 +3,10 @@
 import type { SessionNotification } from "@agentclientprotocol/sdk";
 import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { messageOf } from "../page/words";
-import type { Agent, AgentState, ChatState, Core, Message } from "../services";
+import type { Agent, Core } from "../services";
 import { workspaceRoots } from "../settings";
+import type { AgentState, ChatState, Message } from "../shared/agent";
+import { messageOf } from "../shared/words";
 import type { Connection } from "./acp";
 import { Conversation } from "./conversation";
 import * as failures from "./failures";

@@ -3,11 +3,11 @@
 import type { ChildProcess } from "node:child_process";
 import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { messageOf } from "../page/words";
 import { readLines } from "../agent/lines";
 import { AgentProcess } from "../agent/process";
 import type { Services } from "../services";
-import type { DashboardState } from "./protocol";
+import type { DashboardState } from "../shared/center";
+import { messageOf } from "../shared/words";
 import { Relay } from "./relay";
 
 // Without `--isolated`, a named profile hands over to the default profile's dashboard.

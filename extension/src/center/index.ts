@@ -2,8 +2,8 @@
 
 import * as vscode from "vscode";
 import type { Services } from "../services";
+import type { Destination } from "../shared/center";
 import { CenterPanel } from "./panel";
-import type { Destination } from "./protocol";
 
 const VIEW_TYPE = "hermes.controlCenter";
 

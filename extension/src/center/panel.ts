@@ -8,9 +8,9 @@ import type { ExportFormat, Filter } from "../generated/core";
 import { type Page, servePage } from "../page";
 import { forgetPhone, onPhoneChange, readCredentials, readOptions, writeOptions } from "../phone/settings";
 import type { Services } from "../services";
+import type { Destination, FromCenter, ToCenter } from "../shared/center";
+import { FORMATS } from "../shared/formats";
 import { Dashboard } from "./dashboard";
-import { FORMATS } from "./formats";
-import type { Destination, FromCenter, ToCenter } from "./protocol";
 
 export class CenterPanel implements vscode.Disposable {
   private readonly page: Page<ToCenter>;

@@ -1,8 +1,8 @@
 // What the editor can add to a message: files and the selection.
 
 import * as vscode from "vscode";
-import type { Attachment } from "../services";
-import type { Draft, FileMention } from "./protocol";
+import type { Attachment } from "../shared/agent";
+import type { Draft, FileMention } from "../shared/chat";
 
 const MAX_CHARACTERS = 400_000;
 const MAX_FILES = 50_000;

@@ -2,8 +2,8 @@
 
 import * as vscode from "vscode";
 import type { Choice } from "../generated/core";
-import { CHOICES } from "../page/words";
 import type { Agent, Services } from "../services";
+import { CHOICES } from "../shared/words";
 import { editorContext, mention } from "./context";
 import { serveDiffs } from "./diffs";
 import { ChatView, VIEW } from "./view";

@@ -5,11 +5,11 @@ import * as vscode from "vscode";
 import type { Choice, WaitingCard } from "../generated/core";
 import { type Page, servePage } from "../page";
 import type { Services } from "../services";
+import type { Draft, FromChat, Timeline, ToChat } from "../shared/chat";
 import { CardNotification } from "./attention";
 import { findFiles, readContext, selectionLabel } from "./context";
 import { openDiff } from "./diffs";
 import { openPath } from "./paths";
-import type { Draft, FromChat, Timeline, ToChat } from "./protocol";
 
 export const VIEW = "hermes.chat";
 const CURRENT_KEY = "chat.current";

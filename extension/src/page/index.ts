@@ -4,9 +4,9 @@ import * as vscode from "vscode";
 import type { Intent, Output, Query, Reply } from "../generated/core";
 import type { Core, Services } from "../services";
 import { plain } from "../settings/dialogs";
+import type { FromPage, PageOutput, ToPage } from "../shared/page";
+import { messageOf } from "../shared/words";
 import { type Document, pageHtml } from "./html";
-import type { FromPage, PageOutput, ToPage } from "./protocol";
-import { messageOf } from "./words";
 
 export interface PageOptions<In> extends Document {
   /** The page has loaded, or loaded again, and has the status: send it the rest of its state. */

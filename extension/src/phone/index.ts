@@ -1,11 +1,11 @@
 // Keeps the core supplied with the phone's settings, and offers the command that makes them.
 
 import * as vscode from "vscode";
-import { messageOf } from "../page/words";
-import type { Destination } from "../center/protocol";
 import type { PhoneSettings } from "../generated/core";
 import type { Services } from "../services";
 import { plain } from "../settings/dialogs";
+import type { Destination } from "../shared/center";
+import { messageOf } from "../shared/words";
 import { onPhoneChange, readCredentials, readOptions, writeCredentials, writeOptions } from "./settings";
 import { askForSetup } from "./setup";
 

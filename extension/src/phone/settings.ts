@@ -1,7 +1,7 @@
 // Where the phone's settings are kept: `hermes.phone.*` in the user's settings, topic and token in secret storage.
 
 import * as vscode from "vscode";
-import type { PhoneOptions } from "./options";
+import type { PhoneOptions } from "../shared/phone";
 
 const SECTION = "hermes.phone";
 const SECRET = "phone.v1";

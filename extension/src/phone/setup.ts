@@ -1,8 +1,8 @@
 // The questions of `Hermes: Set Up Phone Approvals`.
 
 import * as vscode from "vscode";
-import { messageOf } from "../page/words";
 import type { Core } from "../services";
+import { messageOf } from "../shared/words";
 import type { Credentials } from "./settings";
 
 export interface Setup extends Credentials {

@@ -2,8 +2,8 @@
 
 import * as vscode from "vscode";
 import type { Mode } from "../generated/core";
-import { MODE_ORDER, MODES } from "../page/words";
 import type { Core, Services } from "../services";
+import { MODE_ORDER, MODES } from "../shared/words";
 
 const BACKGROUNDS: Partial<Record<Mode, vscode.ThemeColor>> = {
   yolo: new vscode.ThemeColor("statusBarItem.errorBackground"),

@@ -3,8 +3,8 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { ExportFormat, Filter } from "../../../extension/src/generated/core";
-import { FORMATS } from "../../../extension/src/center/formats";
-import { ANSWERERS } from "../../../extension/src/page/words";
+import { FORMATS } from "../../../extension/src/shared/formats";
+import { ANSWERERS } from "../../../extension/src/shared/words";
 import { Button } from "../../shared/controls";
 import { useChatTitles } from "../chat-picker";
 import { useQuery } from "../requests";

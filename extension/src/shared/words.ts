@@ -1,4 +1,4 @@
-// The names that the pages, the status bar and the pickers share. No import here may need VS Code or a browser.
+// The names that the pages, the status bar and the pickers share.
 
 import type { Answerer, Choice, Mode } from "../generated/core";
 

@@ -1,7 +1,7 @@
-// The Control Center's own messages. Both sides import this file, so it holds types only.
+// The Control Center's own messages.
 
 import type { ExportFormat, Filter, Mode } from "../generated/core";
-import type { PhoneOptions } from "../phone/options";
+import type { PhoneOptions } from "./phone";
 
 export type Section = "permissions" | "suggestions" | "task" | "activity" | "phone" | "hermes";
 

@@ -1,7 +1,8 @@
-// The chat page's own messages. Both sides import this file, so it holds types only.
+// The chat page's own messages.
 
 import type { Choice } from "../generated/core";
-import type { AgentState, Attachment, ChatState, ReplyTo } from "../services";
+import type { AgentState, Attachment, ChatState } from "./agent";
+import type { ReplyTo } from "./page";
 
 export type Timeline = ReplyTo<{ type: "timeline"; chat: string; before: null; limit: number }>;
 

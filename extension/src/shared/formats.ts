@@ -1,5 +1,3 @@
-// The page imports this file too, so nothing here may need VS Code.
-
 import type { ExportFormat } from "../generated/core";
 
 /** The name of each export format, by its file extension. */

@@ -1,6 +1,8 @@
-// The messages between a page and the extension. Both sides import this file, so it holds types only.
+// The messages between a page and the extension.
 
 import type { Intent, Output, Query, Reply } from "../generated/core";
+
+export type ReplyTo<Q extends Query> = Extract<Reply, { type: Q["type"] }>;
 
 /** The outputs that a page may see. The others hold the plugin's lines and the phone's credentials. */
 export type PageOutput = Extract<Output, { type: "status" | "item" | "append" | "stale" }>;

@@ -1,5 +1,3 @@
-// The Control Center's page imports this file too, so nothing here may need VS Code.
-
 /** `hermes.phone.*`. */
 export interface PhoneOptions {
   readonly enabled: boolean;
