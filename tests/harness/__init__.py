@@ -12,6 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PLUGIN = ROOT / "crates/cli/plugin"
 HERMES_PYTHON = ROOT / ".tools/hermes/bin/python"
+HERMES_VERSIONS = ("0.19.0", "0.22.2")
 GATE = ROOT / "target/debug/hermes-gate"
 PATIENCE = 90
 

@@ -21,8 +21,9 @@ def write(path, content="x"):
 class Stage:
     """The scripted model, and the maker of worlds."""
 
-    def __init__(self, url):
+    def __init__(self, url, hermes=None):
         self._url = url
+        self._defaults = {"hermes": hermes} if hermes else {}
 
     def act(self, action, **body):
         status, text = fetch(f"{self._url}/{action}", json.dumps(body))
@@ -43,13 +44,13 @@ class Stage:
         return [request for request in self.act("requests") if key in json.dumps(request["messages"])]
 
     def world(self, **setup):
-        return World(self.act("world", **setup))
+        return World(self.act("world", **self._defaults | setup))
 
 
 class World:
     def __init__(self, made):
         self.root, self.workspace, self.profile = (Path(made[key]) for key in ("root", "workspace", "hermesHome"))
-        self.env = made["env"]
+        self.env, self.hermes_version, self.python = made["env"], made["hermesVersion"], made["python"]
         self.config = self.profile / "config.yaml"
 
     def has(self, path):

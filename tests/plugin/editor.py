@@ -3,7 +3,7 @@
 import socket
 import subprocess
 
-from harness import HERMES_PYTHON, PATIENCE, PLUGIN, JsonRpc, Lines
+from harness import PATIENCE, PLUGIN, JsonRpc, Lines
 
 SENTINEL = "hermes_gate_sentinel"
 
@@ -19,7 +19,7 @@ class Editor:
         with socket.create_server(address, family=socket.AF_UNIX) as listener, self.errors.open("w") as errors:
             options = world.options(HERMES_GATE_CHANNEL=address, HERMES_GATE_NONCE="the-nonce", **env)
             self.process = subprocess.Popen(
-                [HERMES_PYTHON, PLUGIN / "launch.py"],
+                [world.python, PLUGIN / "launch.py"],
                 **options,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

@@ -20,8 +20,8 @@ const actions: Record<string, (body: never) => unknown> = {
   world: async (setup: WorldSetup) => {
     const world = await World.create(model.url, setup);
     made.push(world);
-    const { root, workspace, hermesHome, env } = world;
-    return { root, workspace, hermesHome, env };
+    const { root, workspace, hermesHome, env, hermesVersion } = world;
+    return { root, workspace, hermesHome, env, hermesVersion, python: world.hermesProgram("python") };
   },
 };
 

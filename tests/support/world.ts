@@ -5,7 +5,8 @@ import * as fs from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { hermes, hermesPython, isProgram } from "../../extension/scripts/paths";
+import { hermesPython, isProgram, venvProgram } from "../../extension/scripts/paths";
+import { chosenHermes, HERMESES, type HermesVersion } from "../../extension/scripts/tools";
 import { listen } from "./net";
 
 export interface WorldSetup {
@@ -16,8 +17,8 @@ export interface WorldSetup {
   readonly env?: Record<string, string>;
   /** Gives Hermes the MCP server `office.py`, which keeps its files in `~/office`. */
   readonly mcp?: boolean;
-  /** `false` keeps Hermes off PATH. */
-  readonly hermes?: boolean;
+  /** The version of Hermes on PATH, which is otherwise `HERMES_VERSION` or the oldest. `false` keeps it off PATH. */
+  readonly hermes?: HermesVersion | false;
   /** `false` leaves Hermes without a model. */
   readonly model?: boolean;
 }
@@ -30,6 +31,7 @@ const QUIET_HERMES = {
   auxiliary: { title_generation: { enabled: false } },
   skills: { creation_nudge_interval: 0 },
   memory: { nudge_interval: 0 },
+  telemetry: { shared_metrics: { enabled: false, send: false, offer_version: 2 } },
 };
 
 export class World {
@@ -60,10 +62,13 @@ export class World {
     socket.on("error", () => socket.destroy()).end("HTTP/1.1 403 Forbidden\r\n\r\n");
   });
 
-  private constructor(private readonly modelUrl: string) {}
+  private constructor(
+    private readonly modelUrl: string,
+    readonly hermesVersion: HermesVersion,
+  ) {}
 
   static async create(modelUrl: string, setup: WorldSetup = {}): Promise<World> {
-    const world = new World(modelUrl);
+    const world = new World(modelUrl, typeof setup.hermes === "string" ? setup.hermes : chosenHermes());
     const proxy = `http://127.0.0.1:${await listen(world.proxy)}`;
     const proxies = { http_proxy: proxy, https_proxy: proxy, no_proxy: "127.0.0.1,localhost,::1" };
     for (const [name, value] of Object.entries(proxies)) world.env[name] = world.env[name.toUpperCase()] = value;
@@ -71,7 +76,7 @@ export class World {
 
     for (const folder of [world.workspace, world.bin, join(world.root, "tmp")])
       fs.mkdirSync(folder, { recursive: true });
-    if (setup.hermes !== false) fs.symlinkSync(hermes, join(world.bin, "hermes"));
+    if (setup.hermes !== false) fs.symlinkSync(world.hermesProgram("hermes"), join(world.bin, "hermes"));
     // The editor and Hermes's terminal take PATH from a login shell, where /etc/profile may have reset it.
     world.write("~/.profile", `export PATH='${world.env.PATH?.replaceAll("'", "'\\''") ?? ""}'\n`);
     world.configure(setup);
@@ -103,6 +108,11 @@ export class World {
     };
     const lines = Object.entries(config).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`);
     this.write("~/.hermes/config.yaml", lines.join(""));
+  }
+
+  /** A program of this world's installation of Hermes. */
+  hermesProgram(name: "hermes" | "python"): string {
+    return venvProgram(HERMESES[this.hermesVersion], name);
   }
 
   path(path: string): string {
