@@ -8,6 +8,7 @@ const profile = args.includes("--dev") ? "dev" : "release";
 const scripts: Record<string, () => Promise<unknown>> = {
   start: async () => (await import("./start")).start(args),
   test: async () => (await import("./test")).test(args),
+  "test:installs": async () => (await import("../../tests/release/installs")).tryInstalls(args),
   e2e: async () => (await import("./test")).e2e(args),
   bench: async () => (await import("../../tests/bench")).bench(args),
   package: async () => (await import("./package")).packageExtension(),

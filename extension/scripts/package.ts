@@ -1,13 +1,13 @@
-// Packs the extension into its two VSIX files.
+// Packs the extension into its two VSIX files, and the command into a folder and a wheel.
 
 import { createVSIX } from "@vscode/vsce";
 import { cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { bundle } from "./bundle";
 import { bundledPackages, linkedCrates, notices } from "./notices";
-import { gateCommand, platform, root, target, universalVsix, vsix } from "./paths";
-import { Failure } from "./run";
-import { cargo, WASM_TARGET } from "./tools";
+import { gateCommand, platform, root, target, universalVsix, venvProgram, vsix } from "./paths";
+import { Failure, run } from "./run";
+import { cargo, nativeRust, needPip, WASM_TARGET } from "./tools";
 import { buildWasm } from "./wasm";
 
 const NOTICES = "ThirdPartyNotices.txt";
@@ -43,12 +43,17 @@ export async function packageQuickly(): Promise<void> {
 
 const buildCommand = () => cargo("build", "--release", "--locked", "-p", "hermes-gate");
 
-/** Builds the command for this machine into `target/hermes-gate`, with its documents. */
+/** Builds the command for this machine into `target/hermes-gate`, with its documents, and into a wheel. */
 export async function packageCommand(): Promise<void> {
   await buildCommand();
   const folder = stage("hermes-gate", DOCUMENTS);
   cpSync(gateCommand("release"), join(folder, basename(gateCommand("release"))));
   writeFileSync(join(folder, NOTICES), notices(await linkedCrates("hermes-gate", "host-tuple")));
+
+  await needPip("packaging");
+  const project = stage("wheel", [...DOCUMENTS, "crates/cli/pyproject.toml", join("target", "hermes-gate", NOTICES)]);
+  const { env } = await nativeRust();
+  await run(venvProgram("packaging", "maturin"), ["build", "--release", "--out", root], { cwd: project, env });
 }
 
 function stage(name: string, paths: string[]): string {

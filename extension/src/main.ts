@@ -9,6 +9,7 @@ import { createCore } from "./core";
 import { registerPhone } from "./phone";
 import type { Services } from "./services";
 import { registerSettings } from "./settings";
+import { registerTerminalSetUp } from "./terminal";
 
 let shutDown: (() => Promise<unknown>) | undefined;
 
@@ -29,6 +30,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerChat(services);
   registerCenter(services);
   registerPhone(services);
+  registerTerminalSetUp(services);
 }
 
 /** VS Code waits for this, so Hermes, what it started and the notifications on the phone end with the window. */

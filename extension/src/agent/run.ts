@@ -5,6 +5,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import type * as vscode from "vscode";
 import type { Coverage, Output } from "../generated/core";
+import { carriedProgram } from "../program";
 import type { Core } from "../services";
 import type { AgentState } from "../shared/agent";
 import { messageOf } from "../shared/words";
@@ -128,7 +129,11 @@ export class Run {
     return {
       program: python,
       args: ["-E", context.asAbsolutePath("dist/plugin/launch.py")],
-      env: { HERMES_GATE_CHANNEL: this.channel.address, HERMES_GATE_NONCE: nonce },
+      env: {
+        HERMES_GATE_CHANNEL: this.channel.address,
+        HERMES_GATE_NONCE: nonce,
+        HERMES_GATE_PROGRAM: carriedProgram(context),
+      },
     };
   }
 
