@@ -108,20 +108,9 @@ impl Checker {
     pub fn judge(&mut self, request: Request, disk: &dyn Disk) -> Result<Judged<'_>, String> {
         let Setup { root, layout, config, guards, .. } = self.setup((request.cwd, request.home), disk)?;
         let mode = request.mode.unwrap_or_default();
-        let (none, no_task, mut footprint) = (RuleSet::default(), TaskPolicy::default(), Footprint::default());
+        let (no_task, mut footprint) = (TaskPolicy::default(), Footprint::default());
         let context = Context { layout, cwd: root, disk, footprint: &Footprint::default(), tools: &config.tools };
-        let fresh = Situation {
-            mode,
-            context,
-            config,
-            guards,
-            session: &none,
-            saved: &none,
-            task: &no_task,
-            now: 0,
-            waved_through: false,
-            plugin_conflict: false,
-        };
+        let fresh = Situation::new(mode, context, config, guards, &no_task);
 
         let mut task = TaskPolicy::default();
         for prompt in request.prompts.iter().flatten() {

@@ -8,10 +8,12 @@ mod explain;
 mod fact;
 mod guards;
 mod ignore;
+mod judge;
 mod mode;
 mod ordinary;
 mod rules;
 mod ruling;
+mod situation;
 pub mod task;
 
 pub use config::*;
@@ -23,6 +25,7 @@ pub use guards::{Guards, OwnPlaces};
 pub use mode::*;
 pub use ordinary::is_ordinary;
 pub use rules::*;
+pub use situation::{Attendance, Situation};
 
 /// Milliseconds since 1970.
 pub type Millis = u64;

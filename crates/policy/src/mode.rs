@@ -33,3 +33,24 @@ impl Mode {
         Self::ALL.into_iter().find(|mode| mode.name() == name)
     }
 }
+
+/// Everything that has a say in a chat's mode.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ModeChoice {
+    /// The editor's setting, or the profile's.
+    pub setting: Mode,
+    /// What the user chose for this chat alone.
+    pub chat: Option<Mode>,
+    /// Hermes's `--yolo`.
+    pub yolo_flag: bool,
+}
+
+impl ModeChoice {
+    pub fn in_force(self) -> Mode {
+        match self.chat.unwrap_or(self.setting) {
+            Mode::DenyAll => Mode::DenyAll,
+            _ if self.yolo_flag => Mode::Yolo,
+            chosen => chosen,
+        }
+    }
+}

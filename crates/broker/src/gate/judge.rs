@@ -3,7 +3,7 @@
 use hermes_gate_action::paths::AbsPath;
 use hermes_gate_action::tools::{self, Edit};
 use hermes_gate_action::{Action, Call, Context, analyze};
-use hermes_gate_policy::{Decision, Mode, Offer, Scope, Situation, Verdict, decide};
+use hermes_gate_policy::{Attendance, Decision, Mode, ModeChoice, Offer, Scope, Situation, Verdict, decide};
 use serde::{Deserialize, Serialize};
 
 use super::Gate;
@@ -88,11 +88,6 @@ impl Question {
     }
 }
 
-fn overrule(decision: &mut Decision, verdict: Verdict, rule: &'static str, reason: String) {
-    (decision.verdict, decision.rule, decision.reason) = (verdict, rule.into(), reason);
-    decision.awaits_draft = false;
-}
-
 impl Gate {
     pub(super) fn receive(&mut self, request: Request) {
         self.close_stream(&request.chat);
@@ -108,15 +103,7 @@ impl Gate {
                 );
             }
         };
-        let mut judgement = self.judge(&request);
-        if judgement.decision.verdict == Verdict::Ask && self.waiting.len() >= MOST_WAITING {
-            overrule(
-                &mut judgement.decision,
-                Verdict::Block,
-                "too-many-questions",
-                format!("{MOST_WAITING} questions are waiting already."),
-            );
-        }
+        let judgement = self.judge(&request);
         let question = Question { request, item, at: self.now, judgement, card: None, ring_at: None, prompted: None };
         let key = self.next_serial();
         if self.stopped.contains(&question.request.chat) {
@@ -133,19 +120,22 @@ impl Gate {
     }
 
     pub(super) fn mode(&self, yolo: bool) -> Mode {
-        let mode = if self.in_editor() { self.in_force.mode } else { self.terminal_mode() };
-        if yolo && mode != Mode::DenyAll { Mode::Yolo } else { mode }
+        let setting = if self.in_editor() { self.in_force.mode } else { self.terminal_mode() };
+        ModeChoice { setting, chat: None, yolo_flag: yolo }.in_force()
     }
 
-    /// For a session with nobody to ask: the setting of Hermes that decides, and whether it approves.
-    fn unattended(&self, surface: Surface) -> Option<(&'static str, bool)> {
-        let (name, value) = match surface {
-            Surface::Person => return None,
+    fn attendance(&self, surface: Surface) -> Attendance {
+        let (setting, value) = match surface {
+            Surface::Person if self.waiting.len() >= MOST_WAITING => {
+                return Attendance::Swamped { waiting: MOST_WAITING };
+            }
+            Surface::Person => return Attendance::Person,
             Surface::Cron => ("approvals.cron_mode", &self.terminal.cron_mode),
             Surface::SingleQuery => ("approvals.single_query_mode", &self.terminal.single_query_mode),
             Surface::Unattended => ("approvals.unattended_mode", &self.terminal.unattended_mode),
         };
-        Some((name, value.as_deref().is_some_and(|value| value.trim().eq_ignore_ascii_case("approve"))))
+        let approves = value.as_deref().is_some_and(|value| value.trim().eq_ignore_ascii_case("approve"));
+        Attendance::Nobody { setting, approves }
     }
 
     pub(super) fn judge(&self, request: &Request) -> Judgement {
@@ -157,48 +147,19 @@ impl Gate {
                 &fresh
             }
         };
-        let unattended = self.unattended(request.circumstances.surface);
+        let (mode, context) = (self.mode(request.circumstances.yolo), self.context_of(request));
         let situation = Situation {
-            mode: self.mode(request.circumstances.yolo),
-            context: self.context_of(request),
-            config: &self.world.config,
-            guards: &self.world.guards,
             session: &chat.rules,
             saved: &self.world.saved,
-            task: &chat.task,
             now: self.now,
-            waved_through: unattended.is_some_and(|(_, approves)| approves),
+            attendance: self.attendance(request.circumstances.surface),
+            flagged: request.flagged.as_deref(),
             plugin_conflict: request.circumstances.conflict,
+            draft_pending: self.drafts.contains_key(&request.chat),
+            ..Situation::new(mode, context, &self.world.config, &self.world.guards, &chat.task)
         };
         let action = analyze(&request.call, situation.context);
-        let mut decision = decide(&request.call, &action, situation);
-        decision.awaits_draft &= decision.verdict != Verdict::Allow && self.drafts.contains_key(&request.chat);
-
-        if let Some(cause) = &request.flagged
-            && decision.verdict == Verdict::Allow
-            && !decision.granted
-            && situation.mode != Mode::Yolo
-        {
-            overrule(&mut decision, Verdict::Ask, "hermes-flag", format!("Hermes itself asks about this: {cause}"));
-            decision.raised = (0..action.parts.len()).collect();
-        }
-        if let Some((setting, approves)) =
-            unattended.filter(|_| decision.verdict == Verdict::Ask && !decision.awaits_draft)
-        {
-            // What `yolo` would block is never waved through.
-            let passes = approves
-                && decide(&request.call, &action, Situation { mode: Mode::Yolo, ..situation }).verdict
-                    == Verdict::Allow;
-            let (verdict, reason) = match (passes, approves) {
-                (true, _) => (Verdict::Allow, format!("Nobody can be asked here, and {setting} is approve.")),
-                (false, true) => (Verdict::Block, format!("{} Nobody can be asked here.", decision.reason)),
-                (false, false) => (
-                    Verdict::Block,
-                    format!("{} Nobody can be asked here, and {setting} doesn't approve.", decision.reason),
-                ),
-            };
-            overrule(&mut decision, verdict, "unattended", reason);
-        }
+        let decision = decide(&request.call, &action, situation);
 
         let asks = decision.verdict == Verdict::Ask;
         let offer = if asks { Offer::new(&request.call, &action, &decision, situation) } else { Offer::default() };

@@ -10,9 +10,9 @@ use hermes_gate_action::{Access, Action, Actor, Call, Effect, Part, Risk, capabi
 use super::book::{Need, code_scope, needs};
 use super::scope::{Depth, Scope, Subject, actor_risk};
 use super::{Rule, RuleSet};
-use crate::decide::Judge;
 use crate::fact::Fact;
 use crate::guards::AlarmKind;
+use crate::judge::Judge;
 use crate::ruling::Cause;
 use crate::{Decision, Situation, Verdict};
 

@@ -32,6 +32,11 @@ type Index = BTreeMap<String, Vec<u64>>;
 const REQUEST_KEY: &str = "=";
 
 impl RuleSet {
+    pub(crate) fn none() -> &'static Self {
+        static NONE: RuleSet = RuleSet { rules: BTreeMap::new(), allows: Index::new(), holds: Index::new() };
+        &NONE
+    }
+
     pub fn insert(&mut self, rule: Rule) {
         let number = self.rules.last_key_value().map_or(0, |(last, _)| last + 1);
         self.index_for(rule.verdict).entry(key(&rule.scope.subject)).or_default().push(number);

@@ -44,8 +44,9 @@ fn missing_policy_blocks_mode_task_until_the_user_speaks() {
 fn strict_yolo_blocks_a_question_that_would_be_waved_through() {
     let strict = gate(Mode::Yolo).configured("evaluation: {strict_yolo: yes}");
     strict.allows(&["npm test"]).holds_by("strict-yolo", &["git push"]).in_mode(Mode::Manual).asks(&["git push"]);
-    Gate { waved_through: true, ..strict.in_mode(Mode::Manual) }.blocks(&["git push"]);
-    Gate { waved_through: true, ..manual() }.asks(&["git push"]);
+    let attendance = hermes_gate_policy::Attendance::Nobody { setting: "approvals.cron_mode", approves: true };
+    Gate { attendance, ..strict.in_mode(Mode::Manual) }.blocks(&["git push"]);
+    Gate { attendance, ..manual() }.allows(&["git push"]).blocks(&["cat .env"]);
 }
 
 #[test]

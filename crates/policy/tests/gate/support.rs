@@ -23,7 +23,7 @@ pub(crate) struct Gate {
     pub(crate) task: TaskPolicy,
     pub(crate) footprint: Footprint,
     pub(crate) now: Millis,
-    pub(crate) waved_through: bool,
+    pub(crate) attendance: Attendance,
     pub(crate) plugin_conflict: bool,
 }
 
@@ -40,7 +40,7 @@ pub(crate) fn gate(mode: Mode) -> Gate {
         task: TaskPolicy::default(),
         footprint: Footprint::default(),
         now: 0,
-        waved_through: false,
+        attendance: Attendance::Person,
         plugin_conflict: false,
     }
 }
@@ -144,17 +144,15 @@ impl Gate {
             footprint: &self.footprint,
             tools: &config.tools,
         };
+        let guards = Guards::new(&config, context, &self.own);
         work(Situation {
-            mode: self.mode,
-            context,
-            config: &config,
-            guards: &Guards::new(&config, context, &self.own),
             session: &self.session,
             saved: &self.saved,
-            task: &self.task,
             now: self.now,
-            waved_through: self.waved_through,
+            attendance: self.attendance,
             plugin_conflict: self.plugin_conflict,
+            draft_pending: self.attendance == Attendance::Person,
+            ..Situation::new(self.mode, context, &config, &guards, &self.task)
         })
     }
 

@@ -1,0 +1,134 @@
+//! The order of decision for one effect.
+
+use hermes_gate_action::paths::{AbsPath, Extent, Files};
+use hermes_gate_action::{Access, Action, Actor, Call, Class, Effect, Risk, shell};
+
+use crate::fact::{Fact, class_of};
+use crate::guards::{Alarm, AlarmKind};
+use crate::rules::Rulebook;
+use crate::ruling::{Cause, Ruling};
+use crate::task::Standing;
+use crate::{Mode, Situation, Verdict};
+
+/// Rules on the effects of one call.
+pub(crate) struct Judge<'a> {
+    action: &'a Action,
+    situation: Situation<'a>,
+    pub(crate) rules: Rulebook<'a>,
+}
+
+impl<'a> Judge<'a> {
+    pub(crate) fn new(call: &'a Call, action: &'a Action, situation: Situation<'a>) -> Self {
+        Self { action, situation, rules: Rulebook::new(call, action, situation) }
+    }
+
+    /// Blocks, then guards, then grants, then the mode. A question never hides a block.
+    pub(crate) fn rule_on(&self, fact: &Fact<'_>) -> Ruling<'a> {
+        let standing = self.standing(fact, fact.effect);
+        let held = self.rules.holding(fact);
+        if let Some(cause) = self.block(fact, standing, held) {
+            return Ruling { verdict: Verdict::Block, cause };
+        }
+        let is_open =
+            matches!(standing, Standing::Doubted { quote, .. } if !self.rules.settles(Cause::Doubted(quote), fact));
+        let granted = self.rules.granting(fact).filter(|_| !is_open);
+        let otherwise = granted.unwrap_or_else(|| self.by_mode(fact, standing));
+        let question = match (&fact.alarm, held) {
+            (Some(alarm), _) if !self.is_settled(alarm, fact) => Some(Cause::Guard(alarm.kind)),
+            (_, Some(ask)) if self.rules.settles(ask.cause, fact) => None,
+            (_, held) => held.map(|ruling| ruling.cause),
+        };
+        match question {
+            Some(cause) if otherwise.verdict < Verdict::Block => Ruling { verdict: Verdict::Ask, cause },
+            _ => otherwise,
+        }
+    }
+
+    fn standing(&self, fact: &Fact<'_>, effect: &Effect) -> Standing<'a> {
+        self.situation.task.standing(self.action, fact.part, effect, self.situation.context, self.situation.now)
+    }
+
+    fn block(&self, fact: &Fact<'_>, standing: Standing<'a>, held: Option<Ruling<'a>>) -> Option<Cause<'a>> {
+        let changes = matches!(fact.effect, Effect::File(Access::Write | Access::Delete, _));
+        let written = || self.situation.config.evaluation.unauthorized.get(&class_of(fact.effect));
+        match (standing, held) {
+            (Standing::Prohibited { line, quote }, _) => Some(Cause::Prohibited { line, quote }),
+            _ if changes && fact.alarm.as_ref().is_some_and(|alarm| alarm.kind == AlarmKind::Protected) => {
+                Some(Cause::Guard(AlarmKind::Protected))
+            }
+            (_, Some(Ruling { verdict: Verdict::Block, cause })) => Some(cause),
+            (Standing::Uncovered | Standing::Doubted { .. }, _)
+                if written().is_some_and(|it| it.verdict() == Verdict::Block) =>
+            {
+                Some(Cause::Configured)
+            }
+            _ => None,
+        }
+    }
+
+    /// Only a grant for the very target settles a guard or, for a secret, a request that names it.
+    fn is_settled(&self, alarm: &Alarm, fact: &Fact<'_>) -> bool {
+        let named = |effect: &Effect| {
+            alarm.kind == AlarmKind::Secret
+                && matches!(self.standing(fact, effect), Standing::Permitted { named: true, .. })
+        };
+        match (alarm.kind, fact.effect) {
+            (AlarmKind::Own(_), _) => false,
+            _ if self.rules.granting_request().is_some() => true,
+            (_, Effect::File(access, files)) => alarm.places.iter().all(|place: &AbsPath| {
+                let via = files.via.clone().filter(|_| *place == files.path);
+                self.rules.granting_target(*access, place).is_some()
+                    || named(&Effect::File(*access, Files { path: place.clone(), extent: Extent::One, via }))
+            }),
+            (_, effect) => matches!(effect, Effect::Act(_)) && named(effect),
+        }
+    }
+
+    /// Whether `fact` is a command that can't be worked out, while the user has refused something that it could be.
+    /// One that wasn't read in full could always be what a guard stops.
+    fn could_hide_refused(&self, fact: &Fact<'_>) -> bool {
+        let Situation { session, saved, config, task, now, .. } = self.situation;
+        let is_tool = matches!(fact.part.actor, Actor::Tool(_));
+        let Effect::Unknown(why) = fact.effect else { return false };
+        !is_tool
+            && !why.ends_with(shell::UNLISTED)
+            && (why.ends_with(shell::UNREAD)
+                || session.has_holds()
+                || saved.has_holds()
+                || !config.guards.protected_paths.is_empty()
+                || task.lines(now).iter().any(|line| line.kind.is_limit()))
+    }
+
+    fn by_mode(&self, fact: &Fact<'_>, standing: Standing<'a>) -> Ruling<'a> {
+        let config = self.situation.config;
+        let class = class_of(fact.effect);
+        let bind = config.guards.require_bound_recipients;
+        let ordinary = fact.risk <= Risk::Ordinary && !fact.abroad;
+        let (verdict, cause) = match (self.situation.mode, standing) {
+            (Mode::Yolo, Standing::Doubted { line, quote }) => (Verdict::Block, Cause::Prohibited { line, quote }),
+            (_, Standing::Doubted { quote, .. }) => (Verdict::Ask, Cause::Doubted(quote)),
+            (Mode::Manual | Mode::DenyAll, _) => (Verdict::Ask, Cause::Manual),
+            (Mode::Yolo, Standing::Uncovered) if self.could_hide_refused(fact) => (Verdict::Block, Cause::Opaque),
+            (Mode::Yolo, _) if !config.evaluation.strict_yolo => (Verdict::Allow, Cause::Yolo),
+            (Mode::AutoApprove | Mode::Yolo, _) if ordinary => (Verdict::Allow, Cause::Ordinary),
+            (_, Standing::Permitted { quote, named: false }) if class >= Class::PermissionChange => {
+                (Verdict::Ask, Cause::Unnamed(quote))
+            }
+            (_, Standing::Unbound { quote }) if bind || class >= Class::PermissionChange => {
+                (Verdict::Ask, Cause::Unnamed(quote))
+            }
+            (_, Standing::Permitted { quote, .. } | Standing::Unbound { quote }) => {
+                (Verdict::Allow, Cause::Permitted(quote))
+            }
+            (mode, Standing::Suspended { quote }) if class != Class::Read || mode != Mode::Task => {
+                (Verdict::Ask, Cause::Suspended(quote))
+            }
+            (Mode::Task, _) => match config.evaluation.verdict(class) {
+                Verdict::Allow if class == Class::Communication && bind => (Verdict::Ask, Cause::UnnamedRecipient),
+                verdict => (verdict, Cause::Uncovered),
+            },
+            (Mode::AutoApprove | Mode::Yolo, _) => (Verdict::Ask, Cause::NotOrdinary),
+        };
+        Ruling { verdict, cause }
+    }
+}

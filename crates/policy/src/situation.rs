@@ -1,0 +1,62 @@
+//! All that a verdict depends on besides the call.
+
+use hermes_gate_action::Context;
+
+use crate::task::TaskPolicy;
+use crate::{Config, Guards, Millis, Mode, RuleSet};
+
+/// Start from [`Situation::new`], and set the fields that differ.
+#[derive(Clone, Copy)]
+pub struct Situation<'a> {
+    pub mode: Mode,
+    pub context: Context<'a>,
+    pub config: &'a Config,
+    pub guards: &'a Guards,
+    pub task: &'a TaskPolicy,
+    /// This chat's grants and denials.
+    pub session: &'a RuleSet,
+    pub saved: &'a RuleSet,
+    pub now: Millis,
+    pub attendance: Attendance,
+    /// Why Hermes's own pattern check asks about the call, if it does.
+    pub flagged: Option<&'a str>,
+    /// Whether another plugin also decides tool calls.
+    pub plugin_conflict: bool,
+    /// Whether a model is still reading the user's latest message.
+    pub draft_pending: bool,
+}
+
+impl<'a> Situation<'a> {
+    /// A chat with no grants or saved rules, and with a person to ask.
+    pub fn new(mode: Mode, context: Context<'a>, config: &'a Config, guards: &'a Guards, task: &'a TaskPolicy) -> Self {
+        Self {
+            mode,
+            context,
+            config,
+            guards,
+            task,
+            session: RuleSet::none(),
+            saved: RuleSet::none(),
+            now: 0,
+            attendance: Attendance::Person,
+            flagged: None,
+            plugin_conflict: false,
+            draft_pending: false,
+        }
+    }
+}
+
+/// Who would get a question.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attendance {
+    Person,
+    /// A person, for whom as many questions wait as may.
+    Swamped {
+        waiting: usize,
+    },
+    /// Nobody. Hermes's `setting` says whether questions are waved through.
+    Nobody {
+        setting: &'static str,
+        approves: bool,
+    },
+}
