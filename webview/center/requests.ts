@@ -1,7 +1,7 @@
 // Hooks that put queries and intents to the core.
 
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Intent, Topic } from "../../extension/src/generated/core";
+import type { Intent, Section } from "../../extension/src/generated/core";
 import type { PageQuery, ReplyTo } from "../../extension/src/shared/page";
 import { messageOf } from "../../extension/src/shared/words";
 import { bridge } from "./state";
@@ -16,8 +16,8 @@ interface Answer<Q extends PageQuery> {
   readonly error?: string;
 }
 
-/** The answer to `query`, asked again whenever one of `topics` goes stale. One request is in flight at a time. */
-export function useQuery<Q extends PageQuery>(query: Q, ...topics: Topic[]): Answer<Q> {
+/** The answer to `query`, asked again whenever one of `sections` goes stale. One request is in flight at a time. */
+export function useQuery<Q extends PageQuery>(query: Q, ...sections: Section[]): Answer<Q> {
   const [answer, setAnswer] = useState<Answer<Q>>({});
   const work = useRef({ query, wanted: false, busy: false }).current;
   work.query = query;
@@ -52,7 +52,7 @@ export function useQuery<Q extends PageQuery>(query: Q, ...topics: Topic[]): Ans
     const subscriptions = [
       bridge.onOutput((output) => {
         // A new status can mean another mode or configuration, on which any reply may depend.
-        if (output.type === "status" || (output.type === "stale" && topics.includes(output.what))) refreshSoon();
+        if (output.type === "status" || (output.type === "stale" && sections.includes(output.what))) refreshSoon();
       }),
       bridge.onMessage(({ type }) => {
         if (type === "shown") refreshSoon();

@@ -6,9 +6,11 @@ use std::io;
 use hermes_gate_action::paths::{Footprint, Trace};
 use hermes_gate_policy::task::{TaskLine, TaskPolicy};
 use hermes_gate_policy::{Rule, RuleSet, Scope};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::journal::{Index, Journal, Span};
+use crate::journal::{Index, Journal, Span, Versioned};
 use crate::{Item, Millis, Store};
 
 /// One line of a chat's journal. `I` is as much of an item as the reader needs.
@@ -29,6 +31,12 @@ pub(crate) enum Record<I = Item> {
     Owner(String),
     /// The chat has said that no model reads its messages.
     ToldOfRules,
+}
+
+impl<I: DeserializeOwned> Versioned for Record<I> {
+    fn upgrade(record: Value) -> Value {
+        crate::upgrade::chat(record)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -6,16 +6,24 @@ use std::num::NonZeroU32;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::Store;
 use crate::store::read_lines;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Line<R> {
     v: u32,
     r: R,
+}
+
+/// A kind of journal's record.
+pub(crate) trait Versioned: DeserializeOwned {
+    /// Turns a record of version 1 into one of this version.
+    fn upgrade(record: Value) -> Value;
 }
 
 /// Where a record stands in its file. One is kept for each item of a chat, so it is packed.
@@ -87,7 +95,7 @@ impl Journal {
     }
 
     /// Hands `fold` the records that are new to this reader, and says whether there were any.
-    pub(crate) fn follow<R: DeserializeOwned>(
+    pub(crate) fn follow<R: Versioned>(
         &mut self,
         store: &dyn Store,
         mut fold: impl FnMut(R, Span),
@@ -129,7 +137,7 @@ impl Journal {
         Ok(Some(span))
     }
 
-    pub(crate) fn read<R: DeserializeOwned>(&self, store: &dyn Store, span: Span) -> io::Result<Option<R>> {
+    pub(crate) fn read<R: Versioned>(&self, store: &dyn Store, span: Span) -> io::Result<Option<R>> {
         store
             .read_at(&self.path, span.offset, span.length.get() as usize)
             .and_then(|line| decode(&line))
@@ -142,13 +150,15 @@ impl Journal {
 }
 
 /// `None` for a blank or torn line. A whole record that can't be understood is an error, as it may be a denial.
-fn decode<R: DeserializeOwned>(line: &[u8]) -> io::Result<Option<R>> {
+fn decode<R: Versioned>(line: &[u8]) -> io::Result<Option<R>> {
     if line == b"\n" {
         return Ok(None);
     }
-    match serde_json::from_slice::<Line<R>>(line) {
-        Ok(Line { v: VERSION, r }) => Ok(Some(r)),
-        Err(error) if !error.is_data() => Ok(None),
-        _ => Err(io::Error::other("it holds a record of a later release, or a damaged one")),
-    }
+    let record = match serde_json::from_slice::<Line<&RawValue>>(line) {
+        Ok(Line { v: VERSION, r }) => serde_json::from_str(r.get()).ok(),
+        Ok(Line { v: 1, r }) => serde_json::from_str(r.get()).map(R::upgrade).and_then(serde_json::from_value).ok(),
+        Err(error) if !error.is_data() => return Ok(None),
+        _ => None,
+    };
+    record.map(Some).ok_or_else(|| io::Error::other("it holds a record of a later release, or a damaged one"))
 }

@@ -5,8 +5,9 @@ use std::io;
 
 use hermes_gate_policy::Rule;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::journal::Journal;
+use crate::journal::{Journal, Versioned};
 use crate::{ChatId, Store};
 
 #[derive(Serialize, Deserialize)]
@@ -25,6 +26,12 @@ pub(crate) enum Record {
         title: Title,
     },
     ChatDeleted(ChatId),
+}
+
+impl Versioned for Record {
+    fn upgrade(record: Value) -> Value {
+        crate::upgrade::ledger(record)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

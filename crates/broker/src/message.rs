@@ -275,7 +275,7 @@ pub enum Output {
     },
     /// The answers to queries of this kind are out of date.
     Stale {
-        what: Topic,
+        what: Section,
     },
     /// An input was turned down, and the user should read why.
     Refused {
@@ -283,10 +283,11 @@ pub enum Output {
     },
 }
 
+/// A part of what the pages show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub enum Topic {
+pub enum Section {
     Chats,
     Rules,
     Task,

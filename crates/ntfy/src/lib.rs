@@ -9,7 +9,7 @@ mod phone;
 mod settings;
 
 pub use http::{HttpEvent, HttpRequest};
-pub use notification::{Question, Tap};
+pub use notification::{Ring, Tap};
 pub use phone::{Phone, PhoneEvent};
 pub use settings::{DEFAULT_PRIORITY, DEFAULT_SERVER, PhoneSettings, SettingsError, new_topic, qr_code};
 

@@ -12,8 +12,7 @@ const COMMAND_BYTES: usize = 1_800;
 
 /// One question for the phone. Its texts are not redacted yet.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Question {
-    pub id: u32,
+pub struct Ring {
     pub reason: String,
     /// The reason in words that name no command, path or argument.
     pub bare_reason: String,
@@ -22,12 +21,11 @@ pub struct Question {
     pub offer_session: bool,
 }
 
-impl Question {
+impl Ring {
     /// A question that tests the phone.
-    pub fn sample(id: u32, deadline: Millis) -> Self {
+    pub fn sample(deadline: Millis) -> Self {
         let reason = "This is a test. Tap any button; nothing will run.";
         Self {
-            id,
             reason: reason.into(),
             bare_reason: reason.into(),
             command: "echo hello".into(),
@@ -55,7 +53,8 @@ impl Tap {
 }
 
 pub(crate) struct Notification {
-    pub(crate) question: Question,
+    pub(crate) id: u32,
+    pub(crate) ring: Ring,
     /// The name by which it is deleted.
     pub(crate) sequence: String,
     /// A button that is not offered has no code.
@@ -63,12 +62,11 @@ pub(crate) struct Notification {
 }
 
 impl Notification {
-    pub(crate) fn new(question: Question) -> Result<Self, getrandom::Error> {
-        let taps = [Tap::Once, Tap::Session, Tap::Deny]
-            .into_iter()
-            .filter(|&tap| tap != Tap::Session || question.offer_session);
+    pub(crate) fn new(id: u32, ring: Ring) -> Result<Self, getrandom::Error> {
+        let taps =
+            [Tap::Once, Tap::Session, Tap::Deny].into_iter().filter(|&tap| tap != Tap::Session || ring.offer_session);
         let codes = taps.map(|tap| Ok((tap, random_text(32)?))).collect::<Result<_, _>>()?;
-        Ok(Self { question, sequence: random_text(16)?, codes })
+        Ok(Self { id, ring, sequence: random_text(16)?, codes })
     }
 
     pub(crate) fn tap(&self, reply: &str) -> Option<Tap> {
@@ -76,13 +74,13 @@ impl Notification {
     }
 
     pub(crate) fn json(&self, channel: &Channel, now: Millis) -> String {
-        let question = &self.question;
+        let ring = &self.ring;
         let clean = |text: &str, limit| cut(&make_visible(&channel.conceal(&redact(text))), limit).into_owned();
         let about = match channel.send_command {
-            true => format!("{}\n\n{}", clean(&question.reason, REASON_BYTES), clean(&question.command, COMMAND_BYTES)),
-            false => question.bare_reason.clone(),
+            true => format!("{}\n\n{}", clean(&ring.reason, REASON_BYTES), clean(&ring.command, COMMAND_BYTES)),
+            false => ring.bare_reason.clone(),
         };
-        let left = match question.deadline.saturating_sub(now).div_ceil(1000) {
+        let left = match ring.deadline.saturating_sub(now).div_ceil(1000) {
             seconds if seconds < 60 => format!("{seconds} s"),
             seconds if seconds % 60 == 0 => format!("{} min", seconds / 60),
             seconds => format!("{} min {} s", seconds / 60, seconds % 60),

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::notification::Notification;
 use crate::settings::Channel;
-use crate::{HttpEvent, HttpRequest, Millis, PhoneSettings, Question, SettingsError, Tap};
+use crate::{HttpEvent, HttpRequest, Millis, PhoneSettings, Ring, SettingsError, Tap};
 
 const ANSWER_TIME: Millis = 8_000;
 /// The server sends a keepalive every 45 s.
@@ -27,15 +27,15 @@ pub enum PhoneEvent {
         id: u32,
     },
     Delivered {
-        question: u32,
+        ring: u32,
     },
     Tapped {
-        question: u32,
+        ring: u32,
         tap: Tap,
     },
     /// The question can't be delivered or is overdue, and is forgotten. The cause holds no secret.
     Failed {
-        question: u32,
+        ring: u32,
         cause: String,
     },
 }
@@ -104,19 +104,16 @@ impl Phone {
         self.channel.request("GET", format!("{}/auth", self.channel.reply_url()), None)
     }
 
-    pub fn ring(&mut self, question: Question, now: Millis) {
-        let id = question.id;
-        match Notification::new(question) {
+    pub fn ring(&mut self, id: u32, ring: Ring, now: Millis) {
+        match Notification::new(id, ring) {
             Ok(notification) => self.queue.push_back(notification),
-            Err(_) => {
-                self.events.push_back(PhoneEvent::Failed { question: id, cause: SettingsError::Random.to_string() })
-            }
+            Err(_) => self.events.push_back(PhoneEvent::Failed { ring: id, cause: SettingsError::Random.to_string() }),
         }
         self.drive(now);
     }
 
-    pub fn withdraw(&mut self, question: u32, now: Millis) {
-        self.forget(question, now);
+    pub fn withdraw(&mut self, ring: u32, now: Millis) {
+        self.forget(ring, now);
         self.drive(now);
     }
 
@@ -150,7 +147,7 @@ impl Phone {
 
     /// `None` once nothing is pending, not even a deletion.
     pub fn poll_timeout(&self) -> Option<Millis> {
-        let questions = self.queue.iter().map(|notification| notification.question.deadline);
+        let questions = self.queue.iter().map(|notification| notification.ring.deadline);
         questions.chain(self.exchanges.values().map(|exchange| exchange.deadline)).chain(self.paused_until).min()
     }
 
@@ -212,9 +209,9 @@ impl Phone {
         if let Some(first) = self.queue.front().filter(|_| event.event == "message")
             && let Some(tap) = first.tap(&event.message)
         {
-            let question = first.question.id;
-            self.events.push_back(PhoneEvent::Tapped { question, tap });
-            self.forget(question, now);
+            let ring = first.id;
+            self.events.push_back(PhoneEvent::Tapped { ring, tap });
+            self.forget(ring, now);
         }
     }
 
@@ -222,22 +219,22 @@ impl Phone {
     fn conclude(&mut self, id: u32, status: Result<u16, String>, now: Millis) {
         let Some(Exchange { purpose, .. }) = self.exchanges.remove(&id) else { return };
         self.events.push_back(PhoneEvent::Abort { id });
-        let first = self.queue.front().map(|first| (first.question.id, first.sequence.clone()));
+        let first = self.queue.front().map(|first| (first.id, first.sequence.clone()));
         match (purpose, status, first) {
             (Purpose::Publish(sent), _, first) if first.as_ref().is_none_or(|(_, sequence)| *sequence != sent) => {
                 self.delete(&sent, now)
             }
             (Purpose::Delete, ..) | (.., None) => {}
-            (Purpose::Publish(_), Ok(200), Some((question, _))) => {
+            (Purpose::Publish(_), Ok(200), Some((ring, _))) => {
                 (self.stage, self.failures) = (Stage::Delivered, 0);
-                self.events.push_back(PhoneEvent::Delivered { question });
+                self.events.push_back(PhoneEvent::Delivered { ring });
             }
             (Purpose::Probe, Ok(401 | 403), _) => self.probed = true,
-            (Purpose::Probe, Ok(200), Some((question, _))) => {
+            (Purpose::Probe, Ok(200), Some((ring, _))) => {
                 let cause = "the topic is short and the server lets anyone read it; use a longer one, or set auth-default-access to deny-all";
-                self.fail(question, cause.into(), now);
+                self.fail(ring, cause.into(), now);
             }
-            (_, status, Some((question, _))) => {
+            (_, status, Some((ring, _))) => {
                 self.failures += 1;
                 let may_pass = matches!(status, Err(_) | Ok(429 | 500..));
                 if self.stage == Stage::Delivered || (may_pass && self.failures < ATTEMPTS) {
@@ -245,25 +242,25 @@ impl Phone {
                         if status == Ok(429) { LONGEST_PAUSE } else { FIRST_PAUSE << (self.failures - 1).min(8) };
                     self.paused_until = Some(now + pause.min(LONGEST_PAUSE));
                 } else {
-                    self.fail(question, status.map_or_else(|cause| cause, status_words), now);
+                    self.fail(ring, status.map_or_else(|cause| cause, status_words), now);
                 }
             }
         }
     }
 
     fn expire_questions(&mut self, now: Millis) {
-        while let Some(overdue) = self.queue.iter().find(|notification| notification.question.deadline <= now) {
-            self.fail(overdue.question.id, "no button was tapped in time".into(), now);
+        while let Some(overdue) = self.queue.iter().find(|notification| notification.ring.deadline <= now) {
+            self.fail(overdue.id, "no button was tapped in time".into(), now);
         }
     }
 
-    fn fail(&mut self, question: u32, cause: String, now: Millis) {
-        self.events.push_back(PhoneEvent::Failed { question, cause });
-        self.forget(question, now);
+    fn fail(&mut self, ring: u32, cause: String, now: Millis) {
+        self.events.push_back(PhoneEvent::Failed { ring, cause });
+        self.forget(ring, now);
     }
 
-    fn forget(&mut self, question: u32, now: Millis) {
-        let Some(index) = self.queue.iter().position(|notification| notification.question.id == question) else {
+    fn forget(&mut self, ring: u32, now: Millis) {
+        let Some(index) = self.queue.iter().position(|notification| notification.id == ring) else {
             return;
         };
         let Some(Notification { sequence, .. }) = self.queue.remove(index).filter(|_| index == 0) else { return };

@@ -175,7 +175,7 @@ export type Outcome = { allowed: boolean, by: Answerer, at: number, choice: Choi
  */
 note: string | null, };
 
-export type Output = { "type": "plugin", line: string, } | { "type": "permission", id: number, option: string | null, } | { "type": "deliver", chat: string, } | { "type": "wakeAt", at: number | null, } | { "type": "http", id: string, request: HttpRequest, } | { "type": "abort", id: string, } | { "type": "memento", text: string, } | { "type": "log", line: string, } | { "type": "status", status: Status, } | { "type": "item", chat: string, item: Item, } | { "type": "append", chat: string, item: number, text: string, } | { "type": "stale", what: Topic, } | { "type": "refused", message: string, };
+export type Output = { "type": "plugin", line: string, } | { "type": "permission", id: number, option: string | null, } | { "type": "deliver", chat: string, } | { "type": "wakeAt", at: number | null, } | { "type": "http", id: string, request: HttpRequest, } | { "type": "abort", id: string, } | { "type": "memento", text: string, } | { "type": "log", line: string, } | { "type": "status", status: Status, } | { "type": "item", chat: string, item: Item, } | { "type": "append", chat: string, item: number, text: string, } | { "type": "stale", what: Section, } | { "type": "refused", message: string, };
 
 export type Param = { name: string, value: string, };
 
@@ -229,6 +229,11 @@ source: string | null,
  * `null` for a grant or a denial.
  */
 reach: Reach | null, };
+
+/**
+ * A part of what the pages show.
+ */
+export type Section = "chats" | "rules" | "task" | "activity" | "timeline";
 
 /**
  * What a gate needs to start.
@@ -326,8 +331,6 @@ text: string,
  * The user's words that gave it.
  */
 quote: string, };
-
-export type Topic = "chats" | "rules" | "task" | "activity" | "timeline";
 
 /**
  * Mildest first, so that the strictest is the maximum.

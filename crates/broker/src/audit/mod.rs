@@ -32,7 +32,7 @@ fn files(store: &dyn Store, folder: &str) -> Vec<String> {
 
 /// A record's place in the chain.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
-struct Link {
+struct ChainLink {
     seq: u64,
     prev: String,
     hash: String,

@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::lock::Lock;
-use super::{GENESIS, Link, files, is_sealed};
+use super::{ChainLink, GENESIS, files, is_sealed};
 use crate::Store;
 use crate::store::read_lines;
 
@@ -129,7 +129,7 @@ impl Chain {
     }
 
     fn check(&mut self, line: &[u8], place: impl Fn() -> String) -> Option<&'static str> {
-        let Ok(link) = serde_json::from_slice::<Link>(line) else {
+        let Ok(link) = serde_json::from_slice::<ChainLink>(line) else {
             self.found.unchained += 1;
             let is_record = serde_json::from_slice::<IgnoredAny>(line).is_ok();
             return (is_record && self.start.is_some()).then_some("this record is not part of the chain");

@@ -5,14 +5,14 @@ use std::io;
 use serde::Serialize;
 
 use super::lock::{Head, Lock};
-use super::{CURRENT, Event, GENESIS, Link, files, seal};
+use super::{CURRENT, ChainLink, Event, GENESIS, files, seal};
 use crate::{Millis, Store, ids};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const KEPT_FILES: usize = 50;
 
 #[derive(Serialize)]
-struct Record<'a> {
+struct AuditRecord<'a> {
     v: u32,
     seq: u64,
     timestamp: &'a str,
@@ -42,22 +42,22 @@ impl AuditLog {
             self.name = ids::random()?;
         }
         let lock = Lock { store, folder };
-        let mut turn =
-            Turn { store, folder, path: format!("{folder}/{CURRENT}"), timestamp: timestamp(now), torn: false };
+        let mut holder =
+            Holder { store, folder, path: format!("{folder}/{CURRENT}"), timestamp: timestamp(now), torn: false };
         let (taken, mut head) = match self.last.take().filter(|head| lock.take_at(head, &self.name)) {
             Some(head) => (head.clone(), head),
             None => {
                 let on_disk = || files(store, folder).iter().rev().find_map(|path| tail(store, path).0);
                 let taken =
                     lock.take(&self.name, || on_disk().map_or(Head { seq: 0, hash: GENESIS.into() }, Head::from))?;
-                let (last, torn) = tail(store, &turn.path);
-                turn.torn = torn;
+                let (last, torn) = tail(store, &holder.path);
+                holder.torn = torn;
                 // A writer that died while it held the log may have written past the lock's head.
                 let ahead = last.or_else(on_disk).filter(|link| link.seq > taken.seq);
                 (taken.clone(), ahead.map_or(taken, Head::from))
             }
         };
-        let written = turn.rotate(&mut head, max_bytes).and_then(|()| turn.append(&mut head, event));
+        let written = holder.rotate(&mut head, max_bytes).and_then(|()| holder.append(&mut head, event));
         if lock.release(&taken, &head, &self.name).is_ok() && written.is_ok() {
             self.last = Some(head);
         }
@@ -70,14 +70,14 @@ pub(crate) fn timestamp(now: Millis) -> String {
     format!("{:.3}", time.unwrap_or_default())
 }
 
-impl From<Link> for Head {
-    fn from(link: Link) -> Self {
+impl From<ChainLink> for Head {
+    fn from(link: ChainLink) -> Self {
         Self { seq: link.seq, hash: link.hash }
     }
 }
 
 /// The work of a writer while it holds the log.
-struct Turn<'a> {
+struct Holder<'a> {
     store: &'a dyn Store,
     folder: &'a str,
     path: String,
@@ -85,11 +85,16 @@ struct Turn<'a> {
     torn: bool,
 }
 
-impl Turn<'_> {
+impl Holder<'_> {
     fn append(&mut self, head: &mut Head, event: &Event<'_>) -> io::Result<()> {
         let seq = head.seq.saturating_add(1);
-        let mut open =
-            serde_json::to_string(&Record { v: VERSION, seq, timestamp: &self.timestamp, event, prev: &head.hash })?;
+        let mut open = serde_json::to_string(&AuditRecord {
+            v: VERSION,
+            seq,
+            timestamp: &self.timestamp,
+            event,
+            prev: &head.hash,
+        })?;
         open.pop();
         let (mut line, hash) = seal(&open);
         if std::mem::take(&mut self.torn) {
@@ -121,7 +126,7 @@ impl Turn<'_> {
 }
 
 /// A file's last whole record, and whether a torn one follows it.
-fn tail(store: &dyn Store, path: &str) -> (Option<Link>, bool) {
+fn tail(store: &dyn Store, path: &str) -> (Option<ChainLink>, bool) {
     let size = store.stamp(path).map_or(0, |stamp| stamp.size);
     let mut length = 4 << 10;
     loop {

@@ -8,11 +8,12 @@ use hermes_gate_action::redact::cut;
 use hermes_gate_policy::{Scope, Verdict};
 
 use super::Gate;
-use super::judge::{Asker, Circumstances, Question};
+use super::judge::{Asker, Circumstances};
+use super::questions::{Key, Question};
 use crate::chat::{Entry, Keeper, Record};
 use crate::describe::{Exposure, WITHHELD, result_text};
 use crate::wire::ToPlugin;
-use crate::{Answerer, Body, CallView, ChatId, Choice, Item, Outcome, Output, Progress, Topic};
+use crate::{Answerer, Body, CallView, ChatId, Choice, Item, Outcome, Output, Progress, Section};
 
 const NOTE_BYTES: usize = 4 << 10;
 const NO_OTHER_WAY: &str = "Don't try to reach the same effect another way; tell the user what you need.";
@@ -64,7 +65,7 @@ pub(super) struct Running {
 }
 
 impl Gate {
-    pub(super) fn answer(&mut self, key: u32, answer: Answer) {
+    pub(super) fn answer(&mut self, key: Key, answer: Answer) {
         let allowed = matches!(answer.choice, Choice::AllowOnce | Choice::AllowSession);
         // Only an allow is checked against the present: a refusal must not lose to a rule that came meanwhile.
         if allowed {
@@ -74,13 +75,13 @@ impl Gate {
             }
             self.reconsider(key);
         }
-        let card = self.waiting.get(&key).and_then(|question| question.card.as_ref());
+        let card = self.waiting.get(key).and_then(|question| question.card.as_ref());
         if !card
             .is_some_and(|card| card.choices.contains(&answer.choice) && (!allowed || card.revision == answer.revision))
         {
             return;
         }
-        let Some(question) = self.waiting.remove(&key) else { return };
+        let Some(question) = self.waiting.remove(key) else { return };
 
         let offer = &question.judgement.offer;
         let lasting: Option<(Verdict, &[Scope])> = match answer.choice {
@@ -99,7 +100,7 @@ impl Gate {
         let (denial, grant) = if allowed { (None, lasting) } else { (lasting, None) };
         let changes_rules = denial.is_some() || grant.is_some();
         self.add_session_rules(&chat, denial);
-        if self.settle(key, question, Ending { allowed, by: answer.by, choice: Some(answer.choice), note }) {
+        if self.settle(question, Ending { allowed, by: answer.by, choice: Some(answer.choice), note }) {
             self.add_session_rules(&chat, grant);
         }
         if changes_rules {
@@ -109,21 +110,20 @@ impl Gate {
 
     /// Refuses the waiting calls that `which` picks.
     pub(super) fn withdraw(&mut self, by: Answerer, which: impl Fn(&Question) -> bool) {
-        let keys: Vec<_> = self.waiting.iter().filter(|(_, question)| which(question)).map(|(&key, _)| key).collect();
-        for key in keys {
+        for key in self.waiting.keys_of(which) {
             self.end(key, Ending::refused(by));
         }
     }
 
-    pub(super) fn end(&mut self, key: u32, ending: Ending) {
-        if let Some(question) = self.waiting.remove(&key) {
-            self.settle(key, question, ending);
+    pub(super) fn end(&mut self, key: Key, ending: Ending) {
+        if let Some(question) = self.waiting.remove(key) {
+            self.settle(question, ending);
         }
     }
 
     /// Writes the outcome down, then tells the agent. Says whether the call may run.
-    pub(super) fn settle(&mut self, key: u32, question: Question, mut ending: Ending) -> bool {
-        self.hang_up(key);
+    pub(super) fn settle(&mut self, question: Question, mut ending: Ending) -> bool {
+        self.phone.hang_up(question.key, self.now);
         let view = self.view(&question, Exposure::Stored);
         let mut entry = self.settled_entry(&question, view.clone(), &ending);
         if self.record_outcome(&question, &entry, &ending).is_err() && ending.allowed {
@@ -140,7 +140,7 @@ impl Gate {
 
         let Question { request, judgement, .. } = question;
         self.show_item(&request.chat, entry.item.clone());
-        self.stale(Topic::Activity);
+        self.stale(Section::Activity);
         if let (true, Asker::Call(id)) = (ending.allowed, request.asker) {
             let running = Running {
                 chat: request.chat,
@@ -169,7 +169,7 @@ impl Gate {
         Entry {
             item: Item { id: question.item, at: question.at, body: Body::Call { call } },
             offered: question.judgement.offer.grant.clone(),
-            keeper: (progress == Progress::Running).then_some(Keeper { process: self.world.process, deadline: None }),
+            keeper: (progress == Progress::Running).then_some(Keeper { process: self.site.process, deadline: None }),
         }
     }
 
@@ -203,7 +203,7 @@ impl Gate {
             (Answerer::Timeout, _) => {
                 format!(
                     "The request timed out: nobody answered within {} seconds, so the call did not run. {NO_OTHER_WAY}",
-                    self.patience() / 1000
+                    self.front.patience() / 1000
                 )
             }
             (Answerer::Stop, _) => "The turn was stopped, so this call did not run.".into(),
@@ -237,7 +237,7 @@ impl Gate {
         let Some(Running { chat, mut entry, secret, .. }) = self.running.remove(&id) else { return };
         if let Body::Call { call } = &mut entry.item.body {
             call.progress = progress;
-            let result = result.filter(|_| self.in_editor());
+            let result = result.filter(|_| self.front.has_pages());
             call.result =
                 result.map(|text| if secret { WITHHELD.into() } else { Exposure::Stored.text(&result_text(text)) });
         }

@@ -4,7 +4,7 @@ use hermes_gate_action::paths::{AbsPath, Entry, Extent};
 use hermes_gate_action::{Access, Effect};
 
 use super::Gate;
-use super::judge::Question;
+use super::questions::Question;
 use crate::describe::{self, Exposure};
 use crate::{Body, Store};
 
@@ -52,7 +52,7 @@ impl Gate {
                 && !matches!(files.extent, Extent::Matching { .. })
                 && snapshots.files.len() < MOST_FILES
                 && !snapshots.files.iter().any(|file| file.path == files.path)
-                && let Some(before) = content(&*self.world.store, &files.path)
+                && let Some(before) = content(&*self.site.store, &files.path)
             {
                 snapshots.files.push(Snapshot {
                     path: files.path.clone(),
@@ -68,9 +68,9 @@ impl Gate {
         let Some(turn) = self.turns.get_mut(chat).filter(|turn| turn.snapshots.listed.is_none()) else { return };
         let mut files = Vec::new();
         for file in &mut turn.snapshots.files {
-            file.after = content(&*self.world.store, &file.path).filter(|after| *after != file.before);
+            file.after = content(&*self.site.store, &file.path).filter(|after| *after != file.before);
             let diff = |after: &String| {
-                describe::diff(&file.path, &file.before, after, &self.world.layout, Exposure::Stored, file.secret)
+                describe::diff(&file.path, &file.before, after, &self.site.layout, Exposure::Stored, file.secret)
             };
             files.extend(file.after.as_ref().map(diff));
         }

@@ -3,40 +3,43 @@
 mod acp;
 mod answer;
 mod changes;
+mod drafts;
+mod front;
 mod judge;
-mod phone;
+mod mode;
+mod phones;
 mod plugin;
 mod queries;
+mod questions;
 mod record;
 mod recover;
 mod rules;
 mod status;
+mod summon;
 mod task;
 mod timeline;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use self::front::Front;
 use crate::audit::AuditLog;
 use crate::chat::Chat;
+use crate::site::{Site, all_absolute};
 use crate::trust::{InForce, Settings};
-use crate::wire::TerminalSettings;
-use crate::world::{World, all_absolute};
-use crate::{
-    Answerer, ChatId, Confirmation, Host, Input, Intent, Millis, Output, Setup, SetupError, Status, Store, Topic,
-};
+use crate::{Answerer, ChatId, Confirmation, Input, Intent, Millis, Output, Section, Setup, SetupError, Status, Store};
 
 /// The permission gate of one editor window, or of one terminal Hermes.
 ///
 /// Give it each [`Input`] through [`Self::handle`], and carry out the [`Output`]s in order.
 pub struct Gate {
-    world: World,
+    site: Site,
+    front: Front,
     now: Millis,
     outputs: Vec<Output>,
     wake_at: Option<Millis>,
 
     settings: Settings,
     in_force: InForce,
-    terminal: TerminalSettings,
     /// Confirmations that no setting has raised.
     asked: Vec<Confirmation>,
     storage_problem: Option<String>,
@@ -50,14 +53,12 @@ pub struct Gate {
     turns: HashMap<ChatId, timeline::Turn>,
     /// The chats whose turn the user has stopped.
     stopped: BTreeSet<ChatId>,
-    drafts: BTreeMap<ChatId, task::Drafting>,
-    /// Calls that wait, by a serial number.
-    waiting: BTreeMap<u32, judge::Question>,
+    drafts: drafts::Drafts,
+    waiting: questions::Questions,
     /// Allowed calls that haven't ended, by the plugin's id.
     running: BTreeMap<u64, answer::Running>,
-    serial: u32,
 
-    phone: phone::Line,
+    phone: phones::Phones,
     audit: AuditLog,
     audit_failing: bool,
     activity: queries::Activity,
@@ -66,13 +67,13 @@ pub struct Gate {
 impl Gate {
     pub fn new(setup: Setup, store: Box<dyn Store>) -> Result<Self, SetupError> {
         Ok(Self {
-            world: World::new(setup, store)?,
+            front: Front::new(setup.host),
+            site: Site::new(setup, store)?,
             now: 0,
             outputs: Vec::new(),
             wake_at: None,
             settings: Settings::default(),
             in_force: InForce::default(),
-            terminal: TerminalSettings::default(),
             asked: Vec::new(),
             storage_problem: None,
             status: Status::default(),
@@ -82,11 +83,10 @@ impl Gate {
             chats: HashMap::new(),
             turns: HashMap::new(),
             stopped: BTreeSet::new(),
-            drafts: BTreeMap::new(),
-            waiting: BTreeMap::new(),
+            drafts: drafts::Drafts::default(),
+            waiting: questions::Questions::default(),
             running: BTreeMap::new(),
-            serial: 0,
-            phone: phone::Line::default(),
+            phone: phones::Phones::default(),
             audit: AuditLog::default(),
             audit_failing: false,
             activity: queries::Activity::default(),
@@ -116,9 +116,9 @@ impl Gate {
         match input {
             // The host's timer is spent, even if it came early.
             Input::Tick => self.wake_at = None,
-            Input::Http { id, event } => match id.split_once(':') {
-                Some((phone::HTTP, rest)) => self.phone_http(rest, event),
-                _ => self.draft_http(&id, event),
+            Input::Http { id, event } => match id.strip_prefix(phones::HTTP) {
+                Some(id) => self.phone.handle_http(id, event, self.now),
+                None => self.draft_http(&id, event),
             },
             Input::Shutdown => self.shut_down(),
             Input::Recover { memento, input } => self.recover(&memento, input.map(|input| *input)),
@@ -126,7 +126,7 @@ impl Gate {
             Input::Settings { mode, agent_path } => self.apply_settings(Settings { mode, agent_path }),
             Input::Roots { roots } => match all_absolute(&roots) {
                 Ok(roots) => {
-                    self.world.set_roots(roots);
+                    self.site.set_roots(roots);
                     self.reconsider_all();
                 }
                 Err(error) => self.refuse(error),
@@ -136,8 +136,8 @@ impl Gate {
             Input::Phone { settings } => self.set_phone(settings),
             Input::TestPhone => self.test_phone(),
             Input::Dashboard { ports } => {
-                self.world.own.ports = ports;
-                self.world.reconfigure();
+                self.site.own.ports = ports;
+                self.site.reconfigure();
             }
 
             Input::AgentStarted { nonce } => self.start_agent(nonce),
@@ -165,9 +165,7 @@ impl Gate {
     fn obey(&mut self, intent: Intent) {
         match intent {
             Intent::Answer { chat, item, revision, choice, exact, note } => {
-                let found =
-                    self.waiting.iter().find(|(_, question)| question.request.chat == chat && question.item == item);
-                if let Some((&key, _)) = found {
+                if let Some(key) = self.waiting.of_item(&chat, item).map(|question| question.key) {
                     self.answer(key, answer::Answer { choice, by: Answerer::User, revision, exact, note });
                 }
             }
@@ -190,12 +188,15 @@ impl Gate {
         let set_back = self.now.saturating_sub(now);
         self.now = now;
         if set_back > 0 {
-            self.drafts.values_mut().for_each(|draft| draft.deadline = draft.deadline.saturating_sub(set_back));
-            self.pull_deadlines(set_back);
+            self.drafts.pull_deadlines(set_back);
+            self.phone.pull_deadlines(set_back);
+            self.waiting.pull_deadlines(set_back);
+            self.waiting.keys().into_iter().for_each(|key| self.show(key));
         }
         self.expire_cards();
         self.expire_drafts();
-        self.advance_phone();
+        self.ring_due(now);
+        self.phone.handle_timeout(now);
     }
 
     fn shut_down(&mut self) {
@@ -204,22 +205,15 @@ impl Gate {
     }
 
     fn next_deadline(&self) -> Option<Millis> {
-        let cards = self.waiting.values().flat_map(|question| [question.deadline(), question.ring_at]).flatten();
-        cards.chain(self.drafts.values().map(|draft| draft.deadline)).chain(self.phone.deadline()).min()
+        [self.waiting.next_deadline(), self.drafts.next_deadline(), self.phone.next_deadline()]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
-    fn next_serial(&mut self) -> u32 {
-        self.serial += 1;
-        self.serial
-    }
-
-    fn in_editor(&self) -> bool {
-        self.world.host == Host::Editor
-    }
-
-    fn stale(&mut self, what: Topic) {
+    fn stale(&mut self, what: Section) {
         let output = Output::Stale { what };
-        if self.in_editor() && !self.outputs.contains(&output) {
+        if self.front.has_pages() && !self.outputs.contains(&output) {
             self.outputs.push(output);
         }
     }

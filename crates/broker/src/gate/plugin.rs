@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Gate;
 use super::answer::{Answer, Ending};
+use super::front::Front;
 use super::judge::{Asker, Circumstances, Request};
 use crate::typed::{self, Words};
 use crate::wire::{FromPlugin, Hello, PROTOCOL, PluginCall, SENTINEL, ToPlugin};
@@ -42,7 +43,7 @@ impl Gate {
     pub(super) fn coverage(&self) -> Coverage {
         match self.link {
             Link::Proven { .. } => Coverage::Full,
-            Link::Bare if trust::answer(&self.ungated_question().id, self.world.consents()) == Some(true) => {
+            Link::Bare if trust::answer(&self.ungated_question().id, self.site.consents()) == Some(true) => {
                 Coverage::Partial
             }
             _ => Coverage::None,
@@ -66,7 +67,7 @@ impl Gate {
         for id in self.running.keys().copied().collect::<Vec<_>>() {
             self.finish(id, Progress::Unreported, None);
         }
-        for chat in self.drafts.keys().cloned().collect::<Vec<_>>() {
+        for chat in self.drafts.chats_of(|_| true) {
             self.abort_draft(&chat, "Hermes has stopped");
         }
         for chat in self.turns.keys().cloned().collect::<Vec<_>>() {
@@ -124,7 +125,7 @@ impl Gate {
     }
 
     fn hear_plugin(&mut self, message: FromPlugin) {
-        let terminal = !self.in_editor();
+        let for_user = self.front.plugin_speaks_for_user();
         match message {
             FromPlugin::Hello(hello) => self.greet(hello),
             FromPlugin::Proof { message } => match &self.link {
@@ -147,7 +148,7 @@ impl Gate {
             }
             FromPlugin::Turn { id, session, message, sender, platform } => {
                 let chat = self.chat_of(&session).ok();
-                if let (true, Some(chat), Some(message)) = (terminal, &chat, message) {
+                if let (true, Some(chat), Some(message)) = (for_user, &chat, message) {
                     match typed::words(&message, &platform) {
                         Words::Typed(words) => self.hear_from(chat, words, sender.as_deref()),
                         Words::Mixed(words) => self.hear_limits(chat, words),
@@ -158,16 +159,14 @@ impl Gate {
                 self.tell_plugin(&ToPlugin::Text { id, text });
             }
             FromPlugin::Completion { id, text, error } => self.draft_completed(id, text, error),
-            FromPlugin::Settings(settings) if terminal => {
+            FromPlugin::Settings(settings) if for_user => {
                 self.set_phone(settings.phone.is_on().then(|| settings.phone.settings()));
-                self.terminal = settings;
+                self.front = Front::Terminal(Box::new(settings));
                 self.reconsider_all();
             }
-            FromPlugin::Prompted { id, choice } if terminal => {
-                let found =
-                    self.waiting.iter_mut().find(|(_, question)| question.request.asker.plugin_id() == Some(id));
-                let Some((&key, question)) = found else { return };
-                let Some(revision) = question.prompted.take() else { return };
+            FromPlugin::Prompted { id, choice } if for_user => {
+                let Some(question) = self.waiting.of_plugin_call(id) else { return };
+                let (key, Some(revision)) = (question.key, question.prompted.take()) else { return };
                 // Hermes's prompt may show "session" though the card doesn't offer it.
                 let offers = |choice| question.card.as_ref().is_some_and(|card| card.choices.contains(&choice));
                 match choice {
@@ -180,17 +179,16 @@ impl Gate {
                 }
                 self.summon(key);
             }
-            FromPlugin::Fence { id, session, argument } if terminal => {
+            FromPlugin::Fence { id, session, argument } if for_user => {
                 let text =
                     self.chat_of(&session).map_or_else(|refusal| refusal, |chat| self.fence(&chat, argument.trim()));
                 self.tell_plugin(&ToPlugin::Text { id, text: Some(text) });
             }
-            FromPlugin::End { session } if terminal => {
+            FromPlugin::End { session } if for_user => {
                 if let Ok(chat) = self.chat_of(&session) {
                     self.discard_chat(&chat);
                 }
             }
-            // The agent's commands can reach whatever the plugin can, so this channel takes no answers in the editor.
             FromPlugin::Settings(_)
             | FromPlugin::Prompted { .. }
             | FromPlugin::Fence { .. }
@@ -203,7 +201,7 @@ impl Gate {
     fn greet(&mut self, hello: Hello) {
         let expected = match &self.link {
             Link::Started { nonce } => *nonce == hello.nonce,
-            Link::Down => !self.in_editor(),
+            Link::Down => self.front.plugin_speaks_for_user(),
             _ => false,
         };
         if !expected {
@@ -215,16 +213,16 @@ impl Gate {
         let (Some(hermes_home), Ok(token)) = (AbsPath::new(&hello.hermes_home), ids::random()) else {
             return self.break_link("it names no profile folder");
         };
-        self.world.hermes_home = hermes_home;
-        self.world.env = hello.env;
+        self.site.hermes_home = hermes_home;
+        self.site.env = hello.env;
         for path in hello.own_paths.iter().filter_map(|path| AbsPath::new(path)) {
-            if !self.world.own.paths.contains(&path) {
-                self.world.own.paths.push(path);
+            if !self.site.own.paths.contains(&path) {
+                self.site.own.paths.push(path);
             }
         }
-        self.world.reconfigure();
+        self.site.reconfigure();
         self.log_configuration();
-        self.stale(crate::Topic::Task);
+        self.stale(crate::Section::Task);
         self.link = Link::Greeted { token, uses_openrouter: hello.uses_openrouter };
     }
 
@@ -233,14 +231,14 @@ impl Gate {
         if self.coverage() == Coverage::None {
             return Err("Blocked by Hermes Gate: it has not proven that it sees every call.".into());
         }
-        if self.in_editor() {
+        if !self.front.plugin_speaks_for_user() {
             return self
                 .sessions
                 .get(session)
                 .cloned()
                 .ok_or_else(|| "Blocked by Hermes Gate: the call belongs to no chat.".into());
         }
-        Ok(if self.world.chat_path(session).is_ok() { session.into() } else { digest(session, 32) })
+        Ok(if self.site.chat_path(session).is_ok() { session.into() } else { digest(session, 32) })
     }
 
     fn plugin_call(&mut self, call: PluginCall) {
@@ -253,7 +251,7 @@ impl Gate {
             Ok(chat) => chat,
             Err(refusal) => return self.reply(&asker, Some(refusal)),
         };
-        let cwd = match call.cwd.as_deref().map(crate::world::absolute).transpose() {
+        let cwd = match call.cwd.as_deref().map(crate::site::absolute).transpose() {
             Ok(cwd) => cwd,
             Err(error) => {
                 return self.reply(&asker, Some(format!("Blocked by Hermes Gate: the current folder {error}.")));
@@ -264,9 +262,9 @@ impl Gate {
             .and_then(|id| self.running.get(&id))
             .filter(|parent| parent.chat == chat)
             .map(|parent| parent.entry.item.id);
-        let circumstances = match self.in_editor() {
-            true => Circumstances { conflict: call.conflict, ..Circumstances::default() },
-            false => Circumstances { conflict: call.conflict, yolo: call.yolo, surface: call.surface },
+        let circumstances = match self.front.plugin_speaks_for_user() {
+            false => Circumstances { conflict: call.conflict, ..Circumstances::default() },
+            true => Circumstances { conflict: call.conflict, yolo: call.yolo, surface: call.surface },
         };
         self.receive(Request {
             cwd,
@@ -284,7 +282,9 @@ impl Gate {
             Err(refusal) => return self.reply(&asker, Some(refusal)),
         };
         let request = match call.and_then(|id| self.running.get(&id)).filter(|running| running.chat == chat) {
-            Some(running) if (running.vouched || self.in_editor()) && !self.stopped.contains(&chat) => {
+            Some(running)
+                if (running.vouched || self.front.replaces_hermes_prompt()) && !self.stopped.contains(&chat) =>
+            {
                 return self.reply(&asker, None);
             }
             Some(running) => Request {

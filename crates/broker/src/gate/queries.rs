@@ -52,8 +52,7 @@ impl Gate {
                 self.timeline(&chat, before.unwrap_or(u32::MAX), limit as usize)?
             }
             Query::Sides { chat, item, path } => {
-                let card =
-                    self.waiting.values().find(|question| question.request.chat == chat && question.item == item);
+                let card = self.waiting.of_item(&chat, item);
                 let edit =
                     card.and_then(|question| question.judgement.edits.iter().find(|edit| edit.path.as_str() == path));
                 let sides = edit
@@ -66,7 +65,7 @@ impl Gate {
             Query::Rules { chat } => {
                 let session =
                     chat.and_then(|chat| self.chats.get(&chat)).into_iter().flat_map(|chat| chat.state.rules.iter());
-                let saved = |reach| self.world.ledger(reach).state.rules.iter().map(move |rule| (rule, Some(reach)));
+                let saved = |reach| self.site.ledger(reach).state.rules.iter().map(move |rule| (rule, Some(reach)));
                 Reply::Rules {
                     session: session.map(|rule| self.rule_view(rule, None)).collect(),
                     saved: saved(Reach::Workspace)
@@ -83,17 +82,17 @@ impl Gate {
                     &judged.action,
                     &judged.decision,
                     &[],
-                    &self.world.layout,
+                    &self.site.layout,
                     Exposure::Exact,
                 );
                 Reply::Try { call: Box::new(call) }
             }
             Query::Task { chat } => Reply::Task {
                 lines: self.task_lines(&chat.unwrap_or_default()),
-                config: self.world.config.values.clone(),
+                config: self.site.config.values.clone(),
             },
             Query::Suggestions => Reply::Suggestions {
-                suggestions: self.activity.history.suggestions(&self.world.saved, &self.world.layout),
+                suggestions: self.activity.history.suggestions(&self.site.saved, &self.site.layout),
             },
             Query::Activity { filter, offset, limit } => {
                 self.activity.history.activity(&filter, offset, limit, self.now)
@@ -105,14 +104,14 @@ impl Gate {
             }
             Query::ProfilePhone => {
                 let profile =
-                    crate::ProfilePhone::read(&self.world.hermes_home, &*self.world.store).map_err(io::Error::other)?;
+                    crate::ProfilePhone::read(&self.site.hermes_home, &*self.site.store).map_err(io::Error::other)?;
                 Reply::ProfilePhone { server: profile.server, topic: profile.topic, token: profile.token }
             }
         })
     }
 
     fn rule_view(&self, rule: &Rule, reach: Option<Reach>) -> RuleView {
-        let layout = &self.world.layout;
+        let layout = &self.site.layout;
         let scope = make_visible(&rule.scope.describe(layout)).into_owned();
         RuleView { id: rule.id.clone(), verdict: rule.verdict, scope, source: rule.scope.source(layout), reach }
     }
@@ -123,20 +122,20 @@ impl Gate {
         let stream = self.turns.get(id).and_then(|turn| turn.stream.as_ref());
         let (mut ids, mut items) = (chat.ids_before(before), Vec::new());
         for item in ids.by_ref().take(limit) {
-            let card = self.waiting.values().find(|question| question.request.chat == id && question.item == item);
+            let card = self.waiting.of_item(id, item);
             match card
                 .map(|question| self.card_item(question))
                 .or_else(|| stream.filter(|stream| stream.id == item).cloned())
             {
                 Some(live) => items.push(live),
                 None => {
-                    items.extend(chat.entry(&*self.world.store, item)?.map(|entry| self.as_it_stands(id, entry).item))
+                    items.extend(chat.entry(&*self.site.store, item)?.map(|entry| self.as_it_stands(id, entry).item))
                 }
             }
         }
         items.reverse();
         let is_elsewhere = |(&item, &keeper): (&u32, &crate::chat::Keeper)| {
-            keeper.process != self.world.process && keeper.deadline.is_some() && self.is_kept(id, item, keeper)
+            keeper.process != self.site.process && keeper.deadline.is_some() && self.is_kept(id, item, keeper)
         };
         let elsewhere = chat.state.unsettled.iter().any(is_elsewhere);
         Ok(Reply::Timeline { items, more: ids.next().is_some(), session: chat.state.session.clone(), elsewhere })
@@ -151,10 +150,10 @@ impl Gate {
 
     fn find_chats(&self, search: &str) -> Vec<ChatSummary> {
         let mut chats = Vec::new();
-        for (id, title) in &self.world.ledger(Reach::Workspace).state.titles {
-            let Ok(path) = self.world.chat_path(id) else { continue };
+        for (id, title) in &self.site.ledger(Reach::Workspace).state.titles {
+            let Ok(path) = self.site.chat_path(id) else { continue };
             if title.text.to_lowercase().contains(search) || self.mentions(&path, search) {
-                let updated = self.world.store.stamp(&path).map_or(self.now, |stamp| stamp.modified as Millis);
+                let updated = self.site.store.stamp(&path).map_or(self.now, |stamp| stamp.modified as Millis);
                 chats.push(ChatSummary { id: id.clone(), title: title.text.clone(), updated });
             }
         }
@@ -174,7 +173,7 @@ impl Gate {
 
         let mut found = false;
         // A journal that can't be read is still found by its title.
-        let _ = Journal::new(path.into()).follow(&*self.world.store, |record: Record<Message>, _| {
+        let _ = Journal::new(path.into()).follow(&*self.site.store, |record: Record<Message>, _| {
             if let (false, Record::Item(entry)) = (found, record) {
                 found = entry.item.body.text.is_some_and(|text| text.to_lowercase().contains(search));
             }
@@ -183,15 +182,15 @@ impl Gate {
     }
 
     pub(super) fn activity_is_behind(&self) -> bool {
-        self.activity.journals.values().any(|journal| journal.is_behind(&*self.world.store))
+        self.activity.journals.values().any(|journal| journal.is_behind(&*self.site.store))
     }
 
     fn follow_activity(&mut self) -> io::Result<()> {
         let Activity { mut history, mut journals } = std::mem::take(&mut self.activity);
-        let titles = &self.world.ledger(Reach::Workspace).state.titles;
+        let titles = &self.site.ledger(Reach::Workspace).state.titles;
         journals.extract_if(|id, _| !titles.contains_key(id)).for_each(|(id, _)| history.forget(&id));
         for id in titles.keys() {
-            let path = self.world.chat_path(id)?;
+            let path = self.site.chat_path(id)?;
             let mut unsettled = HashMap::new();
             let mut record = |entry: &Entry| {
                 if let Body::Call { call } = &entry.item.body {
@@ -199,7 +198,7 @@ impl Gate {
                 }
             };
             journals.entry(id.clone()).or_insert_with(|| Journal::new(path)).follow(
-                &*self.world.store,
+                &*self.site.store,
                 |line: Record, _| {
                     if let Record::Item(entry) = line {
                         record(&entry);

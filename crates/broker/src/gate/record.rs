@@ -8,11 +8,11 @@ use hermes_gate_policy::{LogLevel, Verdict};
 use serde_json::json;
 
 use super::Gate;
-use super::judge::Question;
+use super::questions::Question;
 use crate::audit::{self, Event};
 use crate::chat::{Chat, Entry, Keeper, Record};
 use crate::describe::Exposure;
-use crate::{Answerer, Body, Choice, Item, Outcome, Output, Progress, Reach, Topic, ledger};
+use crate::{Answerer, Body, Choice, Item, Outcome, Output, Progress, Reach, Section, ledger};
 
 const MOST_OPEN_CHATS: usize = 64;
 
@@ -22,12 +22,12 @@ impl Gate {
         let known = self.chats.contains_key(id);
         if !known {
             self.close_idle_chats();
-            self.chats.insert(id.into(), Chat::new(self.world.chat_path(id)?));
+            self.chats.insert(id.into(), Chat::new(self.site.chat_path(id)?));
         }
-        if self.chats.get_mut(id).map_or(Ok(false), |chat| chat.follow(&*self.world.store))? {
+        if self.chats.get_mut(id).map_or(Ok(false), |chat| chat.follow(&*self.site.store))? {
             self.expire_orphans(id);
             if known {
-                [Topic::Timeline, Topic::Rules, Topic::Task, Topic::Activity]
+                [Section::Timeline, Section::Rules, Section::Task, Section::Activity]
                     .into_iter()
                     .for_each(|topic| self.stale(topic));
             }
@@ -37,19 +37,19 @@ impl Gate {
 
     fn close_idle_chats(&mut self) {
         if self.chats.len() >= MOST_OPEN_CHATS {
-            let waits = |id: &String| self.waiting.values().any(|question| question.request.chat == *id);
+            let waits = |id: &String| self.waiting.iter().any(|question| question.request.chat == *id);
             let streams = |id: &String| self.turns.get(id).is_some_and(|turn| turn.stream.is_some());
-            self.chats.retain(|id, _| waits(id) || streams(id) || self.drafts.contains_key(id));
+            self.chats.retain(|id, _| waits(id) || streams(id) || self.drafts.deadline(id).is_some());
         }
     }
 
     /// Whether some gate, this one or another window's, will still settle a call.
     pub(super) fn is_kept(&self, chat: &str, item: u32, keeper: Keeper) -> bool {
-        if keeper.process != self.world.process {
+        if keeper.process != self.site.process {
             return keeper.deadline.is_none_or(|deadline| deadline > self.now)
-                && self.world.store.is_running(keeper.process);
+                && self.site.store.is_running(keeper.process);
         }
-        self.waiting.values().any(|question| question.request.chat == chat && question.item == item)
+        self.waiting.of_item(chat, item).is_some()
             || self.running.values().any(|running| running.chat == chat && running.entry.item.id == item)
     }
 
@@ -62,7 +62,7 @@ impl Gate {
             .unsettled
             .iter()
             .filter(|&(&item, &keeper)| !self.is_kept(id, item, Keeper { deadline: None, ..keeper }));
-        let orphans: Vec<_> = orphans.filter_map(|(&item, _)| chat.entry(&*self.world.store, item).ok()?).collect();
+        let orphans: Vec<_> = orphans.filter_map(|(&item, _)| chat.entry(&*self.site.store, item).ok()?).collect();
         for mut entry in orphans {
             if abandon(&mut entry, self.now) {
                 let event =
@@ -75,15 +75,15 @@ impl Gate {
 
     /// Takes in changes to the configuration and the saved rules.
     pub(super) fn follow_shared(&mut self) -> io::Result<()> {
-        let reconfigured = self.world.follow_config();
-        let saved = self.world.follow_ledgers()?;
+        let reconfigured = self.site.follow_config();
+        let saved = self.site.follow_ledgers()?;
         if reconfigured {
-            self.stale(Topic::Task);
+            self.stale(Section::Task);
             self.log_configuration();
         }
         if saved {
-            self.stale(Topic::Rules);
-            self.stale(Topic::Chats);
+            self.stale(Section::Rules);
+            self.stale(Section::Chats);
             self.weigh_settings();
         }
         if reconfigured || saved {
@@ -109,13 +109,13 @@ impl Gate {
             Err(error) => self.storage_failed(&error),
         }
         if self.activity_is_behind() {
-            self.stale(Topic::Activity);
+            self.stale(Section::Activity);
         }
     }
 
     pub(super) fn write(&mut self, chat: &str, record: Record) -> io::Result<()> {
         let written = match self.chats.get_mut(chat) {
-            Some(chat) => chat.write(&*self.world.store, record),
+            Some(chat) => chat.write(&*self.site.store, record),
             None => return self.chat(chat).map(drop).and_then(|()| self.write(chat, record)),
         };
         match &written {
@@ -136,7 +136,7 @@ impl Gate {
 
     /// Says whether it went well; the user hears if not.
     pub(super) fn save(&mut self, reach: Reach, record: ledger::Record) -> bool {
-        self.world.save(reach, record).map_err(|error| self.refuse(format!("That could not be saved: {error}"))).is_ok()
+        self.site.save(reach, record).map_err(|error| self.refuse(format!("That could not be saved: {error}"))).is_ok()
     }
 
     pub(super) fn storage_failed(&mut self, error: &io::Error) {
@@ -155,9 +155,9 @@ impl Gate {
         let entry = Entry {
             item: Item { id: question.item, at: question.at, body: Body::Call { call } },
             offered: question.judgement.offer.grant.clone(),
-            keeper: Some(Keeper { process: self.world.process, deadline: question.deadline() }),
+            keeper: Some(Keeper { process: self.site.process, deadline: question.deadline() }),
         };
-        self.stale(Topic::Activity);
+        self.stale(Section::Activity);
         self.write(&question.request.chat, Record::Item(entry))
     }
 
@@ -183,7 +183,7 @@ impl Gate {
             tool: Some(&redact(&call.tool)),
             risk: Some(judgement.decision.class),
             programs,
-            arguments: Some(audit::arguments(&call.args, &self.world.config.audit)),
+            arguments: Some(audit::arguments(&call.args, &self.site.config.audit)),
             decision: Some(match verdict {
                 Verdict::Allow => "ALLOW",
                 Verdict::Ask => "ASK_USER",
@@ -209,10 +209,10 @@ impl Gate {
 
     fn audit(&mut self, event: &Event<'_>) -> io::Result<()> {
         self.log(LogLevel::Info, event.event, Some(event));
-        let config = &self.world.config;
+        let config = &self.site.config;
         let folder = config.state_home.as_str();
         let written = match config.audit.enabled {
-            true => self.audit.write(&*self.world.store, folder, config.audit.max_bytes, event, self.now),
+            true => self.audit.write(&*self.site.store, folder, config.audit.max_bytes, event, self.now),
             false => Ok(()),
         };
         let written = written.map_err(|error| io::Error::other(format!("the audit log in {folder}: {error}")));
@@ -221,7 +221,7 @@ impl Gate {
     }
 
     pub(super) fn log_configuration(&mut self) {
-        let config = &self.world.config;
+        let config = &self.site.config;
         for problem in config.error.iter().chain(&config.warnings).cloned().collect::<Vec<_>>() {
             self.log_warning(&problem);
         }
@@ -233,7 +233,7 @@ impl Gate {
     }
 
     fn log(&mut self, level: LogLevel, message: &str, event: Option<&Event<'_>>) {
-        if self.world.config.log.is_some_and(|least| least <= level) {
+        if self.site.config.log.is_some_and(|least| least <= level) {
             let mut line =
                 json!({ "timestamp": audit::timestamp(self.now), "level": level, "message": redact(message) });
             if let (Some(line), Ok(serde_json::Value::Object(fields))) =

@@ -29,7 +29,7 @@ pub(super) struct Memento {
 
 impl Gate {
     pub(super) fn publish_memento(&mut self) {
-        if !self.in_editor() {
+        if !self.front.outlives_crash() {
             return;
         }
         let memento = Memento {
@@ -37,10 +37,10 @@ impl Gate {
             sessions: self.sessions.clone(),
             stopped: self.stopped.clone(),
             settings: self.settings.clone(),
-            hermes_home: Some(self.world.hermes_home.clone()),
-            env: self.world.env.clone(),
-            own: (self.world.own.paths.clone(), self.world.own.ports.clone()),
-            waiting: self.waiting.values().map(|question| question.request.asker.clone()).collect(),
+            hermes_home: Some(self.site.hermes_home.clone()),
+            env: self.site.env.clone(),
+            own: (self.site.own.paths.clone(), self.site.own.ports.clone()),
+            waiting: self.waiting.iter().map(|question| question.request.asker.clone()).collect(),
         };
         if memento != self.memento {
             self.outputs.extend(serde_json::to_string(&memento).map(|text| Output::Memento { text }));
@@ -50,10 +50,10 @@ impl Gate {
 
     pub(super) fn recover(&mut self, memento: &str, input: Option<Input>) {
         let Ok(memento) = serde_json::from_str::<Memento>(memento) else { return };
-        self.world.hermes_home = memento.hermes_home.unwrap_or_else(|| self.world.hermes_home.clone());
-        self.world.env = memento.env;
-        self.world.own = OwnPlaces { paths: memento.own.0, ports: memento.own.1 };
-        self.world.reconfigure();
+        self.site.hermes_home = memento.hermes_home.unwrap_or_else(|| self.site.hermes_home.clone());
+        self.site.env = memento.env;
+        self.site.own = OwnPlaces { paths: memento.own.0, ports: memento.own.1 };
+        self.site.reconfigure();
         (self.sessions, self.stopped) = (memento.sessions, memento.stopped);
         self.apply_settings(memento.settings);
         self.link = memento.link;

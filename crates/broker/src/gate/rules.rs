@@ -4,7 +4,7 @@ use hermes_gate_policy::{Rule, Scope, Verdict, digest};
 
 use super::Gate;
 use crate::chat::Record;
-use crate::{Reach, Topic, ledger};
+use crate::{Reach, Section, ledger};
 
 impl Gate {
     fn rule_words(&self, verdict: Verdict, scope: &Scope) -> String {
@@ -13,7 +13,7 @@ impl Gate {
             Verdict::Ask => "Ask about",
             Verdict::Block => "Deny",
         };
-        format!("{verb} {}", scope.describe(&self.world.layout))
+        format!("{verb} {}", scope.describe(&self.site.layout))
     }
 
     pub(super) fn add_session_rules(&mut self, chat: &str, rules: Option<(Verdict, Vec<Scope>)>) {
@@ -27,7 +27,7 @@ impl Gate {
             // A failure shows as a problem, and the question comes again.
             let _ = self.write(chat, Record::Rule(rule(verdict, scope, None)));
         }
-        self.stale(Topic::Rules);
+        self.stale(Section::Rules);
     }
 
     fn session_rule(&mut self, chat: &str, id: &str) -> Option<Rule> {
@@ -42,7 +42,7 @@ impl Gate {
         let Some(rule) = self.session_rule(chat, id) else { return };
         self.audit_change("rule_removed", Some(chat), [self.rule_words(rule.verdict, &rule.scope)]);
         let _ = self.write(chat, Record::Revoked(rule.id));
-        self.stale(Topic::Rules);
+        self.stale(Section::Rules);
         self.reconsider_all();
     }
 
@@ -53,7 +53,7 @@ impl Gate {
     }
 
     pub(super) fn save_rule(&mut self, text: &str, verdict: Verdict, reach: Reach, replaces: Option<&str>) {
-        match Scope::parse(text, verdict, self.world.context()) {
+        match Scope::parse(text, verdict, self.site.context()) {
             Ok(scopes) => self.replace_rule(replaces, scopes, verdict, reach),
             Err(error) => self.refuse(error),
         }
@@ -62,7 +62,7 @@ impl Gate {
     pub(super) fn change_rule(&mut self, id: &str, verdict: Verdict, reach: Reach) {
         let Some((_, rule)) = self.saved_rule(id) else { return self.refuse("That rule is gone.") };
         // The same words cover a different range of risk in an allow and in a denial.
-        match rule.scope.source(&self.world.layout).filter(|_| rule.verdict != verdict) {
+        match rule.scope.source(&self.site.layout).filter(|_| rule.verdict != verdict) {
             Some(text) => self.save_rule(&text, verdict, reach, Some(id)),
             None => self.replace_rule(Some(id), vec![rule.scope], verdict, reach),
         }
@@ -70,7 +70,7 @@ impl Gate {
 
     fn saved_rule(&self, id: &str) -> Option<(Reach, Rule)> {
         [Reach::Workspace, Reach::Everywhere].into_iter().find_map(|reach| {
-            Some((reach, self.world.ledger(reach).state.rules.iter().find(|rule| rule.id == id)?.clone()))
+            Some((reach, self.site.ledger(reach).state.rules.iter().find(|rule| rule.id == id)?.clone()))
         })
     }
 
@@ -88,7 +88,7 @@ impl Gate {
         if let Some(old) = old {
             self.delete_rule(old);
         }
-        self.stale(Topic::Rules);
+        self.stale(Section::Rules);
         self.reconsider_all();
     }
 
@@ -97,7 +97,7 @@ impl Gate {
             && self.save(reach, ledger::Record::RuleDeleted(rule.id))
         {
             self.audit_change("rule_removed", None, [self.rule_words(rule.verdict, &rule.scope)]);
-            self.stale(Topic::Rules);
+            self.stale(Section::Rules);
             self.reconsider_all();
         }
     }

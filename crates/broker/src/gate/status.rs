@@ -1,24 +1,18 @@
 //! The mode in force, the confirmations, and the status that the pages draw.
 
-use hermes_gate_policy::Mode;
-
 use super::Gate;
 use super::plugin::Link;
 use crate::trust::{self, InForce, Settings};
-use crate::{Confirmation, Output, Reach, Status, Topic, WaitingCard, describe, ledger};
+use crate::{Confirmation, Output, Reach, Section, Status, WaitingCard, describe, ledger};
 
 impl Gate {
-    pub(super) fn terminal_mode(&self) -> Mode {
-        self.terminal.mode.as_deref().map_or(Mode::Task, |name| Mode::from_name(name).unwrap_or(Mode::Manual))
-    }
-
     pub(super) fn apply_settings(&mut self, settings: Settings) {
         self.settings = settings;
         self.catch_up();
         self.weigh_settings();
         // A confirmation ends with the setting that it was for, so that a later change back asks again.
         for reach in [Reach::Workspace, Reach::Everywhere] {
-            let given = self.world.ledger(reach).state.consents.keys();
+            let given = self.site.ledger(reach).state.consents.keys();
             let spent = given.filter(|id| trust::follows_setting(id) && !self.in_force.relevant.contains(id));
             for id in spent.cloned().collect::<Vec<_>>() {
                 self.save(reach, ledger::Record::Consent { id, agreed: None });
@@ -28,13 +22,13 @@ impl Gate {
     }
 
     pub(super) fn weigh_settings(&mut self) {
-        let old = std::mem::replace(&mut self.in_force, InForce::new(&self.settings, self.world.consents())).mode;
+        let old = std::mem::replace(&mut self.in_force, InForce::new(&self.settings, self.site.consents())).mode;
         // With no agent, a mode decides nothing.
         if old != self.in_force.mode && !matches!(self.link, Link::Down) {
             self.audit_change("mode", None, [self.in_force.mode.name().to_owned()]);
         }
         if old != self.in_force.mode {
-            self.stale(Topic::Task);
+            self.stale(Section::Task);
             for chat in self.turns.keys().cloned().collect::<Vec<_>>() {
                 self.show_task(&chat);
             }
@@ -42,7 +36,7 @@ impl Gate {
     }
 
     pub(super) fn ask_to_confirm(&mut self, question: Confirmation) {
-        if trust::answer(&question.id, self.world.consents()).is_none() && !self.asked.contains(&question) {
+        if trust::answer(&question.id, self.site.consents()).is_none() && !self.asked.contains(&question) {
             self.asked.push(question);
         }
     }
@@ -60,7 +54,7 @@ impl Gate {
     }
 
     pub(super) fn current_status(&self) -> Status {
-        let config = &self.world.config;
+        let config = &self.site.config;
         let broken = if let Link::Broken(cause) = &self.link { Some(cause) } else { None };
         let unreadable = config
             .error
@@ -72,13 +66,13 @@ impl Gate {
             .chain(&unreadable)
             .chain(&self.in_force.problems)
             .chain(&config.warnings);
-        let waiting = self.waiting.values().filter_map(|question| {
+        let waiting = self.waiting.iter().filter_map(|question| {
             let card = question.card.as_ref()?;
             let (title, subject) = describe::headline(&question.request.call);
             let (chat, choices) = (question.request.chat.clone(), card.choices.clone());
             Some(WaitingCard { chat, item: question.item, revision: card.revision, title, subject, choices })
         });
-        let ledgers = [Reach::Workspace, Reach::Everywhere].map(|reach| self.world.ledger(reach).path());
+        let ledgers = [Reach::Workspace, Reach::Everywhere].map(|reach| self.site.ledger(reach).path());
         Status {
             mode: self.in_force.mode,
             mode_in_workspace: self.in_force.mode_in_workspace,
@@ -91,16 +85,16 @@ impl Gate {
                 .iter()
                 .map(|file| file.as_str())
                 .chain(ledgers)
-                .chain([self.world.chats_folder.as_str()])
+                .chain([self.site.chats_folder.as_str()])
                 .map(str::to_owned)
                 .collect(),
             waiting: waiting.collect(),
-            phone: self.phone.status.clone(),
+            phone: self.phone.status().clone(),
         }
     }
 
     pub(super) fn publish_status(&mut self) {
-        if !self.in_editor() {
+        if !self.front.has_pages() {
             return;
         }
         let status = self.current_status();

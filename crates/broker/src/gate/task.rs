@@ -8,38 +8,23 @@ use hermes_gate_policy::{Mode, Verdict};
 use super::Gate;
 use super::plugin::Link;
 use crate::chat::Record;
+use crate::site::Site;
 use crate::wire::ToPlugin;
-use crate::world::World;
-use crate::{Body, HttpEvent, HttpRequest, Level, Millis, Output, Topic, audit, trust};
-
-const MOST_REPLY: usize = 1 << 20;
-
-/// A request to a model that is under way.
-pub(super) struct Drafting {
-    id: u32,
-    /// For all attempts together.
-    pub(super) deadline: Millis,
-    status: u16,
-    body: String,
-}
-
-fn http_id(id: u32) -> String {
-    format!("draft:{id}")
-}
+use crate::{Body, HttpEvent, HttpRequest, Level, Millis, Output, Section, audit, trust};
 
 impl Gate {
     /// Changes a chat's policy, and stores, audits and shows it if that changed anything.
-    fn amend<T>(&mut self, chat: &str, change: impl FnOnce(&mut TaskPolicy, &World, Millis) -> T) -> Option<T> {
+    fn amend<T>(&mut self, chat: &str, change: impl FnOnce(&mut TaskPolicy, &Site, Millis) -> T) -> Option<T> {
         let old =
             self.chat(chat).map(|chat| chat.state.task.clone()).map_err(|error| self.storage_failed(&error)).ok()?;
         let mut task = old.clone();
-        let result = change(&mut task, &self.world, self.now);
+        let result = change(&mut task, &self.site, self.now);
         if task != old {
             let lines = task.lines(self.now);
             let _ = self.write(chat, Record::Task(task));
             if lines != old.lines(self.now) {
                 self.audit_change("policy", Some(chat), lines.iter().map(line_words));
-                self.stale(Topic::Task);
+                self.stale(Section::Task);
                 self.show_task(chat);
             }
         }
@@ -47,8 +32,8 @@ impl Gate {
     }
 
     /// Whether permits count in the mode in force. Prohibitions always do.
-    fn heeds_permits(&self) -> bool {
-        matches!(self.mode(false), Mode::Task | Mode::AutoApprove)
+    fn heeds_permits(&self, chat: &str) -> bool {
+        matches!(self.mode(Some(chat), false), Mode::Task | Mode::AutoApprove)
     }
 
     pub(super) fn task_lines(&self, chat: &str) -> Vec<TaskLine> {
@@ -58,7 +43,7 @@ impl Gate {
             quote: make_visible(&line.quote).into(),
             ..line
         };
-        lines.into_iter().filter(|line| line.kind.is_limit() || self.heeds_permits()).map(visible).collect()
+        lines.into_iter().filter(|line| line.kind.is_limit() || self.heeds_permits(chat)).map(visible).collect()
     }
 
     pub(super) fn show_task(&mut self, chat: &str) {
@@ -86,23 +71,23 @@ impl Gate {
     }
 
     pub(super) fn hear(&mut self, chat: &str, message: &str) {
-        if let Some(old) = self.drafts.remove(chat) {
-            self.outputs.push(Output::Abort { id: http_id(old.id) });
+        if let Some(old) = self.drafts.take(chat) {
+            self.outputs.push(Output::Abort { id: old.http_id() });
         }
         let agreed =
-            matches!(self.link, Link::Proven { uses_openrouter: true }) || trust::service_agreed(self.world.consents());
-        let drafts = self.heeds_permits() && self.world.config.error.is_none();
-        let draft = self.amend(chat, |task, world, now| {
-            task.hear(message, &world.config, world.context(), now);
-            if drafts { task.begin_draft(&world.config, agreed) } else { Draft::None }
+            matches!(self.link, Link::Proven { uses_openrouter: true }) || trust::service_agreed(self.site.consents());
+        let drafts = self.heeds_permits(chat) && self.site.config.error.is_none();
+        let draft = self.amend(chat, |task, site, now| {
+            task.hear(message, &site.config, site.context(), now);
+            if drafts { task.begin_draft(&site.config, agreed) } else { Draft::None }
         });
-        let deadline = self.now + (self.world.config.compiler.timeout_seconds.min(1e6) * 1000.0) as Millis;
+        let deadline = self.now + (self.site.config.compiler.timeout_seconds.min(1e6) * 1000.0) as Millis;
         self.send_draft(chat, draft.unwrap_or(Draft::None), deadline);
         self.reconsider_all();
     }
 
     pub(super) fn hear_limits(&mut self, chat: &str, message: &str) {
-        self.amend(chat, |task, world, _| task.hear_limits(message, world.context()));
+        self.amend(chat, |task, site, _| task.hear_limits(message, site.context()));
         self.reconsider_all();
     }
 
@@ -112,30 +97,28 @@ impl Gate {
     }
 
     pub(super) fn summary_for_model(&mut self, chat: &str) -> Option<String> {
-        let wanted = self.world.config.policy.inject_summary && !self.task_lines(chat).is_empty();
+        let wanted = self.site.config.policy.inject_summary && !self.task_lines(chat).is_empty();
         self.chats.get(chat).filter(|_| wanted)?.state.task.summary(self.now)
     }
 
     fn send_draft(&mut self, chat: &str, draft: Draft, deadline: Millis) {
-        let id = self.next_serial();
         match draft {
-            Draft::None => return,
-            Draft::Unavailable(cause) => return self.tell_of_rules(chat, &cause),
+            Draft::None => {}
+            Draft::Unavailable(cause) => self.tell_of_rules(chat, &cause),
             Draft::NeedsConsent(service) => {
                 self.ask_to_confirm(trust::service(&service));
-                return self.tell_of_rules(chat, &format!("you haven't chosen to send your messages to {service}"));
+                self.tell_of_rules(chat, &format!("you haven't chosen to send your messages to {service}"));
             }
             Draft::Http { url, headers, body } => {
                 let request = HttpRequest { method: "POST".into(), url, headers, body: Some(body) };
-                self.outputs.push(Output::Http { id: http_id(id), request });
+                self.outputs.push(Output::Http { id: self.drafts.start(chat, deadline).http_id(), request });
             }
-            Draft::Hermes { messages } => self.tell_plugin(&ToPlugin::Complete {
-                id,
-                messages,
-                seconds: deadline.saturating_sub(self.now).div_ceil(1000),
-            }),
+            Draft::Hermes { messages } => {
+                let (id, seconds) =
+                    (self.drafts.start(chat, deadline).id, deadline.saturating_sub(self.now).div_ceil(1000));
+                self.tell_plugin(&ToPlugin::Complete { id, messages, seconds });
+            }
         }
-        self.drafts.insert(chat.into(), Drafting { id, deadline, status: 0, body: String::new() });
     }
 
     fn tell_of_rules(&mut self, chat: &str, cause: &str) {
@@ -151,22 +134,13 @@ impl Gate {
     }
 
     pub(super) fn draft_http(&mut self, id: &str, event: HttpEvent) {
-        let Some((chat, draft)) = self.drafts.iter_mut().find(|(_, draft)| http_id(draft.id) == id) else { return };
-        let reply = match event {
-            HttpEvent::Status { code } => return draft.status = code,
-            HttpEvent::Line { text } if draft.body.len() + text.len() < MOST_REPLY => {
-                return draft.body.extend([&text, "\n"]);
-            }
-            HttpEvent::Line { .. } => DraftReply::Failed("the model's answer is over 1 MB".into()),
-            HttpEvent::End => DraftReply::Http { status: draft.status, body: std::mem::take(&mut draft.body) },
-            HttpEvent::Failed { cause } => DraftReply::Failed(cause),
-        };
-        let chat = chat.clone();
-        self.finish_draft(&chat, reply);
+        if let Some((chat, reply)) = self.drafts.handle_http(id, event) {
+            self.finish_draft(&chat, reply);
+        }
     }
 
     pub(super) fn draft_completed(&mut self, id: u32, text: Option<String>, error: Option<String>) {
-        if let Some(chat) = self.drafts.iter().find(|(_, draft)| draft.id == id).map(|(chat, _)| chat.clone()) {
+        if let Some(chat) = self.drafts.chats_of(|draft| draft.id == id).pop() {
             self.finish_draft(
                 &chat,
                 text.map_or_else(|| DraftReply::Failed(error.unwrap_or_default()), DraftReply::Text),
@@ -175,13 +149,7 @@ impl Gate {
     }
 
     pub(super) fn expire_drafts(&mut self) {
-        for chat in self
-            .drafts
-            .iter()
-            .filter(|(_, draft)| draft.deadline <= self.now)
-            .map(|(chat, _)| chat.clone())
-            .collect::<Vec<_>>()
-        {
+        for chat in self.drafts.chats_of(|draft| draft.deadline <= self.now) {
             self.abort_draft(&chat, "the model did not answer in time");
         }
     }
@@ -191,9 +159,9 @@ impl Gate {
     }
 
     fn finish_draft(&mut self, chat: &str, reply: DraftReply) {
-        let Some(draft) = self.drafts.remove(chat) else { return };
-        self.outputs.push(Output::Abort { id: http_id(draft.id) });
-        match self.amend(chat, |task, world, _| task.finish_draft(reply, &world.config, world.context())) {
+        let Some(draft) = self.drafts.take(chat) else { return };
+        self.outputs.push(Output::Abort { id: draft.http_id() });
+        match self.amend(chat, |task, site, _| task.finish_draft(reply, &site.config, site.context())) {
             Some(DraftOutcome::Accepted { dropped }) if !dropped.is_empty() => {
                 self.audit_change("draft_checked", Some(chat), dropped)
             }
@@ -209,21 +177,21 @@ impl Gate {
         if let Err(error) = self.follow_shared().and_then(|()| self.chat(chat).map(drop)) {
             return error.to_string();
         }
-        let config = &self.world.config;
+        let config = &self.site.config;
         match argument {
             "" | "show" => {}
-            "audit" => match audit::recent(&*self.world.store, config.state_home.as_str(), 10, Some(chat)) {
+            "audit" => match audit::recent(&*self.site.store, config.state_home.as_str(), 10, Some(chat)) {
                 Ok(lines) if lines.is_empty() => return "This session has no audit records.".into(),
                 Ok(lines) => return lines.iter().map(|line| audit::summarize(line)).collect::<Vec<_>>().join("\n"),
                 Err(error) => return error.to_string(),
             },
             _ => return "Use /fence to show the policy in force, or /fence audit for its last records.".into(),
         }
-        let mut lines = vec![format!("Hermes Gate is in mode {}.", self.mode(false).name())];
+        let mut lines = vec![format!("Hermes Gate is in mode {}.", self.mode(Some(chat), false).name())];
         lines.extend(
-            self.terminal
-                .mode
-                .as_ref()
+            self.front
+                .profile()
+                .and_then(|profile| profile.mode.as_ref())
                 .filter(|name| Mode::from_name(name).is_none())
                 .map(|name| trust::unknown_mode("The mode", name)),
         );
@@ -235,7 +203,7 @@ impl Gate {
         lines.extend(task.iter().map(|line| format!("- {} (\"{}\")", line_words(line), line.quote)));
         for rule in self.chats.get(chat).iter().flat_map(|chat| chat.state.rules.iter()) {
             let verb = if rule.verdict == Verdict::Allow { "Granted" } else { "Denied" };
-            lines.push(format!("- {verb}: {}", make_visible(&rule.scope.describe(&self.world.layout))));
+            lines.push(format!("- {verb}: {}", make_visible(&rule.scope.describe(&self.site.layout))));
         }
         lines.join("\n")
     }

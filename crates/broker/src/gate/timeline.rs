@@ -4,10 +4,11 @@ use hermes_gate_action::redact::{make_visible, redact};
 
 use super::Gate;
 use super::changes::Snapshots;
+use super::questions::{Key, Question};
 use crate::chat::{Entry, Record};
 use crate::describe::Exposure;
 use crate::ledger::{self, Title};
-use crate::{Answerer, Body, Coverage, Item, Level, Output, PlanStep, Reach, Topic};
+use crate::{Answerer, Body, Coverage, Item, Level, Output, PlanStep, Reach, Section};
 
 const TITLE_CHARS: usize = 80;
 
@@ -33,10 +34,10 @@ impl Gate {
         self.catch_up();
         let attachments = attachments.iter().map(|label| Exposure::Stored.text(label)).collect();
         let shown = self.add(chat, Body::User { text: redact(text).into_owned(), attachments });
-        if !self.world.ledger(Reach::Workspace).state.titles.contains_key(chat) {
+        if !self.site.ledger(Reach::Workspace).state.titles.contains_key(chat) {
             self.set_title(chat, if text.trim().is_empty() { "New chat" } else { text }, false);
         }
-        self.stale(Topic::Chats);
+        self.stale(Section::Chats);
         if shown.is_none() {
             return self.refuse(self.storage_problem.clone().unwrap_or_default());
         }
@@ -108,11 +109,11 @@ impl Gate {
     }
 
     pub(super) fn set_title(&mut self, chat: &str, text: &str, by_user: bool) {
-        let old = self.world.ledger(Reach::Workspace).state.titles.get(chat);
+        let old = self.site.ledger(Reach::Workspace).state.titles.get(chat);
         let is_first = old.is_none() && self.turns.contains_key(chat);
         if text.trim().is_empty()
             || !(by_user || is_first || old.is_some_and(|old| !old.by_user))
-            || self.world.chat_path(chat).is_err()
+            || self.site.chat_path(chat).is_err()
         {
             return;
         }
@@ -122,13 +123,13 @@ impl Gate {
             text.push('…');
         }
         self.save(Reach::Workspace, ledger::Record::Title { chat: chat.into(), title: Title { text, by_user } });
-        self.stale(Topic::Chats);
+        self.stale(Section::Chats);
     }
 
     pub(super) fn delete_chat(&mut self, chat: &str) {
         if self.save(Reach::Workspace, ledger::Record::ChatDeleted(chat.into())) {
             self.discard_chat(chat);
-            [Topic::Chats, Topic::Activity].into_iter().for_each(|topic| self.stale(topic));
+            [Section::Chats, Section::Activity].into_iter().for_each(|topic| self.stale(topic));
         }
     }
 
@@ -141,9 +142,9 @@ impl Gate {
         self.turns.remove(chat);
         self.stopped.remove(chat);
         self.chats.remove(chat);
-        if let Ok(path) = self.world.chat_path(chat)
-            && self.world.store.stamp(&path).is_some()
-            && let Err(error) = self.world.store.remove(&path)
+        if let Ok(path) = self.site.chat_path(chat)
+            && self.site.store.stamp(&path).is_some()
+            && let Err(error) = self.site.store.remove(&path)
         {
             self.refuse(format!("{path} could not be removed: {error}"));
         }
@@ -151,7 +152,7 @@ impl Gate {
 
     /// Adds an item at the end of a chat in the editor.
     pub(super) fn add(&mut self, chat: &str, body: Body) -> Option<Item> {
-        if !self.in_editor() {
+        if !self.front.has_pages() {
             return None;
         }
         self.close_stream(chat);
@@ -162,20 +163,22 @@ impl Gate {
     }
 
     pub(super) fn show_item(&mut self, chat: &str, item: Item) {
-        if self.in_editor() {
+        if self.front.has_pages() {
             self.outputs.push(Output::Item { chat: chat.into(), item: Box::new(item) });
         }
     }
 
     /// Shows a waiting card as it is now.
-    pub(super) fn show(&mut self, key: u32) {
-        if let Some(question) = self.waiting.get(&key).filter(|question| question.card.is_some() && self.in_editor()) {
+    pub(super) fn show(&mut self, key: Key) {
+        if let Some(question) =
+            self.waiting.get(key).filter(|question| question.card.is_some() && self.front.has_pages())
+        {
             let (chat, item) = (question.request.chat.clone(), self.card_item(question));
             self.show_item(&chat, item);
         }
     }
 
-    pub(super) fn card_item(&self, question: &super::judge::Question) -> Item {
+    pub(super) fn card_item(&self, question: &Question) -> Item {
         Item {
             id: question.item,
             at: question.at,

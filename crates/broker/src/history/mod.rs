@@ -20,13 +20,13 @@ type CallId = (Arc<str>, u32);
 #[derive(Default)]
 pub(crate) struct History {
     /// Oldest first, in whichever order the journals were read.
-    entries: BTreeMap<(Millis, CallId), Entry>,
+    entries: BTreeMap<(Millis, CallId), PastCall>,
     times: HashMap<CallId, Millis>,
     /// One copy of each text that many calls share.
     names: HashSet<Arc<str>>,
 }
 
-struct Entry {
+struct PastCall {
     tool: Arc<str>,
     subject: Box<str>,
     reason: Box<str>,
@@ -38,7 +38,7 @@ struct Entry {
     grant: Box<[Scope]>,
 }
 
-type Found<'a> = (&'a (Millis, CallId), &'a Entry);
+type Found<'a> = (&'a (Millis, CallId), &'a PastCall);
 
 impl History {
     /// Adds a call, or brings it up to date. `grant` is what "Allow for session" offered on its card.
@@ -51,7 +51,7 @@ impl History {
         let asked = call.card.is_some()
             || !grant.is_empty()
             || earlier.as_ref().is_some_and(|earlier| earlier.verdict == Verdict::Ask);
-        let entry = Entry {
+        let entry = PastCall {
             tool: self.name(&call.tool),
             subject: call.subject.as_str().into(),
             reason: call.reason.as_str().into(),
@@ -134,7 +134,7 @@ impl Search {
         Self { words: words.split_whitespace().map(str::to_lowercase).collect(), text: String::new() }
     }
 
-    fn matches(&mut self, entry: &Entry) -> bool {
+    fn matches(&mut self, entry: &PastCall) -> bool {
         if self.words.is_empty() {
             return true;
         }

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use hermes_gate_action::paths::Layout;
 use hermes_gate_policy::{RuleSet, Scope, Verdict};
 
-use super::{Entry, History};
+use super::{History, PastCall};
 use crate::{Answerer, Suggestion};
 
 /// How often a person must have allowed something before it counts as a habit.
@@ -59,7 +59,7 @@ impl History {
 
 impl<'a> Tally<'a> {
     /// `alone`: nothing else on the card still needed an answer.
-    fn count(&mut self, card: &'a Entry, alone: bool) {
+    fn count(&mut self, card: &'a PastCall, alone: bool) {
         if matches!(card.by, Some(Answerer::User | Answerer::Phone)) {
             self.allowed += u32::from(card.allowed);
             self.refused |= !card.allowed;

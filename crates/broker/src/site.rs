@@ -9,7 +9,7 @@ use hermes_gate_policy::{Config, Guards, OwnPlaces, RuleSet, Sources, digest};
 
 use crate::ledger::{self, Ledger};
 use crate::trust::Consents;
-use crate::{Host, Reach, Setup, Stamp, Store};
+use crate::{Reach, Setup, Stamp, Store};
 
 #[derive(Debug, thiserror::Error)]
 #[error("`{0}` is not an absolute path")]
@@ -23,9 +23,8 @@ pub(crate) fn all_absolute(texts: &[String]) -> Result<Vec<AbsPath>, SetupError>
     texts.iter().map(|text| absolute(text)).collect()
 }
 
-pub(crate) struct World {
+pub(crate) struct Site {
     pub(crate) store: Box<dyn Store>,
-    pub(crate) host: Host,
     pub(crate) process: u32,
     pub(crate) layout: Layout,
     pub(crate) hermes_home: AbsPath,
@@ -42,7 +41,7 @@ pub(crate) struct World {
     no_footprint: Footprint,
 }
 
-impl World {
+impl Site {
     pub(crate) fn new(setup: Setup, store: Box<dyn Store>) -> Result<Self, SetupError> {
         let layout =
             Layout::new(all_absolute(&setup.roots)?, absolute(&setup.home)?, all_absolute(&setup.temp)?, &*store);
@@ -53,9 +52,8 @@ impl World {
         let config =
             Config::load(Sources { home: &layout.home, hermes_home: &hermes_home, env: &setup.env, disk: &*store });
         let guards = Guards::new(&config, config.context(&layout, &*store, &Footprint::default()), &own);
-        let mut world = Self {
+        let mut site = Self {
             store,
-            host: setup.host,
             process: setup.process,
             layout,
             hermes_home,
@@ -70,8 +68,8 @@ impl World {
             chats_folder: format!("{folder}/chats"),
             no_footprint: Footprint::default(),
         };
-        world.stamps = world.config_stamps();
-        Ok(world)
+        site.stamps = site.config_stamps();
+        Ok(site)
     }
 
     /// The context of a call in the workspace's first folder, in a chat that has done nothing yet.
