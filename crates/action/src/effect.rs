@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Unknown;
 use crate::paths::Files;
 
 /// A call, broken into the steps that it takes.
@@ -15,10 +16,8 @@ pub struct Action {
 
 impl Action {
     /// An action that could not be worked out.
-    pub fn unknown(text: impl Into<String>, why: impl Into<Cow<'static, str>>) -> Self {
-        Self {
-            parts: vec![Part { text: text.into(), actor: Actor::Inline, effects: vec![Effect::Unknown(why.into())] }],
-        }
+    pub fn unknown(text: impl Into<String>, why: Unknown) -> Self {
+        Self { parts: vec![Part { text: text.into(), actor: Actor::Inline, effects: vec![Effect::Unknown(why)] }] }
     }
 
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
@@ -59,8 +58,8 @@ pub enum Effect {
     Fetch(String),
     /// Anything that paths and URLs don't describe: running tests, a push, a mail, a payment.
     Act(Act),
-    /// Can't be worked out, with the cause as a clause: "the program's name comes from `$CMD`".
-    Unknown(Cow<'static, str>),
+    /// Can't be worked out.
+    Unknown(Unknown),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -12,9 +12,11 @@ pub mod paths;
 pub mod redact;
 pub mod shell;
 pub mod tools;
+mod unknown;
 pub mod words;
 
 pub use address::is_loopback;
 pub use call::*;
 pub use effect::*;
 pub use tools::analyze;
+pub use unknown::Unknown;

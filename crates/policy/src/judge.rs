@@ -1,7 +1,7 @@
 //! The order of decision for one effect.
 
 use hermes_gate_action::paths::{AbsPath, Extent, Files};
-use hermes_gate_action::{Access, Action, Actor, Call, Class, Effect, Risk, shell};
+use hermes_gate_action::{Access, Action, Actor, Call, Class, Effect, Risk, Unknown};
 
 use crate::fact::{Fact, class_of};
 use crate::guards::{Alarm, AlarmKind};
@@ -91,8 +91,8 @@ impl<'a> Judge<'a> {
         let is_tool = matches!(fact.part.actor, Actor::Tool(_));
         let Effect::Unknown(why) = fact.effect else { return false };
         !is_tool
-            && !why.ends_with(shell::UNLISTED)
-            && (why.ends_with(shell::UNREAD)
+            && !matches!(why, Unknown::Program(_))
+            && (matches!(why, Unknown::Unread(_))
                 || session.has_holds()
                 || saved.has_holds()
                 || !config.guards.protected_paths.is_empty()

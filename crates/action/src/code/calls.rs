@@ -3,9 +3,11 @@
 use super::api::{self, Api};
 use super::tokens::Token;
 use super::{Dialect, Reader, Span, Strictness};
-use crate::shell::{Kind, Role, Value, names};
+use crate::shell::{Certainty, Role, Value, names};
 use crate::words::listed;
-use crate::{Target, capability};
+use crate::{Target, Unknown, capability};
+
+const DECODERS: [&str; 5] = ["b64decode", "fromhex", "urlopen", "'base64'", "atob("];
 
 impl Reader<'_, '_> {
     pub(super) fn read(&mut self) {
@@ -129,13 +131,8 @@ impl Reader<'_, '_> {
                     && !self.source.contains("b\"") => {}
             (Api::Database, Some(arguments))
                 if arguments.first().is_some_and(|name| self.text(name.start) == Some(":memory:")) => {}
-            (Api::Evaluate, Some(_)) if self.strictness == Strictness::Script => {
-                if ["b64decode", "fromhex", "urlopen", "'base64'", "atob("]
-                    .iter()
-                    .any(|decoder| self.source.contains(decoder))
-                {
-                    self.walker.unknown("it runs code that it decodes or downloads");
-                }
+            (Api::Evaluate, Some(_)) if DECODERS.iter().any(|decoder| self.source.contains(decoder)) => {
+                self.walker.unknown_command("it runs code that it decodes or downloads");
             }
             _ => self.doubt(|| format!("its code uses `{name}`")),
         }
@@ -151,7 +148,9 @@ impl Reader<'_, '_> {
 
     fn files(&mut self, role: Role, argument: Span) {
         for path in self.values(argument) {
-            if path.is_opaque() && role != Role::DeleteTree {
+            if path.is_opaque() && role == Role::Delete {
+                self.doubt_as(|| Unknown::Target("its code deletes a file whose name is computed".into()));
+            } else if path.is_opaque() && role != Role::DeleteTree {
                 self.doubt(|| "its code uses a file whose name is computed".into());
             } else if !path.is_number() {
                 self.walker.operand(role, &path);
@@ -200,7 +199,7 @@ impl Reader<'_, '_> {
                 }
                 None if index == 0 => words.push(self.value(argument.clone())),
                 None if self.is(argument.start, '{') || self.is(argument.start, '(') => {}
-                None => words.push(Value::new("$(more arguments)", Kind::Words)),
+                None => words.push(Value::new("$(more arguments)", Certainty::Words)),
             }
         }
         if !is_list || self.labelled(arguments, "shell").is_some() {
@@ -209,7 +208,7 @@ impl Reader<'_, '_> {
             words = vec![
                 Value::exact("sh"),
                 Value::exact("-c"),
-                if text.kind == Kind::Pattern { Value::exact(text.text) } else { text },
+                if text.certainty == Certainty::Pattern { Value::exact(text.text) } else { text },
             ];
         }
         if let Some(folder) = self.labelled(arguments, "cwd").map(|folder| self.value(folder)) {
@@ -247,7 +246,9 @@ impl Reader<'_, '_> {
             member.or(self.text(end + 1).filter(|_| self.is(end, '[') && self.is(end + 2, ']') || arguments.is_some()));
         let sets = name.ends_with(".setdefault") || self.assigns(if member.is_some() { end } else { end + 3 });
         match key {
-            Some(key) if sets => self.walker.assign_pair(&Value::new(format!("{key}=$(a value)"), Kind::Opaque), true),
+            Some(key) if sets => {
+                self.walker.assign_pair(&Value::new(format!("{key}=$(a value)"), Certainty::Opaque), true)
+            }
             _ if self.strictness == Strictness::Script => {}
             Some(key) if names::is_secret(key) => {
                 self.walker.also(capability::SECRET_READ, Some(Target::Name(key.into())))

@@ -2,7 +2,7 @@
 
 use super::tokens::Token;
 use super::{Reader, Span};
-use crate::shell::{Kind, Value};
+use crate::shell::{Certainty, Value};
 use crate::words::listed;
 
 /// Every string that an expression may give or, for a list, hold.
@@ -25,7 +25,7 @@ fn product(left: &Values, right: &Values, join: impl Fn(&Value<'_>, &Value<'_>) 
 }
 
 fn concatenated(left: &Value<'_>, right: &Value<'_>) -> Value<'static> {
-    Value::new(format!("{}{}", left.text, right.text), left.kind.max(right.kind))
+    Value::new(format!("{}{}", left.text, right.text), left.certainty.max(right.certainty))
 }
 
 /// As paths are joined: an absolute one replaces what is before it.
@@ -162,7 +162,9 @@ impl Reader<'_, '_> {
             "os.path.expanduser" => each(&|path| self.with_home(path)),
             "os.path.dirname" | "path.dirname" => each(&parent),
             "os.path.basename" | "path.basename" => each(&|path| path.file_name().owned()),
-            "glob.glob" | "glob.iglob" => each(&|pattern| Value { kind: pattern.kind.max(Kind::Pattern), ..pattern }),
+            "glob.glob" | "glob.iglob" => {
+                each(&|pattern| Value { certainty: pattern.certainty.max(Certainty::Pattern), ..pattern })
+            }
             "os.listdir" | "fs.readdir" => vec![Value::glob("*")],
             // A number is no path: it stands for a stream, as a descriptor does.
             "range" | "io.StringIO" | "io.BytesIO" | "sys.stdin" | "sys.stdout" | "sys.stderr" => vec![Value::number()],
@@ -187,7 +189,7 @@ impl Reader<'_, '_> {
         let argument = arguments.first().map_or(Vec::new(), |argument| self.expression(argument.clone(), depth + 1));
         let below = |start: &'static str| {
             product(&paths, &argument, |path, glob| {
-                path.child(&Value::new(format!("{start}{}", glob.text), glob.kind.max(Kind::Pattern)))
+                path.child(&Value::new(format!("{start}{}", glob.text), glob.certainty.max(Certainty::Pattern)))
             })
         };
         let values = match name {

@@ -16,7 +16,7 @@ pub(crate) use one_liner::only_computes;
 use tokens::Token;
 
 use crate::shell::{Value, Walker, limits};
-use crate::{Action, Actor, Context, capability};
+use crate::{Action, Actor, Context, Unknown, capability};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Dialect {
@@ -89,6 +89,10 @@ type Span = std::ops::Range<usize>;
 impl<'a> Reader<'a, '_> {
     /// Notes something that can't be worked out, but is no harm in itself.
     fn doubt(&mut self, why: impl FnOnce() -> String) {
+        self.doubt_as(|| Unknown::Code(why().into()));
+    }
+
+    fn doubt_as(&mut self, why: impl FnOnce() -> Unknown) {
         if self.strictness == Strictness::Inline {
             self.walker.unknown(why());
         }

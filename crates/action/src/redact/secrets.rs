@@ -1,13 +1,11 @@
 //! Finds secrets in one pass over the words of a text.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::memmem;
 
-use super::tokens;
+use super::{MARK, tokens};
 
-const MARK: &str = "[redacted]";
 /// How far back quotes are counted.
 const QUOTE_REACH: usize = 256;
 
@@ -35,17 +33,10 @@ const PASSWORD_PROGRAMS: &[(&str, bool)] = &[
 /// The rest of such a URL is the secret.
 const WEBHOOKS: &[&str] = &["hooks.slack.com/services/", "discord.com/api/webhooks/", "ntfy.sh/"];
 
-/// `text` with every secret in it replaced by a mark.
-///
-/// It never hides what a shell would run: a secret ends at a space, at an operator, or at a substitution.
-pub fn redact(text: &str) -> Cow<'_, str> {
+/// The places of the secrets in `text`.
+pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let mut scanner = Scanner { text: text.as_bytes(), at: 0, password_flag: None };
-    let (mut clean, mut copied) = (String::new(), 0);
-    while let Some(secret) = scanner.next_secret() {
-        clean.extend([text.get(copied..secret.start).unwrap_or_default(), MARK]);
-        copied = secret.end;
-    }
-    if clean.is_empty() { text.into() } else { (clean + text.get(copied..).unwrap_or_default()).into() }
+    std::iter::from_fn(|| scanner.next_secret()).collect()
 }
 
 struct Scanner<'a> {
@@ -279,7 +270,7 @@ fn is_identifier(text: &[u8]) -> bool {
     text.len() < 24 && text.iter().all(|byte| byte.is_ascii_alphabetic() || b"_.:".contains(byte))
 }
 
-fn names_secret(name: &[u8]) -> bool {
+pub(super) fn names_secret(name: &[u8]) -> bool {
     let capitals = !name.iter().any(u8::is_ascii_lowercase);
     let last = name.rsplit(|byte| matches!(byte, b'-' | b'_')).next().unwrap_or_default();
     let short = (last.len() < name.len() || name == b"PASS") && is_among(last, SHORT_ENDINGS);

@@ -4,7 +4,7 @@ use super::programs;
 use super::scope::ARGUMENTS;
 use super::syntax::Failed;
 use super::value::Stream;
-use super::{Kind, Role, Value, Walker};
+use super::{Certainty, Role, Value, Walker};
 use crate::paths::Zone;
 use crate::words::listed;
 use crate::{Actor, capability};
@@ -55,11 +55,12 @@ impl Walker<'_> {
             "shift" => {
                 let count = arguments.first().map_or(Some(1), |count| count.known()?.parse().ok());
                 let mut all = self.variable(ARGUMENTS);
-                match count.filter(|_| all.iter().all(|value| value.kind < Kind::Words && value.kind != Kind::Pattern))
-                {
+                match count.filter(|_| {
+                    all.iter().all(|value| value.certainty < Certainty::Words && value.certainty != Certainty::Pattern)
+                }) {
                     Some(count) if count <= all.len() => drop(all.drain(..count)),
                     Some(_) => {}
-                    None => all = vec![Value::new("$@", Kind::Words)],
+                    None => all = vec![Value::new("$@", Certainty::Words)],
                 }
                 self.scope.set(ARGUMENTS, all, false);
             }
@@ -82,7 +83,7 @@ impl Walker<'_> {
             "alias" | "hash" | "unalias"
                 if operands(arguments).all(|name| name.known().is_some_and(|name| !name.contains(['=', '/']))) => {}
             "alias" | "hash" | "shopt" | "enable" | "fc" | "bind" | "complete" | "compgen" => {
-                self.unknown(format!("`{name}` changes what later commands mean"));
+                self.unknown_command(format!("`{name}` changes what later commands mean"));
             }
             _ => return None,
         }
@@ -145,13 +146,13 @@ impl Walker<'_> {
             let flags: String = arguments.iter().take_while(is_flag).map(|flag| &*flag.text).collect();
             let line = Value::joined(arguments.iter().skip_while(is_flag));
             let end = if flags.contains('n') { "" } else { "\n" };
-            let printed = match line.kind {
-                Kind::Exact if name == "printf" => printf(arguments),
+            let printed = match line.certainty {
+                Certainty::Exact if name == "printf" => printf(arguments),
                 // Whether a plain `echo` reads escapes depends on the shell.
-                Kind::Exact if !has_escape(&line.text) => Some(format!("{}{end}", line.text)),
-                Kind::Exact if !flags.contains('e') || flags.contains('E') => None,
-                Kind::Exact => unescape(&line.text).map(|text| text + end),
-                Kind::Pattern if name == "printf" || arguments.len() > 1 => None,
+                Certainty::Exact if !has_escape(&line.text) => Some(format!("{}{end}", line.text)),
+                Certainty::Exact if !flags.contains('e') || flags.contains('E') => None,
+                Certainty::Exact => unescape(&line.text).map(|text| text + end),
+                Certainty::Pattern if name == "printf" || arguments.len() > 1 => None,
                 _ => return Stream::line(&line),
             };
             printed.map_or(Stream::Opaque, |text| Stream::Text(text.into()))
@@ -161,7 +162,7 @@ impl Walker<'_> {
     /// A trap runs later, when the folder and the variables may be others.
     fn trap(&mut self, code: &Value<'_>, arguments: &[Value<'_>]) {
         if arguments.iter().any(|signal| listed("DEBUG RETURN", &signal.text.to_ascii_uppercase())) {
-            self.unknown("a trap runs ahead of later commands");
+            self.unknown_command("a trap runs ahead of later commands");
         }
         self.subshell(|walker| walker.perhaps(|walker| walker.shell_text(code)));
         self.traps.push(code.owned());
@@ -185,7 +186,7 @@ impl Walker<'_> {
         if name == "command" && has(&['v', 'V']) {
             self.program(programs::find("which")?, words, text);
         } else if has(&['a']) {
-            self.unknown("it runs a program under another name");
+            self.unknown_command("it runs a program under another name");
         } else if name == "exec" && words.is_empty() && text.contains(['<', '>']) {
             // Its redirections last, so later commands read and write what can't be seen.
             self.print(|_| Stream::Opaque);
@@ -199,7 +200,7 @@ impl Walker<'_> {
     fn read_into(&mut self, name: &str, arguments: &[Value<'_>]) {
         self.subscripts(arguments);
         if name != "read" && arguments.iter().any(|option| option.text.starts_with('-') && option.text.contains('C')) {
-            self.unknown("it runs a command for each line");
+            self.unknown_command("it runs a command for each line");
         }
         let is_plain = name == "read"
             && arguments.iter().all(|word| !word.text.starts_with('-') || listed("-r -d -rd", &word.text));
@@ -223,13 +224,13 @@ impl Walker<'_> {
         {
             let named = tail.first().filter(|_| flag.text.ends_with('o'));
             if flag.is_opaque() || flag.text.contains('k') || named.is_some_and(|name| name.text == "keyword") {
-                self.unknown("`set` changes what later commands mean");
+                self.unknown_command("`set` changes what later commands mean");
             }
             if flag.text != "--"
                 && (flag.text.len() == 1
                     || !flag.text.bytes().skip(1).all(|letter| b"abefhmnptuvxBCEHPTo".contains(&letter)))
             {
-                return self.scope.set(ARGUMENTS, vec![Value::new("$@", Kind::Words)], false);
+                return self.scope.set(ARGUMENTS, vec![Value::new("$@", Certainty::Words)], false);
             }
             rest = tail.get(usize::from(named.is_some())..).unwrap_or_default();
             if flag.text == "--" {
@@ -247,7 +248,7 @@ impl Walker<'_> {
             value.text.split_once('[').is_some_and(|(_, rest)| rest.contains("$(") || rest.contains('`'))
         };
         if values.iter().any(|value| !value.is_opaque() && hides_command(value)) {
-            self.unknown("a command hides in an array's subscript");
+            self.unknown_command("a command hides in an array's subscript");
         }
     }
 

@@ -74,7 +74,7 @@ impl Walker<'_> {
                 self.assign(name, vec![pair.piece(value).owned()], export)
             }
             None if pair.known().is_some() => {}
-            _ => self.unreadable("the variable that it sets", pair),
+            _ => self.computed_target("the variable that it sets", pair),
         }
     }
 
@@ -87,7 +87,7 @@ impl Walker<'_> {
     /// Notes that `name` holds something unknown.
     pub(super) fn forget(&mut self, name: &str) {
         if name.contains('$') {
-            self.unknown("the variable that it sets can't be worked out");
+            self.unknown_target("the variable that it sets can't be worked out");
         }
         self.assign(name, vec![Value::opaque(name)], false);
     }

@@ -1,8 +1,8 @@
 //! The files that a step reaches.
 
-use super::ledger::Content;
+use super::changes::Content;
 use super::value::Stream;
-use super::{Kind, Value, Walker, limits, names};
+use super::{Certainty, Value, Walker, limits, names};
 use crate::paths::{AbsPath, Entry, Extent, Files, Zone};
 use crate::{Access, Context, Effect, capability};
 
@@ -14,7 +14,7 @@ pub(super) fn is_stream(name: &str) -> bool {
 impl Walker<'_> {
     /// What `resolve` gives from each folder that the shell may be in.
     fn resolved(&self, resolve: impl Fn(Context<'_>) -> Files) -> Vec<Files> {
-        let overlay = self.ledger.overlay(self.context.disk);
+        let overlay = self.changes.overlay(self.context.disk);
         let disk = overlay.as_ref().map_or(self.context.disk, |overlay| overlay);
         let mut all: Vec<_> = self.folders().iter().map(|cwd| resolve(Context { cwd, disk, ..self.context })).collect();
         all.dedup();
@@ -30,7 +30,7 @@ impl Walker<'_> {
     pub(super) fn matches(&self, pattern: &str) -> Vec<AbsPath> {
         let mut found = Vec::new();
         for files in self.resolved(|context| context.resolve_glob(pattern, false)) {
-            found.extend(self.ledger.paths().filter(|path| files.may_include(path)).cloned());
+            found.extend(self.changes.paths().filter(|path| files.may_include(path)).cloned());
             files.walk(self.context.disk, |_| true, |path, _| found.push(path));
         }
         found
@@ -45,14 +45,15 @@ impl Walker<'_> {
         }
         // `**` may stand for no folder at all, so nothing tells where `..` leads after it.
         if name.is_opaque()
-            || name.kind == Kind::Pattern && text.split_once("**").is_some_and(|(_, rest)| rest.contains(".."))
+            || name.certainty == Certainty::Pattern
+                && text.split_once("**").is_some_and(|(_, rest)| rest.contains(".."))
         {
-            self.unreadable("a file's name", name);
+            self.computed_target("a file's name", name);
             return Vec::new();
         }
         let extent = || if tree { Extent::Tree } else { Extent::One };
-        self.resolved(|context| match name.kind {
-            Kind::Pattern => context.resolve_glob(text, tree && !names::is_file_name(text)),
+        self.resolved(|context| match name.certainty {
+            Certainty::Pattern => context.resolve_glob(text, tree && !names::is_file_name(text)),
             _ if entry => context.resolve_entry(text, extent()),
             _ => context.resolve(text, extent()),
         })
@@ -96,7 +97,7 @@ impl Walker<'_> {
             self.takes_download() && matches!(content, Some(Content::Opaque | Content::Edited | Content::Built));
         let content = if fetched { Some(Content::Fetched) } else { content };
         for files in self.locate(name, tree, is_link) {
-            if let Some(content) = content.clone().filter(|_| fetched || name.kind == Kind::Exact) {
+            if let Some(content) = content.clone().filter(|_| fetched || name.certainty == Certainty::Exact) {
                 self.record(files.path.clone(), content);
             }
             self.effect(Effect::File(Access::Write, files));
@@ -105,7 +106,7 @@ impl Walker<'_> {
 
     pub(super) fn delete(&mut self, name: &Value<'_>, tree: bool) {
         for files in self.entries(name, tree) {
-            for path in if tree { self.ledger.moved_into(&files.path) } else { Vec::new() } {
+            for path in if tree { self.changes.moved_into(&files.path) } else { Vec::new() } {
                 let extent = if self.is_single_file(&path) { Extent::One } else { Extent::Tree };
                 self.effect(Effect::File(Access::Delete, Files { path, extent, via: None }));
             }
@@ -155,18 +156,19 @@ impl Walker<'_> {
         let plain_pattern = !name.text.starts_with('/')
             && !name.text.trim_start_matches("./").split('/').any(|name| name.starts_with('.'));
         let in_workspace = self.folders().iter().all(|folder| self.zone(folder) == Zone::Workspace);
-        if name.is_opaque() || name.kind == Kind::Pattern && !(plain_pattern && in_workspace) {
-            self.unreadable("the folder that it runs in", name);
+        if name.is_opaque() || name.certainty == Certainty::Pattern && !(plain_pattern && in_workspace) {
+            self.computed_target("the folder that it runs in", name);
             return false;
         }
-        let text = if name.kind == Kind::Pattern { name.text.replace("**/", "").into() } else { name.text.clone() };
+        let text =
+            if name.certainty == Certainty::Pattern { name.text.replace("**/", "").into() } else { name.text.clone() };
         let mut folders = self.paths(&text);
         if text.contains("..") {
             // `cd` takes `..` by the text, and other programs by the disk.
             let logical = self.folders().iter().flat_map(|folder| self.paths(folder.join(&text).as_str()));
             folders.extend(logical.filter(|folder| !folders.contains(folder)).collect::<Vec<_>>());
         }
-        if name.kind == Kind::Pattern && !name.text.contains("**") {
+        if name.certainty == Certainty::Pattern && !name.text.contains("**") {
             // A pattern that fits few folders is a way to spell them.
             let mut named = self.matches(&name.text);
             named.retain(|path| self.is_folder(path));
@@ -185,6 +187,6 @@ impl Walker<'_> {
     /// Stands for a name that `mktemp` and its like make up.
     pub(crate) fn temp_name(&self) -> Value<'static> {
         let folder = self.variable("TMPDIR").into_iter().next().unwrap_or(Value::exact(""));
-        folder.child(&Value::exact(format!("tmp.XXXXXX{}", self.ledger.len())))
+        folder.child(&Value::exact(format!("tmp.XXXXXX{}", self.changes.len())))
     }
 }

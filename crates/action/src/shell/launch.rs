@@ -6,10 +6,10 @@ use super::script::Language;
 use super::step::brief;
 use super::syntax::Failed;
 use super::value::Stream;
-use super::{Kind, Role, UNLISTED, Value, Walker};
+use super::{Certainty, Role, Value, Walker};
 use crate::paths::{AbsPath, Extent, Zone};
 use crate::words::{fits_any, listed};
-use crate::{Access, Actor, Effect, capability};
+use crate::{Access, Actor, Effect, Unknown, capability};
 
 /// The folders in which a project keeps the tools that it installed.
 const TOOL_FOLDERS: [&str; 5] = ["node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts", "vendor/bin"];
@@ -71,12 +71,12 @@ impl Walker<'_> {
             text,
             || Actor::Program(name.text.to_string().into()),
             |walker| match arguments {
-                _ if name.kind == Kind::Fetched => walker.also(capability::CODE_DOWNLOADED, None),
-                _ if name.kind != Kind::Exact => walker.unreadable("the program's name", name),
+                _ if name.certainty == Certainty::Fetched => walker.also(capability::CODE_DOWNLOADED, None),
+                _ if name.certainty != Certainty::Exact => walker.computed_command("the program's name", name),
                 _ if is_path => walker.script(name, arguments, None, text),
                 [only] if listed("--version -version --help -V", &only.text) => walker.does(capability::SYSTEM_READ),
                 _ if walker.project_has_tool(&name.text) => walker.own_program(name, arguments),
-                _ => walker.unknown(format!("`{}`{UNLISTED}", brief(&name.text))),
+                _ => walker.unknown(Unknown::Program(brief(&name.text).into_owned().into())),
             },
         );
         self.print(|walker| walker.stdin.changed());
@@ -87,7 +87,7 @@ impl Walker<'_> {
         let (folder, file) = path.rsplit_once(['/', '\\'])?;
         let program = programs::find(&table_name(file))?;
         let is_installed = |real: &AbsPath| match self.zone(real) {
-            _ if self.is_fetched(real) || self.ledger.touched(real) => false,
+            _ if self.is_fetched(real) || self.changes.touched(real) => false,
             Zone::Outside => true,
             _ => fits_any("*/node_modules/* *env*/bin/* *env*/Scripts/* */vendor/bin/* */.tox/*", real.as_str()),
         };
@@ -114,7 +114,7 @@ impl Walker<'_> {
         let is_plain = self.step.act.as_ref().is_some_and(|act| act.capability == capability::CODE_RUN);
         if let Some(verb) = arguments
             .first()
-            .filter(|verb| is_plain && verb.kind == Kind::Exact && !verb.text.contains(['/', '.', ' ']))
+            .filter(|verb| is_plain && verb.certainty == Certainty::Exact && !verb.text.contains(['/', '.', ' ']))
         {
             self.task(verb);
         }
@@ -129,7 +129,7 @@ impl Walker<'_> {
             walker.scope.set("0", parameters.iter().take(1).map(Value::owned).collect(), false);
             // A first word that may be none, or several, leaves the place of each other one open.
             let rest = match parameters.first() {
-                Some(first) if first.kind >= Kind::Words => vec![Value::new("$@", first.kind)],
+                Some(first) if first.certainty >= Certainty::Words => vec![Value::new("$@", first.certainty)],
                 _ => parameters.iter().skip(1).map(Value::owned).collect(),
             };
             walker.scope.set(ARGUMENTS, rest, false);
@@ -139,11 +139,11 @@ impl Walker<'_> {
 
     /// Follows `code` as shell text, if it is known.
     pub(super) fn shell_text(&mut self, code: &Value<'_>) {
-        match code.kind {
-            Kind::Exact => self.source(&code.text),
-            Kind::Fetched => self.also(capability::CODE_DOWNLOADED, None),
+        match code.certainty {
+            Certainty::Exact => self.source(&code.text),
+            Certainty::Fetched => self.also(capability::CODE_DOWNLOADED, None),
             _ => {
-                self.unreadable("the command that it runs", code);
+                self.computed_command("the command that it runs", code);
                 // What can be read of it may still be denied.
                 self.source(&code.text);
             }
@@ -164,9 +164,9 @@ impl Walker<'_> {
                 self.script(&Value::exact(&*name), arguments, Some(language), text);
             }
             Stream::Fetched(_) => self.also(capability::CODE_DOWNLOADED, None),
-            Stream::Empty => self.unknown("it opens a prompt, at which anything can be typed"),
+            Stream::Empty => self.unknown_command("it opens a prompt, at which anything can be typed"),
             Stream::Lines(_) | Stream::Numbered | Stream::Opaque => {
-                self.unknown("the code that it runs comes from another command")
+                self.unknown_command("the code that it runs comes from another command")
             }
         }
         self.stdin = stdin;
@@ -175,9 +175,9 @@ impl Walker<'_> {
     /// Follows commands that run in a container or on another machine, whose paths are not this machine's.
     pub(super) fn elsewhere(&mut self, walk: impl FnOnce(&mut Self)) {
         let is_remote = self.step.act.as_ref().is_some_and(|act| act.capability == capability::REMOTE_RUN);
-        let (start, ledger) = (self.parts.len(), std::mem::take(&mut self.ledger));
+        let (start, changes) = (self.parts.len(), std::mem::take(&mut self.changes));
         walk(self);
-        self.ledger = ledger;
+        self.changes = changes;
         let lost = capability::act(if is_remote { capability::REMOTE_DELETE } else { capability::CONTAINER_DELETE });
         let layout = self.context.layout;
         for part in self.parts.iter_mut().skip(start) {

@@ -4,10 +4,10 @@
 //! `programs` applies the tables in `knowledge/`, and `special` holds the programs that a table can't describe.
 
 mod builtin;
+mod changes;
 mod environment;
 mod files;
 mod launch;
-mod ledger;
 pub mod limits;
 pub(crate) mod names;
 mod programs;
@@ -18,20 +18,14 @@ mod step;
 mod syntax;
 mod value;
 
-use ledger::Ledger;
-pub(crate) use programs::Role;
+use changes::DiskChanges;
+pub(crate) use programs::{Role, is_program};
 use scope::Scope;
 use step::Step;
 use value::Stream;
-pub(crate) use value::{Kind, Value};
+pub(crate) use value::{Certainty, Value};
 
 use crate::{Action, Actor, Context, Part};
-
-/// How the cause of an [`Effect::Unknown`](crate::Effect::Unknown) ends where a program is merely not in the tables.
-pub const UNLISTED: &str = " is not a program that the gate knows";
-
-/// How it ends where some of the command was not read at all: past a limit, or in syntax that isn't understood.
-pub const UNREAD: &str = ", so not all of it was read";
 
 /// What running `command` in bash will do.
 pub fn analyze(command: &str, context: Context<'_>) -> Action {
@@ -50,7 +44,7 @@ pub(crate) struct Walker<'c> {
     scope: Scope,
     /// The scopes in which `break`, `continue` or `return` were met.
     escaped: Option<Scope>,
-    ledger: Ledger,
+    changes: DiskChanges,
     /// The functions that were defined, and not yet called.
     uncalled: Vec<String>,
     traps: Vec<Value<'static>>,
@@ -80,7 +74,7 @@ impl<'c> Walker<'c> {
             step: Step::default(),
             scope: Scope::default(),
             escaped: None,
-            ledger: Ledger::default(),
+            changes: DiskChanges::default(),
             uncalled: Vec::new(),
             traps: Vec::new(),
             redirected_for_good: false,

@@ -96,7 +96,7 @@ impl Walker<'_> {
             }
             if folders.len() > limits::FOLDERS {
                 folders.truncate(1);
-                self.unknown("the folder that it runs in can't be followed");
+                self.unknown_target("the folder that it runs in can't be followed");
             }
             first.move_to(folders);
         }

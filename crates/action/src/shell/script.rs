@@ -1,10 +1,10 @@
 //! Scripts and inline code, judged by what they hold now.
 
-use super::ledger::Content;
+use super::changes::Content;
 use super::programs::{self, Trait};
 use super::step::brief;
 use super::value::Stream;
-use super::{Kind, Value, Walker, names};
+use super::{Certainty, Value, Walker, names};
 use crate::code::{self, Dialect, Strictness};
 use crate::paths::{AbsPath, Zone};
 use crate::words::fits_any;
@@ -42,10 +42,10 @@ impl Walker<'_> {
         match language {
             Language::Sourced => return self.shell_text(code),
             Language::Shell => return self.child_shell(parameters, |walker| walker.shell_text(code)),
-            _ if code.kind == Kind::Fetched => self.also(capability::CODE_DOWNLOADED, None),
-            _ if code.is_opaque() => self.unreadable("the code that it runs", code),
+            _ if code.certainty == Certainty::Fetched => self.also(capability::CODE_DOWNLOADED, None),
+            _ if code.is_opaque() => self.computed_command("the code that it runs", code),
             Language::Code(dialect) => code::follow(self, dialect, &code.text, parameters, Strictness::Inline),
-            Language::Other => self.unknown("it runs code in a language that the gate doesn't read"),
+            Language::Other => self.unknown_code("it runs code in a language that the gate doesn't read"),
         }
         self.step.actor = Some(Actor::Inline);
         self.does(capability::CODE_RUN);
@@ -55,14 +55,14 @@ impl Walker<'_> {
     pub(super) fn script(&mut self, name: &Value<'_>, arguments: &[Value<'_>], language: Option<Language>, text: &str) {
         match self.file_stream(name) {
             Stream::File(_) => {}
-            _ if name.kind == Kind::Pattern
+            _ if name.certainty == Certainty::Pattern
                 && !matches!(language, Some(Language::Shell | Language::Sourced))
                 && !name.text.starts_with(['/', '.'])
                 && !self.matches(&name.text).iter().any(|path| self.is_agents(path) || self.is_fetched(path)) =>
             {
                 return self.own_program(&Value::exact(&*name.text), arguments);
             }
-            _ if name.kind != Kind::Exact => return self.unreadable("the script's name", name),
+            _ if name.certainty != Certainty::Exact => return self.computed_command("the script's name", name),
             stream => {
                 let language = language.unwrap_or(Language::Shell);
                 let own_name = Some(name).filter(|_| language == Language::Shell);
@@ -89,7 +89,7 @@ impl Walker<'_> {
             let mut read = !versions.is_empty();
             for version in &versions {
                 // A sourced text that the file may not hold may set nothing.
-                let may_not_run = language == Some(Language::Sourced) && self.ledger.is_uncertain(path);
+                let may_not_run = language == Some(Language::Sourced) && self.changes.is_uncertain(path);
                 let before = may_not_run.then(|| self.scope.clone());
                 read &= self.version(version, name, arguments, language, is_own);
                 self.join(before);
@@ -99,14 +99,14 @@ impl Walker<'_> {
                 && (self.zone(path) == Zone::Outside
                     || is_shell && versions.is_empty() && self.zone(path) == Zone::Temp)
             {
-                self.unknown(format!(
+                self.unknown_code(format!(
                     "`{}` is outside the workspace, and what it does can't be read",
                     brief(&name.text)
                 ));
             }
             // A shell looks on PATH for a script that isn't here.
             if is_shell && versions.is_empty() && programs::find(&name.text).is_some() {
-                self.unknown(format!("`{}` is a program, and no script of the project", brief(&name.text)));
+                self.unknown_command(format!("`{}` is a program, and no script of the project", brief(&name.text)));
             }
             understood &= read;
         }
@@ -118,7 +118,7 @@ impl Walker<'_> {
 
     /// Whether the agent wrote `path`, or may have.
     pub(super) fn is_agents(&self, path: &AbsPath) -> bool {
-        self.ledger.touched(path) || self.context.footprint.created(path) || self.zone(path) == Zone::Temp
+        self.changes.touched(path) || self.context.footprint.created(path) || self.zone(path) == Zone::Temp
     }
 
     /// Follows one thing that a script may hold, and tells whether all of it was read.
@@ -138,7 +138,7 @@ impl Walker<'_> {
                     Language::Code(dialect) if is_own => {
                         code::follow(self, dialect, text, arguments, Strictness::Script)
                     }
-                    Language::Other if is_own && self.names_a_home_path(text) => self.unknown(format!(
+                    Language::Other if is_own && self.names_a_home_path(text) => self.unknown_target(format!(
                         "`{}` names a place outside the workspace, in a language that the gate doesn't read",
                         brief(&name.text)
                     )),
@@ -176,8 +176,8 @@ impl Walker<'_> {
     fn unseen(&mut self, content: &Content, name: &str) {
         match content {
             Content::Fetched => self.also(capability::CODE_DOWNLOADED, None),
-            Content::Unreadable => self.unread(&format!("`{name}` is too large or no plain file")),
-            _ => self.unknown(format!("`{name}` is changed by this command in a way that can't be followed")),
+            Content::Unreadable => self.unread(format!("`{name}` is too large or no plain file")),
+            _ => self.unknown_command(format!("`{name}` is changed by this command in a way that can't be followed")),
         }
     }
 
@@ -220,15 +220,15 @@ impl Walker<'_> {
             */.bash_profile */.zshrc /etc/profile */sdkman-init.sh */asdf.sh /opt/*/setup.bash";
         let sets_up = |path: &AbsPath| {
             let is_genuine = |version: &Content| match version {
-                Content::Text(text) => text.contains("VIRTUAL_ENV") && !self.ledger.touched(path),
+                Content::Text(text) => text.contains("VIRTUAL_ENV") && !self.changes.touched(path),
                 version => *version == Content::Built,
             };
             fits_any(INSTALLED, path.as_str())
                 && match self.zone(path) {
-                    Zone::Outside => !self.ledger.touched(path) && !self.is_fetched(path),
+                    Zone::Outside => !self.changes.touched(path) && !self.is_fetched(path),
                     _ => path.name() == "activate" && self.versions(path).iter().all(is_genuine),
                 }
         };
-        name.kind == Kind::Exact && self.paths(&name.text).iter().all(sets_up)
+        name.certainty == Certainty::Exact && self.paths(&name.text).iter().all(sets_up)
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Value, Walker};
 use crate::words::shortened;
-use crate::{Act, Actor, Effect, Part, Risk, Target, capability};
+use crate::{Act, Actor, Effect, Part, Risk, Target, Unknown, capability};
 
 #[derive(Default)]
 pub(super) struct Step {
@@ -47,18 +47,36 @@ impl Walker<'_> {
         }
     }
 
-    pub(crate) fn unknown(&mut self, why: impl Into<Cow<'static, str>>) {
-        self.effect(Effect::Unknown(why.into()));
+    pub(crate) fn unknown(&mut self, what: Unknown) {
+        self.effect(Effect::Unknown(what));
     }
 
     /// Notes that some of the command goes unread, and so could be anything.
-    pub(crate) fn unread(&mut self, why: &str) {
-        self.unknown(format!("{why}{}", super::UNREAD));
+    pub(crate) fn unread(&mut self, why: impl Into<Cow<'static, str>>) {
+        self.unknown(Unknown::Unread(why.into()));
     }
 
-    /// Notes that `what` can't be worked out, since it is `value`.
-    pub(crate) fn unreadable(&mut self, what: &str, value: &Value<'_>) {
-        self.unknown(format!("{what} comes from `{}`", brief(&value.text)));
+    /// Notes code that is in view, but can't be read.
+    pub(crate) fn unknown_code(&mut self, why: impl Into<Cow<'static, str>>) {
+        self.unknown(Unknown::Code(why.into()));
+    }
+
+    pub(crate) fn unknown_target(&mut self, why: impl Into<Cow<'static, str>>) {
+        self.unknown(Unknown::Target(why.into()));
+    }
+
+    pub(crate) fn unknown_command(&mut self, why: impl Into<Cow<'static, str>>) {
+        self.unknown(Unknown::Command(why.into()));
+    }
+
+    /// Notes that the target `what` can't be worked out, since it is `value`.
+    pub(crate) fn computed_target(&mut self, what: &str, value: &Value<'_>) {
+        self.unknown_target(format!("{what} comes from `{}`", brief(&value.text)));
+    }
+
+    /// Notes that `what`, which decides the command that runs, can't be worked out, since it is `value`.
+    pub(crate) fn computed_command(&mut self, what: &str, value: &Value<'_>) {
+        self.unknown_command(format!("{what} comes from `{}`", brief(&value.text)));
     }
 
     /// Makes `capability` the chief act.
@@ -87,8 +105,8 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn target(&mut self, kind: fn(String) -> Target, value: &Value<'_>) {
-        self.step.targets.push(value.known().map_or(Target::Unreadable, |text| kind(text.into())));
+    pub(super) fn target(&mut self, certainty: fn(String) -> Target, value: &Value<'_>) {
+        self.step.targets.push(value.known().map_or(Target::Unreadable, |text| certainty(text.into())));
     }
 
     /// Makes a part of what `walk` finds, ahead of the parts of any commands that it launches.

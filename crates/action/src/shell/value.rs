@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 /// How much of a value is known, most first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Kind {
+pub(crate) enum Certainty {
     Exact,
     /// Any text that the glob matches.
     Pattern,
@@ -20,35 +20,35 @@ pub(crate) enum Kind {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Value<'a> {
     pub(crate) text: Cow<'a, str>,
-    pub(crate) kind: Kind,
+    pub(crate) certainty: Certainty,
 }
 
 pub(super) const WILDCARDS: [char; 3] = ['*', '?', '['];
 const NUMBER: &str = "[0-9]*";
 
 impl<'a> Value<'a> {
-    pub(crate) fn new(text: impl Into<Cow<'a, str>>, kind: Kind) -> Self {
-        Self { text: text.into(), kind }
+    pub(crate) fn new(text: impl Into<Cow<'a, str>>, certainty: Certainty) -> Self {
+        Self { text: text.into(), certainty }
     }
 
     pub(crate) fn exact(text: impl Into<Cow<'a, str>>) -> Self {
-        Self::new(text, Kind::Exact)
+        Self::new(text, Certainty::Exact)
     }
 
     /// A name or a glob, by whether it has a wildcard.
     pub(crate) fn glob(text: impl Into<Cow<'a, str>>) -> Self {
         let text = text.into();
-        let kind = if text.contains(WILDCARDS) { Kind::Pattern } else { Kind::Exact };
-        Self { text, kind }
+        let certainty = if text.contains(WILDCARDS) { Certainty::Pattern } else { Certainty::Exact };
+        Self { text, certainty }
     }
 
     /// The unknown value of `name`.
     pub(crate) fn opaque(name: &str) -> Self {
-        Self::new(format!("${name}"), Kind::Opaque)
+        Self::new(format!("${name}"), Certainty::Opaque)
     }
 
     pub(crate) fn number() -> Self {
-        Self::new(NUMBER, Kind::Pattern)
+        Self::new(NUMBER, Certainty::Pattern)
     }
 
     pub(crate) fn is_number(&self) -> bool {
@@ -56,37 +56,37 @@ impl<'a> Value<'a> {
     }
 
     pub(crate) fn known(&self) -> Option<&str> {
-        (self.kind == Kind::Exact).then_some(&self.text)
+        (self.certainty == Certainty::Exact).then_some(&self.text)
     }
 
     pub(crate) fn is_opaque(&self) -> bool {
-        self.kind >= Kind::Opaque
+        self.certainty >= Certainty::Opaque
     }
 
     /// Whether an option could hide in it.
     pub(super) fn may_be_option(&self) -> bool {
-        self.kind >= Kind::Words || self.is_opaque() && self.text.starts_with(['$', '-'])
+        self.certainty >= Certainty::Words || self.is_opaque() && self.text.starts_with(['$', '-'])
     }
 
     /// A piece of this value's text, as well known as the whole.
     pub(crate) fn piece<'b>(&self, text: &'b str) -> Value<'b> {
-        match self.kind {
-            Kind::Pattern => Value::glob(text),
-            kind => Value::new(text, kind),
+        match self.certainty {
+            Certainty::Pattern => Value::glob(text),
+            certainty => Value::new(text, certainty),
         }
     }
 
     pub(crate) fn borrowed(&self) -> Value<'_> {
-        Value::new(&*self.text, self.kind)
+        Value::new(&*self.text, self.certainty)
     }
 
     pub(crate) fn owned(&self) -> Value<'static> {
-        Value::new(self.text.to_string(), self.kind)
+        Value::new(self.text.to_string(), self.certainty)
     }
 
     /// The path `name` inside this folder.
     pub(crate) fn child(&self, name: &Value<'_>) -> Value<'static> {
-        Value::new(format!("{}/{}", self.text.trim_end_matches('/'), name.text), self.kind.max(name.kind))
+        Value::new(format!("{}/{}", self.text.trim_end_matches('/'), name.text), self.certainty.max(name.certainty))
     }
 
     /// The last name of this path.
@@ -106,12 +106,12 @@ impl<'a> Value<'a> {
 
     /// `values` with spaces between them.
     pub(crate) fn joined<'b>(values: impl IntoIterator<Item = &'b Value<'b>>) -> Value<'static> {
-        let (mut text, mut kind) = (String::new(), Kind::Exact);
+        let (mut text, mut certainty) = (String::new(), Certainty::Exact);
         for (index, value) in values.into_iter().enumerate() {
             text.extend([if index > 0 { " " } else { "" }, &value.text]);
-            kind = kind.max(value.kind);
+            certainty = certainty.max(value.certainty);
         }
-        Value::new(text, kind)
+        Value::new(text, certainty)
     }
 }
 
@@ -134,11 +134,11 @@ pub(super) enum Stream {
 impl Stream {
     /// The stream of the one line `value`.
     pub(super) fn line(value: &Value<'_>) -> Self {
-        match value.kind {
-            Kind::Exact => Self::Text(format!("{}\n", value.text).into()),
-            Kind::Pattern => Self::Lines([value.owned()].into()),
-            Kind::Opaque | Kind::Words => Self::Opaque,
-            Kind::Fetched => Self::Fetched("".into()),
+        match value.certainty {
+            Certainty::Exact => Self::Text(format!("{}\n", value.text).into()),
+            Certainty::Pattern => Self::Lines([value.owned()].into()),
+            Certainty::Opaque | Certainty::Words => Self::Opaque,
+            Certainty::Fetched => Self::Fetched("".into()),
         }
     }
 
@@ -181,7 +181,7 @@ impl Stream {
                 }
                 _ => Value::opaque(name),
             },
-            Self::Fetched(_) => Value::new(format!("${name}"), Kind::Fetched),
+            Self::Fetched(_) => Value::new(format!("${name}"), Certainty::Fetched),
             _ => Value::opaque(name),
         }
     }

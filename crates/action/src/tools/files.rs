@@ -2,14 +2,16 @@
 
 use super::patch::{self, Change};
 use crate::paths::Extent;
-use crate::{Access, Call, Context, Effect};
+use crate::{Access, Call, Context, Effect, Unknown};
 
 const RIPGREP: [&str; 3] = ["/usr/bin/rg", "/usr/local/bin/rg", "/opt/homebrew/bin/rg"];
 
 pub(super) fn effect(access: Access, path: &str, extent: Extent, context: Context<'_>) -> Effect {
     let path = context.layout.expand_home(path);
     match access {
-        _ if path.is_empty() || path.contains('\0') => Effect::Unknown("its path is not a file's name".into()),
+        _ if path.is_empty() || path.contains('\0') => {
+            Effect::Unknown(Unknown::Arguments("its path is not a file's name".into()))
+        }
         Access::Delete => Effect::File(access, context.resolve_entry(&path, extent)),
         _ => Effect::File(access, context.resolve(&path, extent)),
     }
@@ -20,13 +22,17 @@ pub(super) fn address(text: &str, context: Context<'_>) -> Effect {
     match url::Url::parse(text) {
         Ok(url) if matches!(url.scheme(), "http" | "https") => Effect::Fetch(text.into()),
         // Tools differ on whether they decode such a path, so it could be either of two files.
-        Ok(url) if url.scheme() == "file" && text.contains('%') => Effect::Unknown("its file URL is encoded".into()),
+        Ok(url) if url.scheme() == "file" && text.contains('%') => {
+            Effect::Unknown(Unknown::Arguments("its file URL is encoded".into()))
+        }
         Ok(url) if url.scheme() == "file" => {
             let path = text.split_once("://").map_or(url.path(), |(_, path)| path.trim_start_matches("localhost"));
             effect(Access::Read, path, Extent::One, context)
         }
         // One letter is a drive.
-        Ok(url) if url.scheme().len() > 1 => Effect::Unknown(format!("it opens a `{}:` URL", url.scheme()).into()),
+        Ok(url) if url.scheme().len() > 1 => {
+            Effect::Unknown(Unknown::Arguments(format!("it opens a `{}:` URL", url.scheme()).into()))
+        }
         _ => effect(Access::Read, text, Extent::One, context),
     }
 }
@@ -82,7 +88,7 @@ pub(super) fn patched(text: &str, context: Context<'_>) -> Vec<Effect> {
         }
     }
     if effects.is_empty() {
-        effects.push(Effect::Unknown("the patch names no file".into()));
+        effects.push(Effect::Unknown(Unknown::Arguments("the patch names no file".into())));
     }
     effects
 }

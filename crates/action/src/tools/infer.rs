@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use super::kind::Kind;
 use super::spec::is_set;
 use super::table;
+use super::work::Work;
 use crate::words::{listed, name_words, rows, singular};
 use crate::{Call, Class, Risk};
 
@@ -170,7 +170,7 @@ fn in_own_words(words: &[String], class: Class) -> Option<String> {
         .then(|| format!("{does} {}", rest.join(" ")))
 }
 
-pub(super) fn kind(call: &Call, trust_reads: bool) -> Kind {
+pub(super) fn work(call: &Call, trust_reads: bool) -> Work {
     let (server, name) = split_name(&call.tool);
     let place = server.unwrap_or(name);
     let server = name_words(server.unwrap_or_default());
@@ -200,10 +200,10 @@ pub(super) fn kind(call: &Call, trust_reads: bool) -> Kind {
         Some(known) => known,
         None => ("unknown", Class::Unknown),
     };
-    let mut kind = Kind::of_class(format!("{family}.{verb}"), class, place);
+    let mut work = Work::of_class(format!("{family}.{verb}"), class, place);
     if let Some(does) = in_own_words(&words, class) {
-        kind.summary = format!("{does} in {place}").into();
+        work.summary = format!("{does} in {place}").into();
     }
     let forced = call.args.get("force") == Some(&Value::Bool(true)) && class != Class::Read;
-    if forced { Kind { risk: kind.risk.max(Risk::Destructive), ..kind } } else { kind }
+    if forced { Work { risk: work.risk.max(Risk::Destructive), ..work } } else { work }
 }

@@ -4,38 +4,42 @@ mod edits;
 mod files;
 mod hermes;
 mod infer;
-mod kind;
 mod patch;
 mod spec;
 pub(crate) mod sql;
 mod table;
 mod targets;
+mod work;
 
 use serde_json::Value;
 
 pub use edits::{Edit, edits};
+pub(crate) use hermes::{typed_argument, typed_input};
 pub use infer::split_name;
 pub use spec::{AnyCase, ToolMap, ToolSpec};
 pub use sql::WHOLE_TABLE;
 
 use crate::paths::Extent;
 use crate::words::{listed, name_words};
-use crate::{Access, Action, Actor, Call, Class, Context, Effect, Part, code, shell};
-use kind::Kind;
+use crate::{Access, Action, Actor, Call, Class, Context, Effect, Part, Unknown, code, shell};
+use work::Work;
 
 /// What `call` will do. It can't fail: a call that it can't read is unknown.
 pub fn analyze(call: &Call, context: Context<'_>) -> Action {
     let spec = context.tools.get(&call.tool);
     let mut action = match by_arguments(call, context) {
         Some(Ok(action)) => action,
-        Some(Err(argument)) => Action::unknown(&call.tool, format!("its `{argument}` is missing or of the wrong type")),
-        None => return by_kind(call, spec, context),
+        Some(Err(argument)) => Action::unknown(
+            &call.tool,
+            Unknown::Arguments(format!("its `{argument}` is missing or of the wrong type").into()),
+        ),
+        None => return by_work(call, spec, context),
     };
     // What such a tool does is plain from its arguments, so the configuration can add to that but hide none of it.
     if let Some(spec) = spec {
-        let kind = spec.apply(call, Kind::of_class(format!("tool.{}", call.tool), Class::Read, &call.tool), &call.tool);
-        if kind.class != Class::Read {
-            action.parts.push(part(call, vec![kind.aimed_at(Vec::new())]));
+        let work = spec.apply(call, Work::of_class(format!("tool.{}", call.tool), Class::Read, &call.tool), &call.tool);
+        if work.class != Class::Read {
+            action.parts.push(part(call, vec![work.aimed_at(Vec::new())]));
         }
     }
     action
@@ -103,25 +107,25 @@ fn bridged(call: &Call) -> Option<Call> {
 }
 
 /// The action of a tool that the table, the configuration or its name describes.
-fn by_kind(call: &Call, spec: Option<&ToolSpec>, context: Context<'_>) -> Action {
-    let own = hermes::kind(call);
+fn by_work(call: &Call, spec: Option<&ToolSpec>, context: Context<'_>) -> Action {
+    let own = hermes::work(call);
     let is_inferred = own.is_none() && spec.is_none_or(|spec| spec.risk.is_none());
-    let mut kind = own.unwrap_or_else(|| infer::kind(call, context.tools.trust_inferred_reads));
+    let mut work = own.unwrap_or_else(|| infer::work(call, context.tools.trust_inferred_reads));
     if let Some(spec) = spec {
         let (server, name) = split_name(&call.tool);
-        kind = spec.apply(call, kind, server.unwrap_or(name));
+        work = spec.apply(call, work, server.unwrap_or(name));
     }
     let first_text = |names: &[&str]| names.iter().find_map(|name| call.text(name));
-    let found = targets::find(call, &kind, spec, context);
+    let found = targets::find(call, &work, spec, context);
     let mut effects = found.effects;
     let patch_args = spec.iter().flat_map(|spec| spec.patch_args.iter().flatten());
     effects.extend(patch_args.filter_map(|arg| call.text(arg)).flat_map(|patch| files::patched(patch, context)));
     effects.extend(hermes::job_effects(call));
     let mut inner = hermes::typed_commands(call, context);
 
-    let sql = first_text(&["sql"]).or_else(|| first_text(&["query", "statement"]).filter(|_| is_sql(call, &kind)));
+    let sql = first_text(&["sql"]).or_else(|| first_text(&["query", "statement"]).filter(|_| is_sql(call, &work)));
     let command =
-        first_text(&["command", "cmd"]).filter(|_| kind.class == Class::Execution || kind.family() == "shell");
+        first_text(&["command", "cmd"]).filter(|_| work.class == Class::Execution || work.family() == "shell");
     if let Some(sql) = sql.filter(|_| is_inferred) {
         effects.insert(0, sql::act(sql));
     } else if let Some(command) = command.filter(|_| is_inferred) {
@@ -129,12 +133,12 @@ fn by_kind(call: &Call, spec: Option<&ToolSpec>, context: Context<'_>) -> Action
         inner = run(command, call, folder_arg.unwrap_or("cwd"), context).unwrap_or_default().parts;
         // The command says it all only where it plainly runs here, as it stands.
         let plain = call.args.keys().all(|arg| listed("command cmd cwd workdir directory timeout", arg));
-        if plain && !inner.is_empty() && kind.family() == "shell" && !call.tool.contains("ssh") {
+        if plain && !inner.is_empty() && work.family() == "shell" && !call.tool.contains("ssh") {
             return Action { parts: inner };
         }
-        effects.insert(0, Kind::of_class(kind.capability.into(), Class::Execution, &call.tool).aimed_at(found.targets));
-    } else if kind.family() != "file" || effects.is_empty() || !is_inferred || !is_file_work(kind.class) {
-        effects.insert(0, kind.set_to(found.targets, found.settings));
+        effects.insert(0, Work::of_class(work.capability.into(), Class::Execution, &call.tool).aimed_at(found.targets));
+    } else if work.family() != "file" || effects.is_empty() || !is_inferred || !is_file_work(work.class) {
+        effects.insert(0, work.set_to(found.targets, found.settings));
     }
     Action { parts: [part(call, effects)].into_iter().chain(inner).collect() }
 }
@@ -144,9 +148,9 @@ fn is_file_work(class: Class) -> bool {
 }
 
 /// Whether a tool's `query` is SQL, and not words to search for.
-fn is_sql(call: &Call, kind: &Kind) -> bool {
+fn is_sql(call: &Call, work: &Work) -> bool {
     let words = name_words(&call.tool);
-    kind.family() == "database" && !words.iter().any(|word| listed("mongo mongodb redis search docs", word))
+    work.family() == "database" && !words.iter().any(|word| listed("mongo mongodb redis search docs", word))
 }
 
 /// The tool's own part. Its text is the tool's name, with the job that the arguments pick.

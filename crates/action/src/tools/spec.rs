@@ -6,8 +6,8 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::kind::Kind;
 use super::table;
+use super::work::Work;
 use crate::{Call, Class};
 
 /// One entry of the configuration's `tools` key. It overrides a built-in tool field by field.
@@ -60,15 +60,15 @@ impl ToolSpec {
         present.map(|(_, class)| class.0).fold(class, Class::max)
     }
 
-    /// `kind` as this entry changes it.
-    pub(super) fn apply(&self, call: &Call, kind: Kind, place: &str) -> Kind {
-        let class = self.class(call, kind.class);
+    /// `work` as this entry changes it.
+    pub(super) fn apply(&self, call: &Call, work: Work, place: &str) -> Work {
+        let class = self.class(call, work.class);
         let capability =
-            self.capability.as_ref().map_or_else(|| kind.capability.to_string(), |name| name.to_lowercase());
-        if class == kind.class {
-            Kind { capability: capability.into(), ..kind }
+            self.capability.as_ref().map_or_else(|| work.capability.to_string(), |name| name.to_lowercase());
+        if class == work.class {
+            Work { capability: capability.into(), ..work }
         } else {
-            Kind::of_class(capability, class, place)
+            Work::of_class(capability, class, place)
         }
     }
 }

@@ -1,8 +1,8 @@
 //! What SQL statements do.
 
-use super::kind::Kind;
+use super::work::Work;
 use crate::words::listed;
-use crate::{Class, Effect, Target};
+use crate::{Class, Effect, Target, Unknown};
 
 const READS: &str = "select with show explain describe desc values table begin start commit rollback end use";
 /// Words and functions by which a statement reaches past its database.
@@ -12,7 +12,7 @@ const ESCAPES: &str = "copy program outfile dumpfile load load_file load_extensi
 /// The worst that the statements in `sql` do, with the tables that they change.
 pub(crate) fn act(sql: &str) -> Effect {
     let Some(statements) = statements(sql).filter(|statements| !statements.is_empty()) else {
-        return Effect::Unknown("the SQL can't be read".into());
+        return Effect::Unknown(Unknown::Arguments("the SQL can't be read".into()));
     };
     let mut worst = (Class::Read, "read", "reads a database");
     let mut targets = Vec::new();
@@ -26,14 +26,14 @@ pub(crate) fn act(sql: &str) -> Effect {
         } else if has("drop truncate") || has("delete") && first != "create" {
             (Class::Delete, "delete", "deletes from a database")
         } else if has(ESCAPES) || has("do") && !has("conflict") {
-            return Effect::Unknown("the SQL runs other code or uses files".into());
+            return Effect::Unknown(Unknown::Arguments("the SQL runs other code or uses files".into()));
         } else if has("insert update merge into create alter setval") || listed("replace vacuum reindex analyze", first)
         {
             (Class::ExternalWrite, "write", "changes a database")
         } else if listed(READS, first) || first == "pragma" && !has("=") {
             continue;
         } else {
-            return Effect::Unknown(format!("the SQL statement `{first}` is not known").into());
+            return Effect::Unknown(Unknown::Arguments(format!("the SQL statement `{first}` is not known").into()));
         };
         worst = worst.max(does);
         let names =
@@ -54,7 +54,7 @@ pub(crate) fn act(sql: &str) -> Effect {
         }
     }
     let (class, verb, summary) = worst;
-    Kind { summary: summary.into(), ..Kind::of_class(format!("database.{verb}"), class, "") }.aimed_at(targets)
+    Work { summary: summary.into(), ..Work::of_class(format!("database.{verb}"), class, "") }.aimed_at(targets)
 }
 
 /// The target of a statement that reaches every row.

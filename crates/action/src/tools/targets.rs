@@ -3,11 +3,11 @@
 use serde_json::{Map, Value};
 
 use super::files;
-use super::kind::Kind;
 use super::spec::ToolSpec;
+use super::work::Work;
 use crate::paths::Extent;
 use crate::words::{listed, name_words, singular};
-use crate::{Access, Call, Class, Context, Effect, Target};
+use crate::{Access, Call, Class, Context, Effect, Target, Unknown};
 
 /// Arguments nested deeper than this, or with more values, are unknown.
 const MAX_DEPTH: usize = 32;
@@ -47,7 +47,7 @@ pub(super) struct Found {
 }
 
 struct Search<'a> {
-    kind: &'a Kind,
+    work: &'a Work,
     spec: Option<&'a ToolSpec>,
     tool: Vec<String>,
     context: Context<'a>,
@@ -55,19 +55,22 @@ struct Search<'a> {
     overflow: bool,
 }
 
-pub(super) fn find(call: &Call, kind: &Kind, spec: Option<&ToolSpec>, context: Context<'_>) -> Found {
+pub(super) fn find(call: &Call, work: &Work, spec: Option<&ToolSpec>, context: Context<'_>) -> Found {
     let tool = name_words(&call.tool);
-    let mut search = Search { kind, spec, tool, context, found: Found::default(), overflow: false };
+    let mut search = Search { work, spec, tool, context, found: Found::default(), overflow: false };
     search.fields(&call.args, None, 0);
     if search.overflow {
-        search.found.effects.push(Effect::Unknown("its arguments are too many or too deeply nested".into()));
+        search
+            .found
+            .effects
+            .push(Effect::Unknown(Unknown::Arguments("its arguments are too many or too deeply nested".into())));
     }
     search.found
 }
 
 /// What an argument holds.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum Meaning {
     Content,
     Recipient,
     Url,
@@ -83,7 +86,7 @@ enum Role {
 }
 
 impl Search<'_> {
-    fn role(&self, key: &str) -> Role {
+    fn role(&self, key: &str) -> Meaning {
         let mapped = |args: fn(&ToolSpec) -> &Option<Vec<String>>| {
             self.spec.and_then(|spec| args(spec).as_ref()).is_some_and(|args| args.iter().any(|arg| arg == key))
         };
@@ -92,44 +95,44 @@ impl Search<'_> {
         let has = |list: &str| words.iter().any(|word| listed(list, word));
         // `channel_id` and `user_name` hold what `channel` and `user` do.
         let noun = words.iter().rev().find(|word| !listed("id name number", word)).map_or("", String::as_str);
-        let class = self.kind.class;
+        let class = self.work.class;
         let addressed = matches!(class, Class::Communication | Class::PermissionChange | Class::Financial);
 
         if mapped(|spec| &spec.recipient_args) {
-            Role::Recipient
+            Meaning::Recipient
         } else if mapped(|spec| &spec.domain_args) {
-            Role::Url
+            Meaning::Url
         } else if mapped(|spec| &spec.path_args) {
-            Role::Path(self.own_access(&words))
+            Meaning::Path(self.own_access(&words))
         } else if mapped(|spec| &spec.action_args) {
-            Role::Name
-        } else if self.kind.family() == "home" && listed("domain service", key) {
-            Role::Other
+            Meaning::Name
+        } else if self.work.family() == "home" && listed("domain service", key) {
+            Meaning::Other
         } else if listed(CONTENT, last) && key != "context" {
-            Role::Content
+            Meaning::Content
         } else if listed(URLS, last) {
-            Role::Url
-        } else if class != Class::Read && self.kind.family() != "file" && !has("from sender reply date time") && {
+            Meaning::Url
+        } else if class != Class::Read && self.work.family() != "file" && !has("from sender reply date time") && {
             let party = listed(PARTIES, noun) || has("to destination") || class == Class::Financial && key == "account";
             // `add_attendee` takes its guest as `email`.
             let joins = self.tool.last().is_some_and(|last| listed(RECIPIENTS, &singular(last)));
             (addressed || joins) && party || listed(RECIPIENTS, last) && (addressed || last != "to")
         } {
-            Role::Recipient
+            Meaning::Recipient
         } else if listed(ATTACHMENTS, last) || listed(PATHS, last) && has("local media attachment upload output save") {
-            Role::Path(if has("output save") { Access::Write } else { Access::Read })
-        } else if listed(PATHS, last) && self.kind.family() == "file" {
-            Role::Path(self.own_access(&words))
+            Meaning::Path(if has("output save") { Access::Write } else { Access::Read })
+        } else if listed(PATHS, last) && self.work.family() == "file" {
+            Meaning::Path(self.own_access(&words))
         } else if has(AMOUNTS) && class != Class::Read && !listed("id currency", last) {
-            Role::Amount { cents: has("cent minor") || self.tool.iter().any(|word| listed(MINOR_UNITS, word)) }
-        } else if listed(BRANCHES, noun) && listed("repo tool", self.kind.family()) {
-            Role::Branch
+            Meaning::Amount { cents: has("cent minor") || self.tool.iter().any(|word| listed(MINOR_UNITS, word)) }
+        } else if listed(BRANCHES, noun) && listed("repo tool", self.work.family()) {
+            Meaning::Branch
         } else if listed(SCOPES, noun) && !self.is_done_to(noun) {
-            Role::Scope
+            Meaning::Scope
         } else if listed(NAMES, last) || listed(PATHS, last) || listed("to target", last) {
-            Role::Name
+            Meaning::Name
         } else {
-            Role::Other
+            Meaning::Other
         }
     }
 
@@ -142,7 +145,7 @@ impl Search<'_> {
     fn own_access(&self, words: &[String]) -> Access {
         let tool_has = |list: &str| self.tool.iter().any(|word| listed(list, word));
         let is_source = words.iter().any(|word| listed("source src from old", word));
-        match self.kind.class {
+        match self.work.class {
             Class::Read if tool_has("list tree stat info ls") => Access::List,
             Class::Read | Class::Communication => Access::Read,
             Class::Delete => Access::Delete,
@@ -152,17 +155,17 @@ impl Search<'_> {
         }
     }
 
-    fn fields(&mut self, fields: &Map<String, Value>, outer: Option<Role>, depth: usize) {
+    fn fields(&mut self, fields: &Map<String, Value>, outer: Option<Meaning>, depth: usize) {
         for (key, value) in fields {
             let words = name_words(key);
             let has = |list: &str| words.iter().any(|word| listed(list, word));
             let role = match (outer, self.role(key)) {
                 // In `{"name": "Jo", "email": …}` the address counts, and the display name only without one.
-                (Some(Role::Recipient), _) if has("email address id phone value") => Role::Recipient,
-                (Some(Role::Recipient), Role::Name) if fields.len() == 1 => Role::Recipient,
-                (Some(Role::Recipient), Role::Name) if has("name type") => Role::Other,
-                (Some(outer @ Role::Path(_)), _) if has("path file") => outer,
-                (Some(outer @ Role::Amount { .. }), _) if has("value") => outer,
+                (Some(Meaning::Recipient), _) if has("email address id phone value") => Meaning::Recipient,
+                (Some(Meaning::Recipient), Meaning::Name) if fields.len() == 1 => Meaning::Recipient,
+                (Some(Meaning::Recipient), Meaning::Name) if has("name type") => Meaning::Other,
+                (Some(outer @ Meaning::Path(_)), _) if has("path file") => outer,
+                (Some(outer @ Meaning::Amount { .. }), _) if has("value") => outer,
                 (_, role) => role,
             };
             if let ("repo", Some(repo), Some(owner)) =
@@ -172,33 +175,35 @@ impl Search<'_> {
                 continue;
             }
             if let Some(is_on) = value.as_bool().filter(|_| listed("on enabled active", key)) {
-                self.text(if is_on { "on" } else { "off" }, Role::Name);
+                self.text(if is_on { "on" } else { "off" }, Meaning::Name);
             }
             self.setting(key, value, role);
             self.value(value, role, depth + 1);
         }
     }
 
-    fn setting(&mut self, key: &str, value: &Value, role: Role) {
+    fn setting(&mut self, key: &str, value: &Value, role: Meaning) {
         let text = match value {
-            _ if self.kind.class == Class::Read => return,
-            Value::String(text) if key == "prompt" && self.kind.family() == "schedule" => text.clone(),
+            _ if self.work.class == Class::Read => return,
+            Value::String(text) if key == "prompt" && self.work.family() == "schedule" => text.clone(),
             _ if self.found.settings.len() >= MAX_SETTINGS => return,
-            Value::String(text) if text.len() <= MAX_NAME && (role != Role::Content || key == "query") => text.clone(),
+            Value::String(text) if text.len() <= MAX_NAME && (role != Meaning::Content || key == "query") => {
+                text.clone()
+            }
             Value::Number(_) | Value::Bool(_) => value.to_string(),
             _ => return,
         };
         self.found.settings.push((key.into(), text));
     }
 
-    fn value(&mut self, value: &Value, role: Role, depth: usize) {
+    fn value(&mut self, value: &Value, role: Meaning, depth: usize) {
         self.overflow |= depth > MAX_DEPTH || self.found.targets.len() + self.found.effects.len() > MAX_TARGETS;
         match value {
             _ if self.overflow => {}
             Value::Object(fields) => self.fields(fields, Some(role), depth),
             Value::Array(items) => items.iter().for_each(|item| self.value(item, role, depth + 1)),
             // Models often pass a list or an object as JSON text.
-            Value::String(text) if role != Role::Content && text.trim_start().starts_with(['[', '{']) => {
+            Value::String(text) if role != Meaning::Content && text.trim_start().starts_with(['[', '{']) => {
                 match serde_json::from_str(text) {
                     Ok(inner) => self.value(&inner, role, depth + 1),
                     Err(_) => self.text(text, role),
@@ -206,41 +211,43 @@ impl Search<'_> {
             }
             Value::String(text) => self.text(text.trim(), role),
             Value::Number(number) => self.text(&number.to_string(), role),
-            Value::Bool(true) if role == Role::Recipient => self.found.targets.push(Target::Unreadable),
+            Value::Bool(true) if role == Meaning::Recipient => self.found.targets.push(Target::Unreadable),
             Value::Bool(_) | Value::Null => {}
         }
     }
 
-    fn text(&mut self, text: &str, role: Role) {
-        let class = self.kind.class;
+    fn text(&mut self, text: &str, role: Meaning) {
+        let class = self.work.class;
         let is_url = text.starts_with("http://") || text.starts_with("https://");
         match role {
             _ if text.is_empty() => {}
-            Role::Content if class == Class::Communication => {
+            Meaning::Content if class == Class::Communication => {
                 // Hermes attaches the file that follows this mark.
                 let attached = text.split("MEDIA:").skip(1).filter_map(|rest| rest.split_whitespace().next());
                 for path in attached.take(MAX_TARGETS) {
                     self.file(path.trim_matches(['`', '"', '\'']), Access::Read);
                 }
             }
-            Role::Content => {}
-            Role::Recipient => self.found.targets.extend(recipients(text).take(MAX_TARGETS + 1)),
-            Role::Amount { cents } => self.found.targets.push(amount(text, cents)),
+            Meaning::Content => {}
+            Meaning::Recipient => self.found.targets.extend(recipients(text).take(MAX_TARGETS + 1)),
+            Meaning::Amount { cents } => self.found.targets.push(amount(text, cents)),
             _ if is_url => self.url(text),
-            Role::Url if text.starts_with("data:") => {}
-            Role::Url if self.kind.family() == "media" || text.starts_with(['/', '~']) || text.starts_with("file:") => {
+            Meaning::Url if text.starts_with("data:") => {}
+            Meaning::Url
+                if self.work.family() == "media" || text.starts_with(['/', '~']) || text.starts_with("file:") =>
+            {
                 self.found.effects.push(files::address(text, self.context));
             }
-            Role::Url if !text.contains(':') && text.contains('.') => self.url(&format!("https://{text}")),
-            Role::Path(access) => self.file(text, access),
+            Meaning::Url if !text.contains(':') && text.contains('.') => self.url(&format!("https://{text}")),
+            Meaning::Path(access) => self.file(text, access),
             _ if self.is_local(text) => self.file(text, self.own_access(&[])),
             _ if text.len() > MAX_NAME => {}
-            Role::Other if class != Class::Read && is_email(text) => self.found.targets.extend(recipients(text)),
-            Role::Branch => self.found.targets.push(Target::Branch(text.into())),
-            Role::Scope => self.found.targets.push(Target::Remote(text.into())),
-            Role::Name | Role::Url => self.found.targets.push(Target::Name(text.into())),
-            Role::Other if is_prefixed_id(text) => self.found.targets.push(Target::Name(text.into())),
-            Role::Other => {}
+            Meaning::Other if class != Class::Read && is_email(text) => self.found.targets.extend(recipients(text)),
+            Meaning::Branch => self.found.targets.push(Target::Branch(text.into())),
+            Meaning::Scope => self.found.targets.push(Target::Remote(text.into())),
+            Meaning::Name | Meaning::Url => self.found.targets.push(Target::Name(text.into())),
+            Meaning::Other if is_prefixed_id(text) => self.found.targets.push(Target::Name(text.into())),
+            Meaning::Other => {}
         }
     }
 
@@ -254,7 +261,7 @@ impl Search<'_> {
     }
 
     fn url(&mut self, text: &str) {
-        if self.kind.class != Class::Read {
+        if self.work.class != Class::Read {
             let host = url::Url::parse(text).ok().and_then(|url| url.host_str().map(String::from));
             self.found.targets.push(host.map_or(Target::Unreadable, Target::Host));
         }

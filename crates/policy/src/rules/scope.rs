@@ -1,7 +1,7 @@
 //! Types of request.
 
 use hermes_gate_action::paths::{AbsPath, Extent, Files, Layout, Zone};
-use hermes_gate_action::{Access, Act, Actor, Effect, Part, Risk, Target, capability, shell};
+use hermes_gate_action::{Access, Act, Actor, Effect, Part, Risk, Target, Unknown, capability};
 use serde::{Deserialize, Serialize};
 
 use crate::fact::Fact;
@@ -161,7 +161,8 @@ pub(super) fn actor_risk(fact: &Fact<'_>, risk: Risk) -> Risk {
     };
     match fact.effect {
         effect if is_privilege(effect) => fact.part.effects.iter().map(plain_risk).max().unwrap_or(risk),
-        Effect::Unknown(why) if is_unlisted_program(why) || matches!(fact.part.actor, Actor::Tool(_)) => Risk::Outward,
+        Effect::Unknown(Unknown::Program(_)) => Risk::Outward,
+        Effect::Unknown(_) if matches!(fact.part.actor, Actor::Tool(_)) => Risk::Outward,
         _ => risk,
     }
 }
@@ -183,7 +184,7 @@ pub(super) fn needs_exact(fact: &Fact<'_>, layout: &Layout) -> bool {
                 || !has_actor
         }
         Effect::Unknown(why) => match &fact.part.actor {
-            Actor::Program(_) => !is_unlisted_program(why),
+            Actor::Program(_) => !matches!(why, Unknown::Program(_)),
             _ => !has_actor,
         },
     }
@@ -195,9 +196,4 @@ fn sweeps_root(files: &Files, layout: &Layout) -> bool {
         _ => true,
     };
     everything && layout.roots.iter().any(|root| root.is_within(&files.path))
-}
-
-/// Whether `why` says only that the program is not in the command tables. The user can vouch for such a program.
-fn is_unlisted_program(why: &str) -> bool {
-    why.ends_with(shell::UNLISTED)
 }

@@ -178,7 +178,8 @@ fn parse_command(text: &str, verdict: Verdict, context: Context<'_>) -> Result<V
                 Verdict::Block => Some(denial_scopes(fact, context.layout)),
             };
             scopes = more.and_then(|more| merged(scopes, more)).ok_or_else(|| {
-                let why = if let Effect::Unknown(why) = fact.effect { why } else { "it can run any code" };
+                let why =
+                    if let Effect::Unknown(why) = fact.effect { why.to_string() } else { "it can run any code".into() };
                 ScopeError(format!("`{}` can only be allowed from its own card: {why}.", part.text))
             })?;
         }

@@ -2,11 +2,11 @@
 
 use super::invocation::described;
 use super::{Fact, Invocation, Opt, Role, Rule, Takes, Trait, find};
-use crate::Risk;
 use crate::capability::{BUILD_RUN, LINT_RUN, TEST_RUN};
 use crate::shell::step::brief;
-use crate::shell::{Kind, Value};
+use crate::shell::{Certainty, Value};
 use crate::words::fits;
+use crate::{Risk, Unknown};
 
 type Words<'a> = std::slice::Iter<'a, Value<'a>>;
 
@@ -21,7 +21,7 @@ fn raises(option: &Opt) -> bool {
         matches!(
             fact,
             Fact::Risk(Risk::Outward | Risk::Destructive | Risk::Unbounded)
-                | Fact::Trait(Trait::Unknown)
+                | Fact::Trait(Trait::Unknown | Trait::Unreadable)
                 | Fact::Value(Role::Shell)
         )
     }) || described(option.facts).is_some_and(|act| act.risk > Risk::Ordinary)
@@ -76,7 +76,7 @@ impl<'a> Invocation<'a> {
         } else {
             self.letters(word, rest);
         }
-        self.note_hidden_option(word, word.kind >= Kind::Words);
+        self.note_hidden_option(word, word.certainty >= Certainty::Words);
     }
 
     /// Reads a word of one-letter options, such as `-rf` or `-oout.txt`.
@@ -115,7 +115,7 @@ impl<'a> Invocation<'a> {
                     self.apply(line.facts);
                 }
             }
-            self.note_hidden_option(value, value.kind >= Kind::Words);
+            self.note_hidden_option(value, value.certainty >= Certainty::Words);
         }
         let switched_off = option.takes == Takes::Nothing && value.as_ref().is_some_and(|value| value.text != "true");
         if option.pattern().is_none() && !(switched_off && lowers(option)) {
@@ -132,7 +132,9 @@ impl<'a> Invocation<'a> {
             described(self.rule.facts).is_some_and(|act| [TEST_RUN, BUILD_RUN, LINT_RUN].contains(&&*act.capability))
         };
         if may_hide && word.is_opaque() && self.known_options().any(raises) && !runs_project() {
-            self.unclear = Some(format!("an option of `{}` may come from `{}`", self.title, brief(&word.text)).into());
+            self.note(Unknown::Target(
+                format!("an option of `{}` may come from `{}`", self.title, brief(&word.text)).into(),
+            ));
         }
     }
 
@@ -154,15 +156,17 @@ impl<'a> Invocation<'a> {
         let next = rest.as_slice().first().map_or("", |next| &next.text);
         let has_subcommands = self.rule.with_templates().any(|rule| !rule.subcommands.is_empty());
         if has_subcommands && self.operands.is_empty() {
-            if word.kind != Kind::Exact && (self.layout.is_none() || word.is_opaque()) {
-                self.unclear =
-                    Some(format!("the subcommand of `{}` comes from `{}`", self.title, brief(&word.text)).into());
+            if word.certainty != Certainty::Exact && (self.layout.is_none() || word.is_opaque()) {
+                self.note(Unknown::Command(
+                    format!("the subcommand of `{}` comes from `{}`", self.title, brief(&word.text)).into(),
+                ));
             } else if let Some((rule, usual)) = self.subcommand(&word.text) {
                 let is_mild =
                     described(rule.facts).is_none_or(|act| act.risk == Risk::Inspect) && rule.subcommands.is_empty();
                 if after_unlisted && is_mild && self.subcommand(next).is_some_and(|(_, usual)| usual.is_some()) {
-                    self.unclear =
-                        Some(format!("an option that is not known hides the subcommand of `{}`", self.title).into());
+                    self.note(Unknown::Command(
+                        format!("an option that is not known hides the subcommand of `{}`", self.title).into(),
+                    ));
                 }
                 return self.descend(rule, usual.unwrap_or(&word.text));
             } else if word.text.starts_with('+') && self.layout.is_none() {
@@ -173,7 +177,7 @@ impl<'a> Invocation<'a> {
                 return;
             } else if self.layout.is_none() && self.special.is_none() {
                 self.title = format!("{} {}", self.title, brief(&word.text)).into();
-                self.unclear = Some(format!("`{}` is not a command that the gate knows", self.title).into());
+                self.note(Unknown::Code(format!("`{}` is not a command that the gate knows", self.title).into()));
             }
         }
         let role = self.layout.and_then(|layout| layout.roles.get(self.operands.len()));
@@ -184,7 +188,7 @@ impl<'a> Invocation<'a> {
             && find(next).is_some()
             && find(&word.text).is_some_and(|(_, rule)| rule.subcommands.is_empty() && described(rule.facts).is_none())
         {
-            self.unclear = Some(format!("an option that is not known hides what `{}` runs", self.title).into());
+            self.note(Unknown::Command(format!("an option that is not known hides what `{}` runs", self.title).into()));
         }
         self.operands.push(word.borrowed());
         if is_last {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Fact, Operands, Opt, Role, Rule, Trait};
 use crate::shell::Value;
 use crate::shell::special::Special;
-use crate::{Act, Risk, capability};
+use crate::{Act, Risk, Unknown, capability};
 
 pub(in crate::shell) struct Invocation<'a> {
     /// The whole command, as written.
@@ -26,7 +26,7 @@ pub(in crate::shell) struct Invocation<'a> {
     pub(super) rule: &'static Rule,
     /// The rules above `rule` whose options still hold.
     pub(super) shared: Vec<&'static Rule>,
-    pub(super) unclear: Option<Cow<'static, str>>,
+    pub(super) unclear: Option<Unknown>,
     /// Whether the last word was an unlisted option, which may take the next for its value.
     pub(super) after_unlisted: bool,
     traits: u32,
@@ -111,10 +111,17 @@ impl<'a> Invocation<'a> {
     }
 
     /// Why the call can't be worked out, if it can't.
-    pub(super) fn doubt(&self) -> Option<Cow<'static, str>> {
-        self.unclear
-            .clone()
-            .or_else(|| self.has(Trait::Unknown).then(|| format!("`{}` can do anything", self.title).into()))
+    pub(super) fn doubt(&self) -> Option<Unknown> {
+        let why = || format!("`{}` can do anything", self.title).into();
+        let by_trait = [Trait::Unknown, Trait::Unreadable].into_iter().find(|&found| self.has(found));
+        self.unclear.clone().or_else(|| by_trait.map(|found| unknown(found, why())))
+    }
+
+    /// Keeps the first doubt, unless `doubt` is a graver one.
+    pub(super) fn note(&mut self, doubt: Unknown) {
+        if self.unclear.as_ref().is_none_or(|earlier| earlier.is_merely_unreadable() && !doubt.is_merely_unreadable()) {
+            self.unclear = Some(doubt);
+        }
     }
 
     /// Goes on with the subcommand `name`.
@@ -123,7 +130,8 @@ impl<'a> Invocation<'a> {
             self.shared.push(self.rule);
         }
         self.title = format!("{} {name}", self.title).into();
-        self.traits &= 1 << Trait::Long as u32 | 1 << Trait::Unknown as u32 | 1 << Trait::Anywhere as u32;
+        let inherited = [Trait::Long, Trait::Unknown, Trait::Unreadable, Trait::Anywhere];
+        self.traits &= inherited.into_iter().fold(0, |mask, kept| mask | 1 << kept as u32);
         (self.rule, self.layout, self.special, self.dashes) = (rule, None, None, None);
         self.learn(rule.facts);
     }
@@ -148,8 +156,8 @@ impl<'a> Invocation<'a> {
             match *fact {
                 Fact::Operands(layout) => self.layout = Some(layout),
                 Fact::Special(special) => self.special = Some(special),
-                Fact::Trait(Trait::Unknown) if summary(facts).is_some() => {
-                    self.unclear = summary(facts).map(Into::into)
+                Fact::Trait(found @ (Trait::Unknown | Trait::Unreadable)) if let Some(why) = summary(facts) => {
+                    self.note(unknown(found, why.into()));
                 }
                 Fact::Trait(found) => self.traits |= 1 << found as u32,
                 _ => {}
@@ -187,6 +195,10 @@ impl<'a> Invocation<'a> {
         let is_hidden = || folder.text.split('/').any(|name| name.starts_with('.') && name.len() > 2);
         (unhidden && !is_hidden()).then(|| vec![folder.owned(), folder.child(&Value::glob("**/[!.]*"))])
     }
+}
+
+fn unknown(found: Trait, why: Cow<'static, str>) -> Unknown {
+    if found == Trait::Unreadable { Unknown::Code(why) } else { Unknown::Target(why) }
 }
 
 fn summary(facts: &[Fact]) -> Option<&'static str> {

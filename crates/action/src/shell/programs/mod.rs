@@ -102,13 +102,20 @@ pub(super) enum Trait {
     Launcher,
     /// It leaves the folder that it runs in alone.
     Anywhere,
+    /// What it is aimed at can't be worked out.
     Unknown,
+    /// It runs code that the gate can't read.
+    Unreadable,
 }
 
 /// The usual name of the program `name`, and its rule.
 pub(super) fn find(name: &str) -> Option<(&'static str, &'static Rule)> {
     let index = PROGRAMS.binary_search_by(|(known, ..)| known.bytes().cmp(name.bytes())).ok()?;
     PROGRAMS.get(index).map(|&(_, usual, rule)| (usual, rule))
+}
+
+pub(crate) fn is_program(name: &str) -> bool {
+    find(name).is_some()
 }
 
 impl Rule {

@@ -1,9 +1,9 @@
 //! What an operand, or an option's value, is to its program.
 
 use super::{Fact, Invocation, Trait};
-use crate::shell::ledger::Content;
+use crate::shell::changes::Content;
 use crate::shell::value::Stream;
-use crate::shell::{Kind, Value, Walker, names};
+use crate::shell::{Certainty, Value, Walker, names};
 use crate::words::fits_any;
 use crate::{Risk, Target, capability};
 
@@ -129,7 +129,7 @@ impl Walker<'_> {
             Role::Input | Role::Check => self.input(value),
             Role::List => self.list(value),
             Role::Read | Role::ReadTree => self.read(value, role == Role::ReadTree && !is_plain_file(value)),
-            Role::Emptied if value.kind == Kind::Pattern => self.delete(value, false),
+            Role::Emptied if value.certainty == Certainty::Pattern => self.delete(value, false),
             Role::Write | Role::Emptied => self.write(value, false, Some(Content::Opaque)),
             Role::WriteTree => self.write(value, !is_plain_file(value), Some(Content::Edited)),
             Role::Output => self.write(value, false, Some(Content::Built)),
@@ -173,7 +173,7 @@ impl Walker<'_> {
     pub(in crate::shell) fn task(&mut self, name: &Value<'_>) {
         let Some(text) = name.known() else {
             return if name.is_opaque() {
-                self.unreadable("the task's name", name);
+                self.computed_command("the task's name", name);
             };
         };
         if text.starts_with("//") {
@@ -206,17 +206,17 @@ impl Walker<'_> {
             let here = call.lacks_files().then_some(Value::exact("."));
             let under = |name: &Value<'_>| match call.searched(name) {
                 // Git matches a quoted pattern at any depth.
-                _ if name.kind == Kind::Exact && name.text.starts_with('*') => {
+                _ if name.certainty == Certainty::Exact && name.text.starts_with('*') => {
                     vec![Value::glob(format!("**/{}", name.text))]
                 }
                 _ if is_plain_file(name) => vec![name.owned()],
-                Some(names) => names.into_iter().filter(|name| name.kind == Kind::Pattern).collect(),
+                Some(names) => names.into_iter().filter(|name| name.certainty == Certainty::Pattern).collect(),
                 None => vec![name.child(&Value::glob("**/*"))],
             };
             Stream::Lines(files().chain(&here).flat_map(under).collect())
         } else if call.has(Trait::Numbered) {
             let is_one_file = !call.has(Trait::Recursive) || files().all(is_plain_file);
-            if is_one_file && files().count() <= 1 && files().all(|name| name.kind == Kind::Exact) {
+            if is_one_file && files().count() <= 1 && files().all(|name| name.certainty == Certainty::Exact) {
                 Stream::Numbered
             } else {
                 Stream::Opaque

@@ -1,6 +1,6 @@
 //! `tar`, `unzip` and `patch`, whose input names the files that they write.
 
-use crate::shell::ledger::Content;
+use crate::shell::changes::Content;
 use crate::shell::programs::{self, Invocation};
 
 use crate::shell::{Role, Value, Walker};
@@ -11,7 +11,7 @@ impl Walker<'_> {
         // The old style, `tar czf out.tgz src`, gives the letters first and their values after.
         if let Some((letters, rest)) = call.arguments.split_first().filter(|(first, _)| !first.text.starts_with('-')) {
             let Some((letters, tar)) = letters.known().zip(programs::find("tar")) else {
-                return self.unreadable("what `tar` does", letters);
+                return self.computed_target("what `tar` does", letters);
             };
             let (mut words, mut rest) = (vec![Value::exact("--old-style=")], rest.iter().map(Value::borrowed));
             for letter in letters.chars() {

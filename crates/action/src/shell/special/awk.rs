@@ -13,9 +13,9 @@ impl Walker<'_> {
         {
             let mut files = Vec::new();
             if program.is_opaque() {
-                self.unreadable("the program of `awk`", program);
+                self.computed_command("the program of `awk`", program);
             } else if statements(&program.text, &mut files).is_none() {
-                self.unknown("the program of `awk` runs a command, or uses files that it doesn't name");
+                self.unknown_code("the program of `awk` runs a command, or uses files that it doesn't name");
             }
             files.into_iter().for_each(|(role, name)| self.operand(role, &Value::exact(name)));
         }

@@ -11,7 +11,7 @@ impl Walker<'_> {
             mount.text.split(',').find_map(|field| field.strip_prefix("source=").or(field.strip_prefix("src=")));
         let source = named.unwrap_or_else(|| mount.text.rsplit_once(":/").map_or("", |(source, _)| source));
         if mount.is_opaque() {
-            return self.unreadable("the folder that the container gets", mount);
+            return self.computed_target("the folder that the container gets", mount);
         }
         // Any other name is that of a volume.
         if !source.starts_with('.') && !source.contains(['/', '\\']) {

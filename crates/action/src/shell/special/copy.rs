@@ -1,9 +1,9 @@
 //! `cp`, `mv`, `ln` and `dd`.
 
 use crate::paths::{Extent, Zone};
-use crate::shell::ledger::Content;
+use crate::shell::changes::Content;
 use crate::shell::programs::{Invocation, Trait};
-use crate::shell::{Kind, Role, Value, Walker};
+use crate::shell::{Certainty, Role, Value, Walker};
 use crate::{Access, Effect, capability};
 
 impl Walker<'_> {
@@ -17,7 +17,8 @@ impl Walker<'_> {
         };
         into |= target.text.ends_with('/')
             || [".", ".."].contains(&&*target.file_name().text)
-            || sources.iter().any(|source| source.kind == Kind::Pattern) && target.kind == Kind::Exact
+            || sources.iter().any(|source| source.certainty == Certainty::Pattern)
+                && target.certainty == Certainty::Exact
             || self.paths(&target.text).iter().any(|path| {
                 let layout = self.context.layout;
                 self.is_folder(path)
@@ -66,7 +67,7 @@ impl Walker<'_> {
             let Some((from, tree)) = last else { continue };
             let content = if self.is_fetched(&from) { Content::Fetched } else { Content::Moved(from.clone()) };
             self.record(from, Content::Removed);
-            if destination.kind == Kind::Pattern {
+            if destination.certainty == Certainty::Pattern {
                 self.paths(&destination.parent().text)
                     .into_iter()
                     .for_each(|folder| self.record(folder, content.clone()));
@@ -82,12 +83,12 @@ impl Walker<'_> {
                 self.read(source, false);
                 self.write(source, false, None);
                 self.operand(Role::Write, &destination);
-            } else if source.kind == Kind::Exact {
+            } else if source.certainty == Certainty::Exact {
                 let from_here = self.paths(&source.text).pop().filter(|_| call.flag("-r"));
                 let target = from_here.map_or(source.text.to_string(), |path| path.to_string());
                 self.write(&destination, false, Some(Content::Link(target)));
             } else {
-                self.unreadable("where the link leads", source);
+                self.computed_target("where the link leads", source);
             }
         }
     }
@@ -102,7 +103,7 @@ impl Walker<'_> {
                     }
                     self.operand(Role::Write, &operand.piece(name));
                 }
-                _ if operand.may_be_option() => self.unreadable("an operand of `dd`", operand),
+                _ if operand.may_be_option() => self.computed_target("an operand of `dd`", operand),
                 _ => {}
             }
         }

@@ -1,7 +1,7 @@
 //! Database clients, judged by the statements that they are given.
 
 use crate::paths::Zone;
-use crate::shell::ledger::Content;
+use crate::shell::changes::Content;
 use crate::shell::programs::Invocation;
 use crate::words::{fits_any, listed};
 
@@ -27,7 +27,7 @@ impl Walker<'_> {
         for stream in streams {
             match self.content_of(&stream) {
                 Content::Text(text) if !text.is_empty() => texts.push(Value::exact(text.to_string())),
-                _ => self.unknown("the statements that it runs can't be seen"),
+                _ => self.unknown_target("the statements that it runs can't be seen"),
             }
         }
 
@@ -36,7 +36,7 @@ impl Walker<'_> {
         let is_local =
             file.is_some_and(|name| self.paths(&name.text).iter().all(|path| self.zone(path) != Zone::Outside));
         for text in &texts {
-            let Some(text) = text.known() else { return self.unreadable("the statement", text) };
+            let Some(text) = text.known() else { return self.computed_target("the statement", text) };
             let is_describing = |line: &&str| {
                 !line.contains(['`', '|', '!', ';'])
                     && line.matches('\\').count() <= 1
@@ -44,7 +44,7 @@ impl Walker<'_> {
             };
             let statements = text.lines().filter(|line| !is_describing(line)).collect::<Vec<_>>().join("\n");
             if statements.contains("\\!") || statements.lines().any(|line| line.trim_start().starts_with(['.', '\\'])) {
-                self.unknown("it gives the client a command that is no SQL");
+                self.unknown_command("it gives the client a command that is no SQL");
             } else if !statements.trim().is_empty() {
                 match sql::act(&statements) {
                     // Adding to the project's own database file is like editing any other.

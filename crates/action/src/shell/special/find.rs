@@ -2,7 +2,7 @@
 
 use crate::shell::programs::{Invocation, is_plain_file};
 use crate::shell::value::Stream;
-use crate::shell::{Kind, Role, Value, Walker};
+use crate::shell::{Certainty, Role, Value, Walker};
 use crate::words::{fits_any, listed};
 
 /// The tests and options of `find` that take one value.
@@ -60,7 +60,7 @@ impl Walker<'_> {
         let roots = if roots.is_empty() { &here } else { roots };
         for root in roots {
             if root.may_be_option() {
-                self.unreadable("what `find` does", root);
+                self.computed_target("what `find` does", root);
             }
             self.list(root);
         }
@@ -70,7 +70,7 @@ impl Walker<'_> {
         while let Some(word) = words.next() {
             let negated = std::mem::take(&mut matches.negated);
             match &*word.text {
-                _ if word.is_opaque() => self.unreadable("what `find` does", word),
+                _ if word.is_opaque() => self.computed_target("what `find` does", word),
                 "!" | "-not" => matches.negated = !negated,
                 "(" => {
                     matches.lost |= negated && matches.names.last() == Some(&None);
@@ -100,7 +100,7 @@ impl Walker<'_> {
                     };
                     let beside = |word: &&Value<'_>| word.text.contains("..") && !word.text.starts_with('/');
                     if word.text.ends_with("dir") && command.iter().any(beside) {
-                        self.unknown("`find` runs a command in folders that can't be worked out");
+                        self.unknown_target("`find` runs a command in folders that can't be worked out");
                     }
                     for name in matches.globs(roots) {
                         let words: Vec<_> = command.iter().map(|word| substituted(word, "{}", &name)).collect();
@@ -119,8 +119,8 @@ impl Walker<'_> {
                         ("-maxdepth", _) => matches.shallow = value.is_some_and(|depth| depth.text == "1"),
                         _ => prints_names &= test != "-printf",
                     }
-                    if let Some(value) = value.filter(|value| value.kind >= Kind::Words) {
-                        self.unreadable("what `find` does", value);
+                    if let Some(value) = value.filter(|value| value.certainty >= Certainty::Words) {
+                        self.computed_target("what `find` does", value);
                     }
                 }
                 other => prints_names &= other != "-ls",
@@ -136,15 +136,15 @@ impl Walker<'_> {
         let input = std::mem::replace(&mut self.stdin, Stream::Opaque);
         let items: Vec<_> = match &input {
             _ if call.flag("-a") || call.flag("-d") && !matches!(input, Stream::Lines(_)) => {
-                vec![Value::new("$(the input of xargs)", Kind::Words)]
+                vec![Value::new("$(the input of xargs)", Certainty::Words)]
             }
             Stream::Lines(lines) => lines.to_vec(),
             Stream::Text(text) if !text.contains(['\'', '"', '\\']) && text.len() < 4096 => match placeholder {
                 Some(_) => text.lines().map(|line| Value::exact(line.trim().to_owned())).collect(),
                 None => text.split_ascii_whitespace().map(|word| Value::exact(word.to_owned())).collect(),
             },
-            Stream::Fetched(_) => vec![Value::new("$(a download)", Kind::Fetched)],
-            _ => vec![Value::new("$(the input of xargs)", Kind::Words)],
+            Stream::Fetched(_) => vec![Value::new("$(a download)", Certainty::Fetched)],
+            _ => vec![Value::new("$(the input of xargs)", Certainty::Words)],
         };
         let with =
             |items: &[Value<'static>]| call.operands.iter().map(Value::borrowed).chain(items.iter().cloned()).collect();
@@ -169,9 +169,9 @@ fn substituted<'a>(word: &'a Value<'a>, mark: &str, name: &Value<'_>) -> Value<'
     if mark.is_empty() || !word.text.contains(mark) {
         return word.borrowed();
     }
-    if word.text.contains(' ') && name.kind == Kind::Pattern && word.kind == Kind::Exact {
+    if word.text.contains(' ') && name.certainty == Certainty::Pattern && word.certainty == Certainty::Exact {
         let unquoted = word.text.replace(&format!("\"{mark}\""), mark).replace(&format!("'{mark}'"), mark);
         return Value::exact(unquoted.replace(mark, &name.text));
     }
-    Value::new(word.text.replace(mark, &name.text), word.kind.max(name.kind))
+    Value::new(word.text.replace(mark, &name.text), word.certainty.max(name.certainty))
 }

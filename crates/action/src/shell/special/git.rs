@@ -1,11 +1,11 @@
 //! The git commands whose meaning turns on the form of their operands.
 
 use crate::paths::Entry;
+use crate::shell::changes::Content;
 use crate::shell::environment::is_harmless_helper;
-use crate::shell::ledger::Content;
 use crate::shell::programs::Invocation;
 use crate::shell::value::Stream;
-use crate::shell::{Kind, Role, Value, Walker};
+use crate::shell::{Certainty, Role, Value, Walker};
 use crate::words::fits_any;
 use crate::{Risk, Target, capability};
 
@@ -29,11 +29,11 @@ impl Walker<'_> {
 
     pub(super) fn git_config(&mut self, call: &Invocation<'_>) {
         let (verb, operands) = match call.operands.split_first() {
-            Some((verb, rest)) if !verb.text.contains('.') && verb.kind == Kind::Exact => (&*verb.text, rest),
+            Some((verb, rest)) if !verb.text.contains('.') && verb.certainty == Certainty::Exact => (&*verb.text, rest),
             _ => ("", call.operands.as_slice()),
         };
         let reads = fits_any("get list", verb) || call.flag("--get") || verb.is_empty() && operands.len() < 2;
-        if reads && !call.flag("--unset") && operands.iter().all(|key| key.kind < Kind::Words) {
+        if reads && !call.flag("--unset") && operands.iter().all(|key| key.certainty < Certainty::Words) {
             return call.values("-f").for_each(|name| self.read(name, false));
         }
         let key = operands.first().map_or(Value::exact(""), Value::borrowed);
@@ -67,7 +67,7 @@ impl Walker<'_> {
         }
         let is_path = |name: &Value<'_>| {
             let on_disk = || self.paths(&name.text).iter().any(|path| self.context.disk.entry(path.as_str()).is_some());
-            name.kind != Kind::Exact
+            name.certainty != Certainty::Exact
                 || name.text.starts_with(['.', '/', ':'])
                 || name.text.ends_with('/')
                 || name.text.contains('*')
@@ -89,7 +89,7 @@ impl Walker<'_> {
 
     fn is_branch(&self, name: &Value<'_>) -> bool {
         let file = self.paths(&format!(".git/refs/heads/{}", name.text));
-        name.kind == Kind::Exact
+        name.certainty == Certainty::Exact
             && !name.text.starts_with('.')
             && file.iter().all(|path| self.context.disk.entry(path.as_str()) == Some(Entry::File))
     }

@@ -1,10 +1,10 @@
 //! Shells and interpreters: where each takes its program from.
 
 use crate::code::{self, Dialect};
-use crate::shell::ledger::Content;
+use crate::shell::changes::Content;
 use crate::shell::programs::{self, Invocation, Trait};
 use crate::shell::script::Language;
-use crate::shell::{Kind, Role, Value, Walker};
+use crate::shell::{Certainty, Role, Value, Walker};
 use crate::words::{fits_any, listed};
 use crate::{Actor, capability};
 
@@ -23,7 +23,7 @@ impl Walker<'_> {
     pub(super) fn shell(&mut self, call: &Invocation<'_>) {
         let start = self.parts.len();
         match call.operands.split_first() {
-            Some((first, _)) if first.text.starts_with('+') => self.unreadable("what the shell runs", first),
+            Some((first, _)) if first.text.starts_with('+') => self.computed_command("what the shell runs", first),
             _ if call.flag("-n") && !call.flag("-i") => self.does(capability::LINT_RUN),
             Some((code, parameters)) if call.flag("-c") => self.inline(code, Language::Shell, parameters),
             Some((name, _)) if name.text != "-" && !call.flag("-s") => {
@@ -67,7 +67,7 @@ impl Walker<'_> {
     }
 
     fn module(&mut self, module: &Value<'_>, arguments: &[Value<'_>], text: &str) {
-        let Some(name) = module.known() else { return self.unreadable("the module's name", module) };
+        let Some(name) = module.known() else { return self.computed_command("the module's name", module) };
         let tool = programs::find(&name.replace('_', "-")).filter(|(_, rule)| rule.has(Trait::Tool));
         let file = format!("{}.py", name.replace('.', "/"));
         match programs::find(&format!("py:{name}")).or(tool) {
@@ -112,20 +112,20 @@ impl Walker<'_> {
             };
         }
         for code in call.values("-e").chain(call.values("-M")) {
-            if code.kind == Kind::Fetched {
+            if code.certainty == Certainty::Fetched {
                 self.also(capability::CODE_DOWNLOADED, None);
             } else if code.is_opaque()
                 || !listed("perl ruby php", &call.title)
                 || !code::only_computes(&code.text, &call.title)
             {
-                self.unknown("its code may do more than compute and print");
+                self.unknown_code("its code may do more than compute and print");
             }
         }
         self.does(capability::CODE_RUN);
         self.step.actor = Some(Actor::Inline);
         for name in &call.operands {
             if name.text.contains(['|', '>', '<']) {
-                self.unreadable("what it opens", name);
+                self.computed_target("what it opens", name);
             }
             self.operand(Role::Read, name);
             if call.has(Trait::InPlace) {
@@ -142,7 +142,7 @@ impl Walker<'_> {
         let (before, after) = call.arguments.split_at(flag.unwrap_or(0));
         let code = Value::joined(after.iter().skip(1));
         let words: Vec<_> = code.text.split_ascii_whitespace().map(Value::glob).collect();
-        let is_plain = code.kind == Kind::Exact
+        let is_plain = code.certainty == Certainty::Exact
             && code.text.chars().all(|letter| letter.is_ascii_alphanumeric() || " -_./:=*".contains(letter));
         let plain_start = before
             .iter()
@@ -153,7 +153,7 @@ impl Walker<'_> {
             {
                 self.launch(&words, call.text)
             }
-            _ => self.unknown(format!("the gate doesn't read the language of `{}`", call.title)),
+            _ => self.unknown_code(format!("the gate doesn't read the language of `{}`", call.title)),
         }
     }
 }

@@ -2,13 +2,13 @@
 
 use url::Url;
 
-use crate::shell::ledger::Content;
+use crate::shell::changes::Content;
 use crate::words::{fits_any, listed};
 
 use crate::shell::programs::{Invocation, Trait, is_plain_file};
 use crate::shell::script::Language;
 use crate::shell::value::Stream;
-use crate::shell::{Kind, Role, Value, Walker};
+use crate::shell::{Certainty, Role, Value, Walker};
 use crate::{Effect, Risk, Target, capability, is_loopback};
 
 /// `text` as clients read it, which take `example.com/x` and `:8080/x` for URLs too.
@@ -33,11 +33,11 @@ fn remote<'a>(name: &'a Value<'a>) -> Option<Value<'a>> {
 impl Walker<'_> {
     pub(in crate::shell) fn url(&mut self, value: &Value<'_>) {
         let Some(url) = parse(&value.text).filter(|_| !value.is_opaque()) else {
-            return self.unreadable("the address", value);
+            return self.computed_target("the address", value);
         };
         if url.scheme() == "file" {
             return match url.path().contains(['%', '{']) {
-                true => self.unreadable("a file's name", value),
+                true => self.computed_target("a file's name", value),
                 false => self.read(&Value::glob(url.path()), false),
             };
         }
@@ -182,7 +182,9 @@ impl Walker<'_> {
                     self.delete(destination, true);
                 }
                 let named = sources.iter().filter(|source| {
-                    source.kind == Kind::Exact && !source.text.ends_with('/') && destination.text.ends_with(['/', '.'])
+                    source.certainty == Certainty::Exact
+                        && !source.text.ends_with('/')
+                        && destination.text.ends_with(['/', '.'])
                 });
                 let mut names: Vec<_> = named.map(|source| destination.child(&source.file_name())).collect();
                 if names.len() < sources.len() {

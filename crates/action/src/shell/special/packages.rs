@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Map;
 
 use crate::paths::{AbsPath, Entry, Zone};
-use crate::shell::ledger::Content;
+use crate::shell::changes::Content;
 use crate::shell::programs::{self, Invocation, Trait};
 use crate::shell::script::Language;
 use crate::shell::{Role, Value, Walker};
@@ -66,7 +66,7 @@ impl Walker<'_> {
             }
             None => return self.does(capability::SYSTEM_READ),
         };
-        let Some(script) = name.known() else { return self.unreadable("the script's name", name) };
+        let Some(script) = name.known() else { return self.computed_command("the script's name", name) };
         // The script gets the options too, unless the manager is npm.
         let after_name =
             call.arguments.iter().position(|word| word == name).and_then(|index| call.arguments.get(index + 1..));
@@ -121,7 +121,7 @@ impl Walker<'_> {
     fn package_folders(&self, members: bool) -> Vec<AbsPath> {
         let has_manifest = |folder: &AbsPath| {
             let manifest = folder.join("package.json");
-            self.ledger.touched(&manifest) || self.context.disk.entry(manifest.as_str()).is_some()
+            self.changes.touched(&manifest) || self.context.disk.entry(manifest.as_str()).is_some()
         };
         let nearest = |folder: &AbsPath| {
             let above = folder.ancestors().map(|above| folder.join(above));
@@ -151,7 +151,7 @@ impl Walker<'_> {
         let mut found = false;
         for text in self.project_file(&folder.join("package.json")) {
             let Ok(manifest) = serde_json::from_str::<Manifest>(text.trim_start_matches('\u{feff}')) else {
-                self.unknown("`package.json` can't be read");
+                self.unknown_command("`package.json` can't be read");
                 continue;
             };
             let is_named = |(key, _): &(&String, _)| names.iter().any(|name| fits(name, key));

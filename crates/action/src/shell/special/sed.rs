@@ -1,7 +1,7 @@
 //! The commands of a `sed` script that read, write or run something.
 
 use crate::shell::programs::Invocation;
-use crate::shell::{Kind, Role, Value, Walker};
+use crate::shell::{Certainty, Role, Value, Walker};
 
 impl Walker<'_> {
     pub(super) fn sed(&mut self, call: &Invocation<'_>) {
@@ -9,11 +9,11 @@ impl Walker<'_> {
         let stored: Vec<_> = call.values("-f").map(|name| self.text_of(name)).collect();
         let scripts: Vec<_> = call.values("-e").chain(given).chain(&stored).collect();
         if let Some(script) = scripts.iter().find(|script| script.is_opaque()) {
-            return self.unreadable("the script of `sed`", script);
+            return self.computed_command("the script of `sed`", script);
         }
         let joined;
         let text = match scripts.as_slice() {
-            [only] if only.kind == Kind::Exact => &*only.text,
+            [only] if only.certainty == Certainty::Exact => &*only.text,
             _ => {
                 joined = scripts.iter().map(|script| without_unknowns(script)).collect::<Vec<_>>().join("\n");
                 &joined
@@ -21,11 +21,11 @@ impl Walker<'_> {
         };
         let mut files = Vec::new();
         if (Script { rest: text }).commands(&mut files).is_none() {
-            self.unknown("the script of `sed` runs a command, or can't be read");
+            self.unknown_code("the script of `sed` runs a command, or can't be read");
         }
         for (role, name) in files {
-            let is_known = scripts.iter().all(|script| script.kind == Kind::Exact);
-            self.operand(role, &Value::new(name, if is_known { Kind::Exact } else { Kind::Opaque }));
+            let is_known = scripts.iter().all(|script| script.certainty == Certainty::Exact);
+            self.operand(role, &Value::new(name, if is_known { Certainty::Exact } else { Certainty::Opaque }));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Programs whose output later commands may rely on: `cat`, `cut`, `tee`, `ls`, `dirname`, `mktemp`.
 
-use crate::shell::ledger::Content;
+use crate::shell::changes::Content;
 use crate::shell::programs::{Invocation, Trait};
 use crate::shell::value::Stream;
 use crate::shell::{Value, Walker};
@@ -39,7 +39,7 @@ impl Walker<'_> {
             // A folder's names are printed without its own.
             let lists_folder = call.operands.is_empty()
                 || !call.operands.iter().all(|name| crate::shell::names::is_file_name(&name.text));
-            let names = call.operands.iter().map(|name| Value::new(name.text.to_string(), name.kind));
+            let names = call.operands.iter().map(|name| Value::new(name.text.to_string(), name.certainty));
             Stream::Lines(names.chain(lists_folder.then(|| Value::glob("*"))).collect())
         });
     }

@@ -7,7 +7,7 @@ use shuck_ast::{
 use super::text_at;
 use crate::shell::scope::{ARGUMENTS, Scope};
 use crate::shell::value::Stream;
-use crate::shell::{Kind, Value, Walker, environment, programs};
+use crate::shell::{Certainty, Value, Walker, environment, programs};
 use crate::{Actor, Target, capability};
 
 /// The scope after a command that failed, where that differs from the scope after its success.
@@ -197,11 +197,11 @@ impl Walker<'_> {
         let outer = self.escaped.take();
         for value in values {
             let round = |walker: &mut Self| {
-                let kind = if value.kind == Kind::Words { Kind::Opaque } else { value.kind };
-                walker.assign(name, vec![Value { kind, ..value.owned() }], false);
+                let certainty = if value.certainty == Certainty::Words { Certainty::Opaque } else { value.certainty };
+                walker.assign(name, vec![Value { certainty, ..value.owned() }], false);
                 walker.block(&command.body, source);
             };
-            if value.kind == Kind::Exact {
+            if value.certainty == Certainty::Exact {
                 self.branch(round)
             } else {
                 self.repeat(round)
@@ -223,17 +223,17 @@ impl Walker<'_> {
     fn repeat(&mut self, round: impl Fn(&mut Self)) {
         let (outer, start) = (self.escaped.take(), self.parts.len());
         for pass in 0.. {
-            let (before, records) = (self.scope.clone(), self.ledger.len());
+            let (before, records) = (self.scope.clone(), self.changes.len());
             self.parts.truncate(start);
             self.branch(&round);
             self.join(self.escaped.clone());
             let after = std::mem::take(&mut self.scope);
             self.scope = self.either(before.clone(), after);
-            if self.scope == before && (pass > 0 || self.ledger.len() == records) || self.fuel == 0 {
+            if self.scope == before && (pass > 0 || self.changes.len() == records) || self.fuel == 0 {
                 break;
             }
             if pass == 5 {
-                self.unknown("a loop keeps changing its folder or its variables");
+                self.unknown_target("a loop keeps changing its folder or its variables");
                 break;
             }
         }
@@ -271,7 +271,7 @@ impl Walker<'_> {
     }
 
     pub(in crate::shell) fn call(&mut self, name: &str, body: &Value<'_>, arguments: &[Value<'_>]) {
-        let Some(body) = body.known() else { return self.unreadable("a function's body", body) };
+        let Some(body) = body.known() else { return self.computed_command("a function's body", body) };
         self.uncalled.retain(|uncalled| uncalled != name);
         let (before, escaped) = (self.scope.clone(), self.escaped.take());
         self.scope.set(ARGUMENTS, arguments.iter().map(Value::owned).collect(), false);
@@ -289,7 +289,7 @@ impl Walker<'_> {
     pub(in crate::shell) fn uncalled_functions(&mut self) {
         while let Some(name) = self.uncalled.pop() {
             if let Some(body) = self.scope.function(&name) {
-                self.call(&name, &body, &[Value::new("$@", Kind::Words)]);
+                self.call(&name, &body, &[Value::new("$@", Certainty::Words)]);
             }
         }
     }

@@ -5,7 +5,7 @@ use shuck_ast::{Heredoc, HeredocBodyPart};
 use super::text_at;
 use super::word::{Draft, Quoting};
 use crate::shell::value::Stream;
-use crate::shell::{Kind, Walker};
+use crate::shell::{Certainty, Walker};
 
 impl Walker<'_> {
     /// What the here-document holds; `None` where the parser and bash may disagree on it.
@@ -47,9 +47,9 @@ impl Walker<'_> {
             at = node.span.end.offset();
         }
         draft.literal(source.get(at..body.span.end.offset())?, Quoting::Heredoc)?;
-        Some(match draft.kind {
-            Kind::Exact => stripped(&draft.text),
-            Kind::Fetched => Stream::Fetched("".into()),
+        Some(match draft.certainty {
+            Certainty::Exact => stripped(&draft.text),
+            Certainty::Fetched => Stream::Fetched("".into()),
             _ => Stream::Opaque,
         })
     }

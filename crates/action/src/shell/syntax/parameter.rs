@@ -6,7 +6,7 @@ use super::has_substitution;
 use crate::shell::names;
 use crate::shell::scope::ARGUMENTS;
 use crate::shell::value::WILDCARDS;
-use crate::shell::{Kind, Value, Walker};
+use crate::shell::{Certainty, Value, Walker};
 use crate::words::fits;
 use crate::{Target, capability};
 
@@ -56,8 +56,8 @@ impl Walker<'_> {
             [value] if !value.is_opaque() => self.operate(Some(value), operation),
             _ => None,
         };
-        let kind = values.iter().map(|value| value.kind).fold(Kind::Opaque, Kind::max);
-        Some(vec![result.unwrap_or_else(|| Value::new(format!("${name}"), kind))])
+        let certainty = values.iter().map(|value| value.certainty).fold(Certainty::Opaque, Certainty::max);
+        Some(vec![result.unwrap_or_else(|| Value::new(format!("${name}"), certainty))])
     }
 
     /// The result of a default or of a trimming, where the operand is plain.
@@ -74,7 +74,8 @@ impl Walker<'_> {
                 let (longest, pattern) = operand.strip_prefix(operator).map_or((false, operand), |rest| (true, rest));
                 let text = trim(&value.text, pattern, operator == "%", longest)?;
                 // A wildcard may stand for the very text that is trimmed.
-                let sure = value.kind == Kind::Exact || text.len() < value.text.len() && text.contains(WILDCARDS);
+                let sure =
+                    value.certainty == Certainty::Exact || text.len() < value.text.len() && text.contains(WILDCARDS);
                 sure.then(|| value.piece(text).owned())
             }
             _ => None,
@@ -96,9 +97,11 @@ impl Walker<'_> {
             ("?" | "$" | "#" | "RANDOM" | "SECONDS" | "UID" | "EUID" | "LINENO" | "PIPESTATUS", ..) => Value::number(),
 
             ("*", ..) => return self.variable(ARGUMENTS),
-            (ARGUMENTS, ..) => Value::new("$@", Kind::Words),
+            (ARGUMENTS, ..) => Value::new("$@", Certainty::Words),
             _ => match (name.parse::<usize>(), self.scope.get(ARGUMENTS)) {
-                (Ok(position @ 1..), Some(all)) if all.values.iter().all(|value| value.kind < Kind::Words) => {
+                (Ok(position @ 1..), Some(all))
+                    if all.values.iter().all(|value| value.certainty < Certainty::Words) =>
+                {
                     return Vec::from_iter(all.values.get(position - 1).cloned());
                 }
                 _ => Value::opaque(name),

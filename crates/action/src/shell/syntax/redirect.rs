@@ -2,8 +2,8 @@
 
 use shuck_ast::{Redirect, RedirectKind, RedirectTarget};
 
+use crate::shell::changes::Content;
 use crate::shell::files::is_stream;
-use crate::shell::ledger::Content;
 use crate::shell::value::Stream;
 use crate::shell::{Value, Walker};
 use crate::{Effect, Target, capability};
@@ -61,15 +61,15 @@ impl Walker<'_> {
                         self.read(&name, false);
                         self.stdin = if own(0) { self.file_stream(&name) } else { self.stdin.changed() };
                     }
-                    kind => {
-                        if kind == RedirectKind::ReadWrite {
+                    certainty => {
+                        if certainty == RedirectKind::ReadWrite {
                             self.read(&name, false);
                             self.stdin = Stream::Opaque;
                         }
-                        let printed = own(1) && kind != RedirectKind::ReadWrite;
+                        let printed = own(1) && certainty != RedirectKind::ReadWrite;
                         mixed |= printed && (diverted || is_stream(&name.text) && name.text != "/dev/null");
                         diverted |= printed;
-                        sinks.push(Sink { name, append: kind == RedirectKind::Append, printed });
+                        sinks.push(Sink { name, append: certainty == RedirectKind::Append, printed });
                     }
                 }
             }

@@ -7,7 +7,7 @@ use shuck_ast::{
 
 use super::control::{Failed, LOCALS};
 use super::text_at;
-use crate::shell::{Kind, Value, Walker, limits};
+use crate::shell::{Certainty, Value, Walker, limits};
 use crate::{Actor, Effect, capability};
 
 /// `text` without the `;`, `&&` or `|` that the parser counts to a statement.
@@ -147,7 +147,7 @@ impl Walker<'_> {
                         ArrayElem::Keyed { key, value } | ArrayElem::KeyedAppend { key, value } => {
                             self.scan(text_at(key.span(), source));
                             self.single(value, source);
-                            values.push(Value::new(format!("${name}"), Kind::Words));
+                            values.push(Value::new(format!("${name}"), Certainty::Words));
                         }
                     }
                 }
@@ -156,13 +156,13 @@ impl Walker<'_> {
         let mut values: Vec<_> = values.iter().map(Value::owned).collect();
         if let Some(subscript) = &assignment.target.subscript {
             self.arithmetic(text_at(subscript.syntax_source_text().span(), source));
-            values.push(Value::new(format!("${name}"), Kind::Words));
+            values.push(Value::new(format!("${name}"), Certainty::Words));
             values = vec![Value::joined(&values)];
         } else if assignment.append {
             let mut all = self.variable(name);
             match (&assignment.value, all.first_mut(), values.first()) {
                 (AssignmentValue::Scalar(_), Some(first), Some(tail)) => {
-                    *first = Value::new(format!("{}{}", first.text, tail.text), first.kind.max(tail.kind));
+                    *first = Value::new(format!("{}{}", first.text, tail.text), first.certainty.max(tail.certainty));
                 }
                 _ => all.append(&mut values),
             }
@@ -181,7 +181,7 @@ impl Walker<'_> {
                     let flags = self.single(word, source);
                     export |= flags.text.contains('x');
                     if flags.known().is_none_or(|flags| flags.contains(['n', 'l', 'u', 'c', '+'])) {
-                        self.unknown("it declares a variable that changes what is put in it");
+                        self.unknown_command("it declares a variable that changes what is put in it");
                     }
                     named |= flags.text.contains(['f', 'F']);
                     continue;

@@ -6,7 +6,7 @@ use super::braces::{self, BREAK, CLOSE, COMMA, OPEN, QUOTED, TILDE};
 use super::text_at;
 use crate::shell::step::brief;
 use crate::shell::value::{Stream, WILDCARDS};
-use crate::shell::{Kind, Value, Walker, limits};
+use crate::shell::{Certainty, Value, Walker, limits};
 
 /// The quoting around a piece of a word.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,12 +21,12 @@ pub(super) enum Quoting {
 /// A word while it is put together. Its text holds the marks of [`braces`].
 pub(super) struct Draft {
     pub(super) text: String,
-    pub(super) kind: Kind,
+    pub(super) certainty: Certainty,
 }
 
 impl Draft {
     pub(super) fn new() -> Self {
-        Self { text: String::new(), kind: Kind::Exact }
+        Self { text: String::new(), certainty: Certainty::Exact }
     }
 
     /// Adds text as it is written in the command. `None` if it holds syntax that the parser should have found.
@@ -58,7 +58,7 @@ impl Draft {
                 '}' if quoting == Quoting::Bare => self.text.push(CLOSE),
                 _ => {
                     if quoting == Quoting::Bare && (letter == '*' || letter == '?' || letter == '[' && written != "[") {
-                        self.kind = self.kind.max(Kind::Pattern);
+                        self.certainty = self.certainty.max(Certainty::Pattern);
                     }
                     self.text.push(letter);
                 }
@@ -109,10 +109,10 @@ impl Walker<'_> {
             braces::expand(draft.text).filter(|texts| self.spend(texts.iter().map(|text| text.len() + 16).sum()))
         else {
             self.unread("it expands to too many words");
-            return values.push(Value::new("$…", Kind::Words));
+            return values.push(Value::new("$…", Certainty::Words));
         };
         for field in texts.iter().flat_map(|text| text.split(BREAK)).filter(|field| !field.is_empty()) {
-            values.push(self.finish(field, draft.kind, false));
+            values.push(self.finish(field, draft.certainty, false));
         }
     }
 
@@ -122,11 +122,11 @@ impl Walker<'_> {
             return Value::exact(text);
         }
         let draft = self.draft(word, source, Quoting::Whole);
-        self.finish(&draft.text, draft.kind, true)
+        self.finish(&draft.text, draft.certainty, true)
     }
 
     /// Replaces the marks in one field, and its tildes by the home folder.
-    pub(super) fn finish(&self, field: &str, mut kind: Kind, assigned: bool) -> Value<'static> {
+    pub(super) fn finish(&self, field: &str, mut certainty: Certainty, assigned: bool) -> Value<'static> {
         let mut text = String::with_capacity(field.len());
         let mut letters = field.chars().peekable();
         let mut previous = None;
@@ -141,18 +141,20 @@ impl Walker<'_> {
                     Some(&QUOTED) => Value::exact("~"),
                     Some(_) => Value::opaque("~"),
                 };
-                kind = kind.max(home.kind);
+                certainty = certainty.max(home.certainty);
                 text.push_str(&home.text);
             } else {
                 text.extend(braces::unmarked(letter));
             }
             previous = Some(letter);
         }
-        match kind {
+        match certainty {
             // A glob would take the backslash for an escape.
-            Kind::Pattern if text.contains('\\') && text.contains(WILDCARDS) => Value::new(text, Kind::Opaque),
-            Kind::Pattern => Value::glob(text),
-            _ => Value::new(text, kind),
+            Certainty::Pattern if text.contains('\\') && text.contains(WILDCARDS) => {
+                Value::new(text, Certainty::Opaque)
+            }
+            Certainty::Pattern => Value::glob(text),
+            _ => Value::new(text, certainty),
         }
     }
 
@@ -163,7 +165,7 @@ impl Walker<'_> {
             .is_none()
         {
             self.misread();
-            draft = Draft { text: "$…".into(), kind: Kind::Words };
+            draft = Draft { text: "$…".into(), certainty: Certainty::Words };
         }
         draft
     }
@@ -193,7 +195,7 @@ impl Walker<'_> {
                 _ => {
                     // Braces come first in bash, so `$a{b,c}` names other variables.
                     if quoting == Quoting::Bare && source.get(at..range.end)?.starts_with('{') {
-                        draft.kind = draft.kind.max(Kind::Words);
+                        draft.certainty = draft.certainty.max(Certainty::Words);
                     }
                     self.expansion(node.span, source, quoting, draft)?;
                 }
@@ -242,7 +244,7 @@ impl Walker<'_> {
             if !self.spend(value.text.len()) {
                 return None;
             }
-            let mut kind = value.kind;
+            let mut certainty = value.certainty;
             if index > 0 {
                 draft.text.push(if splits || quoting == Quoting::Double && written.contains('@') {
                     BREAK
@@ -251,15 +253,15 @@ impl Walker<'_> {
                 });
             }
             if splits && (value.is_opaque() || self.scope.get("IFS").is_some()) {
-                kind = kind.max(Kind::Words);
+                certainty = certainty.max(Certainty::Words);
             } else if splits && value.text.contains(WILDCARDS) {
-                kind = kind.max(Kind::Pattern);
+                certainty = certainty.max(Certainty::Pattern);
             }
-            let splits = splits && !value.is_opaque() && value.kind == Kind::Exact;
+            let splits = splits && !value.is_opaque() && value.certainty == Certainty::Exact;
             draft.text.extend(
                 value.text.chars().map(|letter| if splits && " \t\n".contains(letter) { BREAK } else { letter }),
             );
-            draft.kind = draft.kind.max(kind);
+            draft.certainty = draft.certainty.max(certainty);
         }
         Some(())
     }
@@ -279,15 +281,16 @@ impl Walker<'_> {
         let shown = || format!("${}", brief(written.trim_start_matches('$')));
         // A listing may be empty, which would leave the text ahead of it to stand alone.
         let starts_word = draft.text.chars().all(|letter| letter == QUOTED);
-        let is_usable = |line: &Value<'_>| line.kind == Kind::Pattern && (starts_word || line.text.starts_with('['));
+        let is_usable =
+            |line: &Value<'_>| line.certainty == Certainty::Pattern && (starts_word || line.text.starts_with('['));
         match printed {
             Stream::Empty => Vec::new(),
             Stream::Text(text) if text.bytes().all(|byte| byte > braces::LAST_MARK) => {
                 vec![Value::exact(text.trim_end_matches('\n').to_owned())]
             }
             Stream::Lines(lines) if lines.len() <= limits::WORDS && lines.iter().all(is_usable) => lines.to_vec(),
-            Stream::Fetched(_) => vec![Value::new(shown(), Kind::Fetched)],
-            _ => vec![Value::new(shown(), Kind::Opaque)],
+            Stream::Fetched(_) => vec![Value::new(shown(), Certainty::Fetched)],
+            _ => vec![Value::new(shown(), Certainty::Opaque)],
         }
     }
 }
@@ -308,7 +311,7 @@ fn single_quoted(written: &str, draft: &mut Draft) -> Option<()> {
             Some(text) if text.bytes().all(|byte| byte > braces::LAST_MARK) => draft.text.push_str(&text),
             _ => {
                 draft.text.push_str("$'…'");
-                draft.kind = draft.kind.max(Kind::Opaque);
+                draft.certainty = draft.certainty.max(Certainty::Opaque);
             }
         },
     }

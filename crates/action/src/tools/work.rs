@@ -5,14 +5,14 @@ use std::borrow::Cow;
 use crate::{Act, Class, Effect, Risk, Target};
 
 #[derive(Clone, Debug)]
-pub(super) struct Kind {
+pub(super) struct Work {
     pub(super) capability: Cow<'static, str>,
     pub(super) class: Class,
     pub(super) risk: Risk,
     pub(super) summary: Cow<'static, str>,
 }
 
-impl Kind {
+impl Work {
     /// With the risk and the words that go with `class`. `place` is the service that the tool works in.
     pub(super) fn of_class(capability: String, class: Class, place: &str) -> Self {
         let (risk, does) = match class {

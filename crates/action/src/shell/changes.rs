@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::value::Stream;
-use super::{Kind, Value, Walker, limits};
+use super::{Certainty, Value, Walker, limits};
 use crate::paths::{AbsPath, Disk, Entry, Zone};
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct DiskChanges {
     records: Vec<Record>,
     has_links: bool,
 }
@@ -37,7 +37,7 @@ pub(super) enum Content {
     Removed,
 }
 
-impl Ledger {
+impl DiskChanges {
     pub(super) fn len(&self) -> usize {
         self.records.len()
     }
@@ -65,12 +65,12 @@ impl Ledger {
 
     /// `disk` with the links that were made, if there are any.
     pub(super) fn overlay<'a>(&'a self, disk: &'a dyn Disk) -> Option<impl Disk + 'a> {
-        self.has_links.then_some(Overlay { ledger: self, disk })
+        self.has_links.then_some(Overlay { changes: self, disk })
     }
 }
 
 struct Overlay<'a> {
-    ledger: &'a Ledger,
+    changes: &'a DiskChanges,
     disk: &'a dyn Disk,
 }
 
@@ -78,7 +78,7 @@ impl Disk for Overlay<'_> {
     fn entry(&self, path: &str) -> Option<Entry> {
         let asked = AbsPath::new(path)?;
         let mut above_link = false;
-        for record in self.ledger.records.iter().rev() {
+        for record in self.changes.records.iter().rev() {
             match &record.content {
                 Content::Link(target) if record.path == asked => return Some(Entry::Link(target.clone())),
                 Content::Link(_) => above_link |= record.path.is_within(&asked),
@@ -99,17 +99,17 @@ impl Disk for Overlay<'_> {
 
 impl Walker<'_> {
     pub(super) fn record(&mut self, path: AbsPath, content: Content) {
-        self.spend(self.ledger.len() / 4);
-        self.ledger.has_links |= matches!(content, Content::Link(_));
+        self.spend(self.changes.len() / 4);
+        self.changes.has_links |= matches!(content, Content::Link(_));
         let sure = !self.unsure && self.folders().len() == 1;
-        self.ledger.records.push(Record { path, content, sure });
+        self.changes.records.push(Record { path, content, sure });
     }
 
     /// Everything that the file at `path` may hold by now, newest first. Empty if there is nothing to read.
     pub(super) fn versions(&self, path: &AbsPath) -> Vec<Content> {
         let mut versions = Vec::new();
         let mut path = path.clone();
-        for record in self.ledger.records.iter().rev().filter(|record| record.content != Content::Folder) {
+        for record in self.changes.records.iter().rev().filter(|record| record.content != Content::Folder) {
             if !path.is_within(&record.path) || matches!(record.content, Content::Removed | Content::Link(_)) {
                 continue;
             }
@@ -130,7 +130,7 @@ impl Walker<'_> {
     /// Whether `path` came from the network, in this command or an earlier one.
     pub(super) fn is_fetched(&self, path: &AbsPath) -> bool {
         let fetched = |record: &Record| record.content == Content::Fetched && path.is_within(&record.path);
-        self.ledger.records.iter().any(fetched) || self.context.footprint.downloaded(path)
+        self.changes.records.iter().any(fetched) || self.context.footprint.downloaded(path)
     }
 
     /// What a copy of the file `name` holds.
@@ -152,7 +152,7 @@ impl Walker<'_> {
     pub(super) fn text_of(&mut self, name: &Value<'_>) -> Value<'static> {
         match self.content_of(&self.file_stream(name)) {
             Content::Text(text) => Value::exact(text.to_string()),
-            _ => Value::new(name.text.to_string(), Kind::Opaque),
+            _ => Value::new(name.text.to_string(), Certainty::Opaque),
         }
     }
 
@@ -180,7 +180,7 @@ impl Walker<'_> {
 
     /// Whether `path` is certain to be a folder by now.
     pub(super) fn is_folder(&self, path: &AbsPath) -> bool {
-        for record in self.ledger.records.iter().rev() {
+        for record in self.changes.records.iter().rev() {
             match record.content {
                 Content::Folder if record.sure && record.path.is_within(path) => return true,
                 Content::Removed if path.is_within(&record.path) => return false,
@@ -193,7 +193,7 @@ impl Walker<'_> {
     /// Whether this command made `path`, where the disk shows that there was nothing before.
     pub(super) fn is_new(&self, path: &AbsPath) -> bool {
         let disk = self.context.disk;
-        self.ledger.records.iter().any(|record| record.path.is_within(path) && record.content != Content::Removed)
+        self.changes.records.iter().any(|record| record.path.is_within(path) && record.content != Content::Removed)
             && disk.entry(path.as_str()).is_none()
             && self.context.layout.roots.iter().any(|root| path.is_within(root) && disk.entry(root.as_str()).is_some())
     }
