@@ -2,7 +2,7 @@
 
 import json
 
-from harness import HERMES_PYTHON, PLUGIN
+from harness import PLUGIN
 from serve import Serve
 
 SCRIPT = """
@@ -10,7 +10,7 @@ import json, sys
 sys.path.append(sys.argv[1])
 from agent.context_references import preprocess_context_references
 from agent.skill_commands import build_skill_invocation_message, scan_skill_commands
-from plugin.hermes import text_of
+from plugin.hermes.turn import text_of
 from tools.process_registry import format_process_notification
 
 scan_skill_commands()
@@ -31,7 +31,7 @@ print(json.dumps({name: text_of(message) for name, message in messages.items()})
 def test_attachments_skills_notes_and_output_are_not_the_users_words(stage):
     skill = "---\nname: ship\ndescription: Ships\n---\nPush it.\n"
     world = stage.world(files={"notes.md": "Push it.", "~/.hermes/skills/ship/SKILL.md": skill})
-    done = world.run(HERMES_PYTHON, "-c", SCRIPT, PLUGIN.parent)
+    done = world.run(world.python, "-c", SCRIPT, PLUGIN.parent)
     assert done.returncode == 0, done.stderr
     with Serve(world, mode="task") as gate:
         policies = {name: gate.policy(message) for name, message in json.loads(done.stdout).items()}

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from . import hermes
+from .hermes import questions, turn
 from .link import GateError, Link, Message, next_id
 
 MAX_RESULT_CHARS = 64_000
@@ -25,7 +25,7 @@ class Session:
     trouble: str | None = None
     # Terminal only, and renewed at each turn: fields for every call, and Hermes's own prompt.
     situation: Callable[[], Message] = dict
-    prompt: hermes.Prompt | None = None
+    prompt: questions.Prompt | None = None
 
 
 class Place(NamedTuple):
@@ -53,7 +53,7 @@ class Call:
         """Whether nobody waits for this call any more. A sub-agent may outlive its parent; a script's call may not."""
         if self.parent and self.parent.place.tool == "execute_code" and self.parent.stopped():
             return True
-        return self.ended or hermes.interrupted(self.thread)
+        return self.ended or turn.interrupted(self.thread)
 
     def ask(self, message: Message, withdrawn: Callable[[], bool] = lambda: False) -> str | None:
         """Puts a `call` or `flag` to the gate. Returns why it is refused, or None if it is allowed."""

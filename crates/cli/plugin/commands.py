@@ -10,7 +10,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from . import child, hermes
+from . import child
+from .hermes import dispatch, parts, profile
 from .link import GateError, Link
 
 
@@ -29,7 +30,7 @@ def _ntfy_arguments(parser: argparse.ArgumentParser) -> None:
 def _ntfy(args: argparse.Namespace) -> None:
     try:
         command = [child.program(), "ntfy", args.action, *args.options]
-        sys.exit(subprocess.call(command, env={**os.environ, "HERMES_HOME": hermes.home()}))
+        sys.exit(subprocess.call(command, env={**os.environ, "HERMES_HOME": profile.home()}))
     except (OSError, GateError) as error:
         sys.exit(f"hermes-gate: {error}")
     except KeyboardInterrupt:
@@ -37,12 +38,13 @@ def _ntfy(args: argparse.Namespace) -> None:
 
 
 def _status(ctx: Any, link: Link) -> None:
-    problem = hermes.bypass() or link.failure
+    problem = profile.bypass() or link.failure
     report = {
         "problem": problem,
-        "hermes": hermes.version(),
-        "rival": hermes.has_rival(ctx),
-        "usesOpenrouter": hermes.uses_openrouter(),
+        "hermes": profile.version(),
+        "rival": dispatch.has_rival(ctx),
+        "parts": parts.report(),
+        "usesOpenrouter": profile.uses_openrouter(),
     }
     print(json.dumps(report))
     sys.exit(1 if problem else 0)

@@ -10,8 +10,8 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from . import hermes
 from .calls import Session
+from .hermes import acp, parts, profile
 from .hooks import Hooks
 from .link import GateError, Link, Message
 
@@ -26,8 +26,8 @@ class EditorHooks(Hooks):
         # The task id is the editor's id for the session, and stays when Hermes's own changes.
         return self.sessions.get(task_id) or Session(task_id, self.link)
 
-    def begin_turn(self, session: Session, turn: Message) -> Message:
-        hermes.keep_delegation_in_turn()
+    def begin_turn(self, session: Session, facts: Message) -> Message:
+        parts.DELEGATE_IN_TURN()
         return {}
 
 
@@ -36,10 +36,11 @@ def start(address: str, nonce: str) -> Callable[[], None]:
     if not address:
         raise GateError("HERMES_GATE_CHANNEL is not set: this launcher is for the editor")
     lines, write = _connect(address)
-    main, ctx = hermes.load()
-    if bypass := hermes.bypass():
+    main, ctx = acp.load()
+    parts.require(parts.REQUIRED, parts.EDITOR)
+    if bypass := profile.bypass():
         raise GateError(bypass)
-    stop_agents = hermes.repair_acp()
+    stop_agents = acp.repair()
 
     def leave() -> str:
         timer = threading.Timer(EXIT_GRACE_SECONDS, os._exit, [1])

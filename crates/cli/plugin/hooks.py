@@ -10,8 +10,8 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from . import hermes
 from .calls import Call, Place, Session, refusal, running
+from .hermes import dispatch, profile, questions, turn
 from .link import PROTOCOL, GateError, Link, Message, next_id
 from .settings import PHONE_SECRETS
 
@@ -37,12 +37,12 @@ class Hooks:
     def open_session(self, task_id: str, session_id: str) -> Session:
         raise NotImplementedError
 
-    def begin_turn(self, session: Session, turn: Message) -> Message:
+    def begin_turn(self, session: Session, facts: Message) -> Message:
         """Prepares a top-level turn. Returns more fields for its `turn` message."""
         raise NotImplementedError
 
     def register(self) -> None:
-        hermes.lead_hooks(
+        dispatch.lead_hooks(
             self.ctx,
             {
                 "pre_tool_call": self._before_call,
@@ -66,12 +66,12 @@ class Hooks:
                 "type": "hello",
                 "protocol": PROTOCOL,
                 "nonce": nonce,
-                "hermesHome": hermes.home(),
-                "ownPaths": [*hermes.installation(), os.path.dirname(__file__)],
-                "usesOpenrouter": hermes.uses_openrouter(),
+                "hermesHome": profile.home(),
+                "ownPaths": [*profile.installation(), os.path.dirname(__file__)],
+                "usesOpenrouter": profile.uses_openrouter(),
                 "env": {
                     name: value
-                    for name, value in {**os.environ, **hermes.profile_variables()}.items()
+                    for name, value in {**os.environ, **profile.variables()}.items()
                     if name.startswith("AGENTSFENCE_") or name == "OPENROUTER_API_KEY"
                 },
             }
@@ -82,7 +82,7 @@ class Hooks:
         key = f"sentinel-{next_id()}"
         self.sessions[key] = Session(key, link)
         try:
-            message = hermes.block_message(SENTINEL, key)
+            message = dispatch.block_message(SENTINEL, key)
         finally:
             del self.sessions[key]
         if link.failure or not message:
@@ -100,19 +100,19 @@ class Hooks:
         """Asks the model of the latest turn, which Hermes keeps in that turn's context."""
         return str(self._last_turn.copy().run(self.ctx.llm.complete, messages, timeout=seconds).text)
 
-    def _before_turn(self, _others: list[Any], task_id: str = "", session_id: str = "", **turn: Any) -> Any:
-        hermes.start_folder.cache_clear()
-        hermes.hide_from_commands(PHONE_SECRETS)
-        hermes.reroute_questions(_flag_running_call)
-        if task_id in self._origins or turn.get("platform") == "subagent" or hermes.in_background_review():
+    def _before_turn(self, _others: list[Any], task_id: str = "", session_id: str = "", **facts: Any) -> Any:
+        turn.start_folder.cache_clear()
+        profile.hide_from_commands(PHONE_SECRETS)
+        questions.reroute(_flag_running_call)
+        if task_id in self._origins or facts.get("platform") == "subagent" or turn.in_background_review():
             return None
         self._last_turn = contextvars.copy_context()
         session = self.sessions[task_id] = self.sessions[session_id] = self.open_session(task_id, session_id)
         try:
-            session.trouble = hermes.bypass()
-            fields = self.begin_turn(session, {**turn, "session_id": session_id})
+            session.trouble = profile.bypass()
+            fields = self.begin_turn(session, {**facts, "session_id": session_id})
             message = {"type": "turn", "id": next_id(), "session": session.id, **fields}
-            text = session.link.request(message, hermes.interrupted).get("text")
+            text = session.link.request(message, turn.interrupted).get("text")
         except Exception as error:
             session.trouble = str(error) or repr(error)  # The gate may have missed what the user forbade.
             return None
@@ -138,7 +138,7 @@ class Hooks:
             for directive in directives:
                 if directive.get("action") == "block" and isinstance(directive.get("message"), str):
                     return _block(directive["message"] or refusal("another plugin refused it"))
-            args = hermes.final_args(tool_name, args, directives)
+            args = dispatch.final_args(tool_name, args, directives)
             call = _running_call(tool_name, args, ids) or self._admit(tool_name, args, ids)
             if isinstance(call, str):
                 return _block(call)
@@ -147,9 +147,9 @@ class Hooks:
                     others.remove(directive)
                     if not call.flag(tool_name, str(directive.get("message") or "Another plugin asks for approval")):
                         return _block(call.refusal)
-            if tool_name in hermes.UNREPORTED_TOOLS:
+            if tool_name in dispatch.UNREPORTED_TOOLS:
                 self._after_call([], tool_name, args, status="ok", **ids)
-            hermes.keep_innermost(self.ctx, self._execute)
+            dispatch.keep_innermost(self.ctx, self._execute)
         except Exception as error:
             return _block(refusal(error))
         return None
@@ -159,7 +159,7 @@ class Hooks:
         try:
             call: Call | str | None = self._allowed_call(tool_name, args, ids)
             if call is None:
-                final = hermes.final_args(tool_name, args, [])
+                final = dispatch.final_args(tool_name, args, [])
                 call = self._allowed_call(tool_name, final, ids) or self._admit(tool_name, final, ids)
             if isinstance(call, str):
                 return _error(call)
@@ -209,9 +209,9 @@ class Hooks:
                 "id": call.id,
                 "tool": tool,
                 "args": args,
-                "cwd": None if tool == SENTINEL else hermes.shell_folder(tool, task_id),
+                "cwd": None if tool == SENTINEL else turn.shell_folder(tool, task_id),
                 "parent": parent and parent.id,
-                "conflict": hermes.has_rival(self.ctx),
+                "conflict": dispatch.has_rival(self.ctx),
                 **session.situation(),
             }
         )

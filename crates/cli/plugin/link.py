@@ -13,6 +13,7 @@ from typing import Any
 
 Message = dict[str, Any]
 
+NAME = "hermes-gate"
 PROTOCOL = 1
 # How long the gate may stay silent, beyond any wait that it has announced.
 PATIENCE_SECONDS = 60.0

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 
-from . import hermes
+from .hermes import profile
 from .link import Message
 
 TOPIC, TOKEN = PHONE_SECRETS = ("NTFY_APPROVAL_TOPIC", "NTFY_APPROVAL_TOKEN")
@@ -26,7 +26,7 @@ def stamp(home: str) -> list[object]:
 
 def read(inherited: dict[str, str]) -> Message:
     """`inherited` holds the phone's secrets as the environment gave them; the profile's `.env` outranks it."""
-    secrets = inherited | hermes.profile_variables()
+    secrets = inherited | profile.variables()
     phone = {
         "transport": _text("security.approval.transport"),
         "server": _text(f"{_PHONE}.server"),
@@ -48,14 +48,14 @@ def read(inherited: dict[str, str]) -> Message:
 
 
 def _text(path: str) -> str | None:
-    value = hermes.setting(path)
+    value = profile.setting(path)
     return None if value is None else str(value).strip()
 
 
 def _timeout() -> float | None:
     """The user's own `approvals.timeout`. Hermes's default is too short to reach a phone."""
     try:
-        seconds = float(hermes.setting("approvals.timeout", hermes.written_config()))
+        seconds = float(profile.setting("approvals.timeout", profile.written_config()))
     except (TypeError, ValueError):
         return None
     return seconds if math.isfinite(seconds) else None

@@ -9,8 +9,9 @@ import threading
 import time
 from typing import Any
 
-from . import child, commands, hermes, settings
+from . import child, commands, settings
 from .calls import Session
+from .hermes import parts, profile, questions, turn
 from .hooks import Hooks
 from .link import GateError, Link, Message, next_id
 
@@ -33,7 +34,7 @@ class Gate:
         with self._lock:
             stamp = settings.stamp(self._home)
             # Hermes reads a half-saved file as empty. The last settings stay, since the defaults may be looser.
-            if stamp != self._stamp and (not self._stamp or self._context.run(hermes.written_config)):
+            if stamp != self._stamp and (not self._stamp or self._context.run(profile.written_config)):
                 self.link.send(self._context.run(settings.read, self._inherited))
             self._stamp = stamp
 
@@ -47,8 +48,8 @@ class Gate:
 class TerminalHooks(Hooks):
     def __init__(self, ctx: Any) -> None:
         super().__init__(ctx)
-        self._first_home = hermes.home()
-        in_file = hermes.profile_variables()
+        self._first_home = profile.home()
+        in_file = profile.variables()
         self._inherited = {n: os.environ[n] for n in settings.PHONE_SECRETS if n in os.environ and n not in in_file}
         self._gates: dict[tuple[str, str], Gate] = {}
         self._starting = threading.Lock()
@@ -58,7 +59,7 @@ class TerminalHooks(Hooks):
 
     def gate(self, task_id: str = "") -> Gate:
         """The gate for the current profile and the task's folder. One that has ended is replaced for new sessions."""
-        home, workspace = key = hermes.home(), hermes.start_folder(task_id)
+        home, workspace = key = profile.home(), turn.start_folder(task_id)
         with self._starting:
             if key in self._gates and not self._gates[key].link.failure:
                 return self._gates[key]
@@ -66,6 +67,7 @@ class TerminalHooks(Hooks):
             gate = Gate(link, home, self._inherited if home == self._first_home else {})
             self._gates[key] = self._gate_of[link] = gate
             try:
+                parts.require(parts.REQUIRED)
                 self.greet(link)
                 gate.send_changed_settings()
                 self.prove(link)
@@ -75,30 +77,30 @@ class TerminalHooks(Hooks):
             return gate
 
     def open_session(self, task_id: str, session_id: str) -> Session:
-        key = hermes.conversation_id() or session_id or task_id
+        key = turn.conversation_id() or session_id or task_id
         if key not in self.sessions:
             self.sessions[key] = self.sessions.get(session_id) or Session(key, self.gate(task_id).link)
         return self.sessions[key]
 
-    def begin_turn(self, session: Session, turn: Message) -> Message:
-        platform, key, gate = turn.get("platform") or "", hermes.session_key(), self._gate_of[session.link]
-        surface = {"platform": platform, "hasChat": bool(hermes.chat_session_id(self.ctx))}
+    def begin_turn(self, session: Session, facts: Message) -> Message:
+        platform, key, gate = facts.get("platform") or "", turn.session_key(), self._gate_of[session.link]
+        surface = {"platform": platform, "hasChat": bool(turn.chat_session_id(self.ctx))}
 
         def situation() -> Message:
             gate.send_changed_settings()
-            return {"yolo": hermes.is_yolo(key), "surface": {**surface, "inReview": hermes.in_background_review()}}
+            return {"yolo": turn.is_yolo(key), "surface": {**surface, "inReview": turn.in_background_review()}}
 
         session.situation = situation
-        session.prompt = hermes.own_prompt()
+        session.prompt = questions.own_prompt()
         if platform in ("tui", "desktop"):
             self._latest_on_screen = session.id
         if problem := session.trouble or session.link.failure:
             print(f"Hermes Gate: {problem}.", file=sys.stderr)
         gate.send_changed_settings()
         message = (
-            hermes.cron_prompt(turn["session_id"]) if platform == "cron" else hermes.text_of(turn.get("user_message"))
+            turn.cron_prompt(facts["session_id"]) if platform == "cron" else turn.text_of(facts.get("user_message"))
         )
-        return {"message": message, "platform": platform, "sender": str(turn.get("sender_id") or "") or None}
+        return {"message": message, "platform": platform, "sender": str(facts.get("sender_id") or "") or None}
 
     def end_session(self, session_id: str = "", **_: Any) -> None:
         if session := self.sessions.get(session_id):
@@ -107,7 +109,7 @@ class TerminalHooks(Hooks):
 
     def fence(self, argument: str) -> str:
         """`/fence`. It shows nothing in a gateway, where the tasks could be other people's."""
-        if not (session_id := hermes.chat_session_id(self.ctx) or self._latest_on_screen):
+        if not (session_id := turn.chat_session_id(self.ctx) or self._latest_on_screen):
             return "No task to show here. `/fence` works in the terminal chat, and in the TUI after a first message."
         session = self.sessions.get(session_id) or Session(session_id, self.gate().link)
         try:

@@ -1,5 +1,6 @@
 //! `hermes-gate install`.
 
+mod files;
 pub(crate) mod lists;
 pub(crate) mod record;
 
@@ -10,29 +11,12 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use crate::profile::ProfileArg;
+pub(crate) use files::FILES;
 use record::{Record, read_if_present, replace};
 
 pub(crate) const PLUGIN: &str = "hermes-gate";
 /// Plugins whose work the gate takes over. Left on, they would ask a second time.
 pub(crate) const REPLACED: [&str; 2] = ["agentsfence", "ntfy-approval"];
-
-macro_rules! embed {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../../plugin/", $name)))),*] };
-}
-
-/// `__init__.py` and the manifest come last, so that Hermes never loads half of a first installation.
-pub(crate) const FILES: &[(&str, &str)] = embed![
-    "calls.py",
-    "child.py",
-    "commands.py",
-    "hermes.py",
-    "hooks.py",
-    "link.py",
-    "settings.py",
-    "terminal.py",
-    "__init__.py",
-    "plugin.yaml"
-];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -62,7 +46,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let changes =
         enable(&mut text, &mut record).with_context(|| format!("nothing was changed: {}", config.display()))?;
 
-    fs::create_dir_all(&folder).with_context(|| format!("can't create {}", folder.display()))?;
+    fs::create_dir_all(folder.join("hermes")).with_context(|| format!("can't create {}", folder.display()))?;
     record.write(&folder)?;
     for (name, source) in FILES {
         replace(&folder.join(name), source)?;

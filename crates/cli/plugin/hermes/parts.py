@@ -1,0 +1,101 @@
+"""The table of all that the plugin takes from Hermes or replaces. `hermes-gate doctor` shows it."""
+
+from __future__ import annotations
+
+from ..link import Message
+from .part import Need, Part, Use
+
+REQUIRED, EDITOR, OPTIONAL = Need.REQUIRED, Need.EDITOR, Need.OPTIONAL
+TAKEN, REPLACED = Use.TAKEN, Use.REPLACED
+
+_AGENT = "run_agent"
+_APPROVAL = "tools.approval tools.approval_context tools.approval_smart tools.approval_gateway_wait"
+_CONFIG = "hermes_cli.config"
+_PLUGINS = "hermes_cli.plugins"
+_TERMINAL = "tools.terminal_tool"
+_MANAGER = "get_plugin_manager()"
+
+# fmt: off
+
+# The profile
+HOME = Part(REQUIRED, TAKEN, "get_hermes_home", "hermes_constants", "find the profile")
+CODE = Part(REQUIRED, TAKEN, "__file__", "hermes_cli", "guard Hermes's own code")
+VERSION = Part(OPTIONAL, TAKEN, "__version__", "hermes_cli", "name the version")
+CONFIG = Part(REQUIRED, TAKEN, "load_config_readonly", _CONFIG, "read the settings")
+WRITTEN_CONFIG = Part(REQUIRED, TAKEN, "read_raw_config", _CONFIG, "tell the user's settings from defaults")
+VARIABLES = Part(REQUIRED, TAKEN, "load_env", _CONFIG, "read the profile's .env")
+IS_SECRET = Part(REQUIRED, REPLACED, "_is_hermes_internal_secret", "tools.environments.local",
+                 "keep the phone's topic from commands")
+
+# The way of a call to the gate
+INVOKE_HOOK = Part(REQUIRED, REPLACED, f"{_MANAGER}.invoke_hook", _PLUGINS,
+                   "judge a call after other plugins, with no time limit")
+HOOKS = Part(REQUIRED, TAKEN, f"{_MANAGER}._hooks", _PLUGINS, "notice other plugins that decide calls")
+MIDDLEWARE = Part(REQUIRED, REPLACED, f"{_MANAGER}._middleware", _PLUGINS, "have the last look before a tool runs")
+DISPATCH = Part(REQUIRED, TAKEN, "resolve_pre_tool_block", _PLUGINS, "prove that a block is obeyed")
+COERCE = Part(REQUIRED, TAKEN, "coerce_tool_args", "model_tools tools.arg_coercion",
+              "judge arguments as the tool gets them")
+
+# The running turn
+SHELL_FOLDER = Part(REQUIRED, TAKEN, "get_session_cwd", _TERMINAL, "follow the agent's `cd`")
+START_FOLDER = Part(REQUIRED, TAKEN, "_authoritative_workspace_root", "tools.file_tools tools.file_tools_paths",
+                    "find the workspace")
+SESSION_KEY = Part(REQUIRED, TAKEN, "get_current_session_key", _APPROVAL, "tell sessions apart")
+STOPPED_THREADS = Part(REQUIRED, TAKEN, "_interrupted_threads", "tools.interrupt", "withdraw a call at a stop")
+CONVERSATION = Part(OPTIONAL, TAKEN, "get_conversation_context", "agent.portal_tags",
+                    "know a conversation again after compression")
+REVIEW_TOOLS = Part(OPTIONAL, TAKEN, "_thread_tool_whitelist", _PLUGINS, "know Hermes's review after a turn")
+DELEGATE_IN_TURN = Part(OPTIONAL, TAKEN, "declare_stateless_channel", "gateway.session_context",
+                        "end sub-agents within the editor's turn")
+CHAT = Part(OPTIONAL, TAKEN, f"{_MANAGER}._cli_ref", _PLUGINS, "know that a person is at the terminal")
+YOLO = Part(OPTIONAL, TAKEN, "_YOLO_MODE_FROZEN", _APPROVAL, "follow `--yolo`")
+SESSION_YOLO = Part(OPTIONAL, TAKEN, "is_session_yolo_enabled", _APPROVAL, "follow `/yolo`")
+SKILL_WORDS = Part(REQUIRED, TAKEN, "extract_user_instruction_from_skill_message", "agent.skill_commands",
+                   "tell the user's words from a skill's")
+CRON_JOB = Part(OPTIONAL, TAKEN, "get_job", "cron.jobs", "read a cron job's own prompt")
+
+# Hermes's own questions
+ASK_AT_PROMPT = Part(OPTIONAL, REPLACED, "prompt_dangerous_approval", _APPROVAL, "ask once at the terminal")
+ASK_IN_GATEWAY = Part(OPTIONAL, REPLACED, "_await_gateway_decision", _APPROVAL, "ask once in a gateway or the TUI")
+ASK_MODEL = Part(OPTIONAL, REPLACED, "_smart_approve", _APPROVAL, "spare the call to the approval model")
+ASK_SECONDS = Part(OPTIONAL, REPLACED, "_get_approval_timeout", _APPROVAL, "keep a prompt open for the gate's wait")
+GATEWAY_PROMPTS = Part(OPTIONAL, TAKEN, "_gateway_notify_cbs", _APPROVAL, "show a question in a gateway or the TUI")
+CHAT_PROMPT = Part(OPTIONAL, TAKEN, "_get_approval_callback", _TERMINAL, "show a question in the terminal chat")
+CHAT_PANEL = Part(OPTIONAL, TAKEN, "HermesCLI._approval_callback", "cli", "close the panel at the phone's answer",
+                  touches=("_approval_state", "_approval_deadline"))
+STOP_THREAD = Part(OPTIONAL, TAKEN, "set_interrupt", "tools.interrupt", "close a gateway's question")
+
+# `hermes acp`
+MAIN = Part(EDITOR, TAKEN, "main", "hermes_cli.main", "start Hermes")
+DISCOVER = Part(EDITOR, TAKEN, "discover_plugins", _PLUGINS, "load the user's plugins first")
+MANAGER = Part(EDITOR, TAKEN, "get_plugin_manager", _PLUGINS, "register without a change to config.yaml")
+MANIFEST = Part(EDITOR, TAKEN, "PluginManifest", _PLUGINS, "register without a change to config.yaml")
+CONTEXT = Part(EDITOR, TAKEN, "PluginContext", _PLUGINS, "register without a change to config.yaml")
+MAKE_AGENT = Part(EDITOR, REPLACED, "SessionManager._make_agent", "acp_adapter.session", "know each chat's agent")
+RUN_TURN = Part(EDITOR, REPLACED, "AIAgent.run_conversation", _AGENT, "keep a chat alive after a stop")
+END_MESSAGE = Part(OPTIONAL, REPLACED, "AIAgent._build_assistant_message", _AGENT, "part one message from the next")
+MESSAGE_BREAK = Part(OPTIONAL, TAKEN, "AIAgent._fire_stream_delta", _AGENT, "part one message from the next",
+                     touches=("_stream_needs_break",))
+REFRESH_MCP = Part(OPTIONAL, TAKEN, "refresh_agent_mcp_tools", "tools.mcp_tool tools.mcp_tool_agent",
+                   "keep MCP tools over a change of model")
+ASK_ABOUT_EDIT = Part(OPTIONAL, REPLACED, "maybe_require_edit_approval", "acp_adapter.edit_approval",
+                      "ask once about an edit")
+TURN_THREADS = Part(OPTIONAL, REPLACED, "_executor", "acp_adapter.server", "let more than four chats wait")
+
+# fmt: on
+
+TABLE = [part for part in list(globals().values()) if isinstance(part, Part)]
+
+
+def require(*needs: Need) -> None:
+    """Raises if a part with one of these needs is missing."""
+    for part in TABLE:
+        if part.need in needs:
+            part.get()
+
+
+def report() -> list[Message]:
+    return [
+        {"name": part.name, "need": part.need, "use": part.use, "purpose": part.purpose, "present": part.present}
+        for part in TABLE
+    ]
