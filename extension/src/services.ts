@@ -41,8 +41,12 @@ export interface Agent {
   open(chat: string): void;
   /** Sends a message, or queues it while the agent starts or works. */
   prompt(chat: string, message: Message): void;
-  unqueue(chat: string, index: number): void;
-  /** Stops the turn. What is queued then waits for `resume` or the next message. */
+  /** Gives the message back, unless it has gone out meanwhile. */
+  unqueue(chat: string, id: number): Message | undefined;
+  queued(chat: string): readonly Message[];
+  /** Puts messages back into the queue, where they wait for `resume`. */
+  restoreQueue(chat: string, messages: readonly Message[]): void;
+  /** Stops the turn. What is queued then waits for `resume`. */
   stop(chat: string): void;
   resume(chat: string): void;
   /** Takes effect after the running turn. */

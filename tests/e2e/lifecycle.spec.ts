@@ -29,7 +29,11 @@ test("Stop withdraws a waiting card, and the chat takes the next message", async
 
   await chat.send("something else");
   await chat.answer("instead.txt", "Allow once");
-  await expect(chat.reply()).toContainText(["Did this too.", "Did something else."]);
+  await expect(chat.reply("Did something else.")).toBeVisible();
+  await chat.idle();
+  expect(model.saw("and then this")).toBe(false);
+  await chat.button("Send now").click();
+  await expect(chat.reply()).toContainText(["Did something else.", "Did this too."]);
   expect(["stopped.txt", "also-stopped.txt", "instead.txt"].filter((file) => world.exists(file))).toEqual([
     "instead.txt",
   ]);

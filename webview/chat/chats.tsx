@@ -41,7 +41,7 @@ export function ChatList(): VNode {
         ref={field}
         type="search"
         aria-label="Search chats"
-        placeholder="Search titles and messages"
+        placeholder="Search titles, messages and calls"
         onInput={({ currentTarget }) => setSearch(currentTarget.value)}
       />
       <ul aria-label="Chats">
@@ -76,20 +76,19 @@ function Row({ summary: { id, title, updated }, onDone }: { summary: ChatSummary
   if (step === "rename") {
     const onKeyDown = (event: KeyboardEvent & { currentTarget: HTMLInputElement }): void => {
       if (event.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
-      const typed = event.currentTarget.value.trim();
-      if (event.key === "Enter" && typed) intend({ type: "renameChat", chat: id, title: typed });
+      if (event.key === "Escape") event.currentTarget.value = title;
       event.stopPropagation();
-      finish()();
+      onDone();
+    };
+    // Whatever takes the focus away keeps the new title, as in the Explorer.
+    const onBlur = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => {
+      const typed = currentTarget.value.trim();
+      if (typed && typed !== title) intend({ type: "renameChat", chat: id, title: typed });
+      setStep(undefined);
     };
     return (
       <li ref={row} class="row">
-        <input
-          type="text"
-          aria-label="Chat title"
-          defaultValue={title}
-          onKeyDown={onKeyDown}
-          onBlur={begin(undefined)}
-        />
+        <input type="text" aria-label="Chat title" defaultValue={title} onKeyDown={onKeyDown} onBlur={onBlur} />
       </li>
     );
   }

@@ -4,8 +4,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { MODES } from "../../extension/src/shared/words";
 import { Button, Icon, IconButton } from "../shared/controls";
-import { attachImage, box, context, focusComposer, send, text } from "./draft";
-import { lastPrompt } from "./items";
+import { attachImage, box, context, edit, focusComposer, recall, send, text } from "./draft";
 import { bridge, busy, chat, chatState, posting, running, selection } from "./state";
 import { accept, active, caret, handleKey, suggestions } from "./suggest";
 
@@ -40,7 +39,7 @@ function Field(): VNode {
       placeholder={busy.value ? "Queue a message" : "Ask Hermes"}
       value={text.value}
       onInput={({ currentTarget }) => {
-        text.value = currentTarget.value;
+        edit({ text: currentTarget.value });
         caret.value = currentTarget.selectionStart;
       }}
       onBlur={() => (caret.value = undefined)}
@@ -56,12 +55,17 @@ function onKeyDown(event: KeyboardEvent): void {
     event.stopPropagation();
   } else if (event.key === "Enter") {
     send();
-  } else if (event.key === "ArrowUp" && !text.value) {
-    text.value = lastPrompt.value?.body.text ?? "";
-  } else {
+  } else if (!browse(event.key)) {
     return;
   }
   event.preventDefault();
+}
+
+/** Up on the first line and Down on the last go through the messages that were sent. */
+function browse(key: string): boolean {
+  const at = box.current?.selectionStart ?? 0;
+  if (key === "ArrowUp") return !text.value.slice(0, at).includes("\n") && recall(1);
+  return key === "ArrowDown" && !text.value.slice(at).includes("\n") && recall(-1);
 }
 
 function onPaste({ clipboardData }: ClipboardEvent): void {
@@ -109,8 +113,9 @@ function Context(): VNode | null {
           <IconButton
             icon="close"
             label={`Remove ${entry.label}`}
+            removes
             onClick={() => {
-              context.value = context.value.toSpliced(index, 1);
+              edit({ context: context.value.toSpliced(index, 1) });
               focusComposer();
             }}
           />
@@ -136,24 +141,35 @@ function Context(): VNode | null {
 function Queue(): VNode | null {
   const queue = chatState.value?.queue ?? [];
   if (queue.length === 0) return null;
+  const firstHeld = queue.find(({ held }) => held);
   return (
     <ul class="queue" aria-label="Queued messages">
-      {queue.map((message, index) => (
-        <li key={index} class="row">
-          <Icon name="clock" label="Queued" />
-          <span title={message}>{message}</span>
-          {index === 0 && !busy.value && (
-            <Button kind="link" onClick={posting({ type: "resume", chat: chat.value })}>
-              Send now
-            </Button>
-          )}
-          <IconButton
-            icon="close"
-            label="Remove from the queue"
-            onClick={posting({ type: "unqueue", chat: chat.value, index })}
-          />
-        </li>
-      ))}
+      {queue.map(({ id, text, attachments, held }) => {
+        const summary = [text, ...attachments].filter(Boolean).join(" · ");
+        return (
+          <li key={id} class="row">
+            <Icon name={held ? "debug-pause" : "clock"} label={held ? "Held" : "Queued"} />
+            <span title={summary}>{summary}</span>
+            {id === firstHeld?.id && (
+              <Button kind="link" onClick={posting({ type: "resume", chat: chat.value })}>
+                Send now
+              </Button>
+            )}
+            <IconButton
+              icon="edit"
+              label="Edit the queued message"
+              removes
+              onClick={posting({ type: "editQueued", chat: chat.value, id })}
+            />
+            <IconButton
+              icon="close"
+              label="Remove from the queue"
+              removes
+              onClick={posting({ type: "unqueue", chat: chat.value, id })}
+            />
+          </li>
+        );
+      })}
     </ul>
   );
 }

@@ -76,7 +76,7 @@ function EntryView({ entry: { id, item } }: { entry: Entry }): VNode | null {
 function Prompt({ id, text, attachments }: { id: number; text: string; attachments: readonly string[] }): VNode {
   return (
     <div class="prompt" data-prompt={id}>
-      <p>
+      <p class={text ? undefined : "visually-hidden"}>
         <span class="visually-hidden">You: </span>
         {text}
       </p>
@@ -150,6 +150,7 @@ function Task({ lines }: { lines: readonly TaskLine[] }): VNode {
             <IconButton
               icon="close"
               label={`${kind === "prohibition" || kind === "caution" ? "Lift" : "Remove"}: ${text}`}
+              removes
               onClick={removing(id)}
             />
           </li>

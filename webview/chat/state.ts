@@ -7,8 +7,7 @@ import type { FromChat, ToChat } from "../../extension/src/shared/chat";
 import { messageOf } from "../../extension/src/shared/words";
 import { connect } from "../shared/bridge";
 
-/** The text that is not yet sent is saved. */
-export const bridge = connect<FromChat, ToChat, { text: string }>();
+export const bridge = connect<FromChat, ToChat, { text?: string }>();
 
 /** Empty until the extension has named one. */
 export const chat = signal("");

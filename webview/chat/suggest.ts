@@ -2,7 +2,7 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import type { FileMention } from "../../extension/src/shared/chat";
-import { attach, box, text } from "./draft";
+import { attach, box, edit, text } from "./draft";
 import { bridge, chatState } from "./state";
 
 export interface Suggestion {
@@ -42,7 +42,7 @@ export function accept({ word: chosen, file }: Suggestion): void {
   const end = caret.value ?? 0;
   if (!field) return;
   field.setRangeText(`${chosen} `, end - word.value.length, end, "end");
-  text.value = field.value;
+  edit({ text: field.value });
   caret.value = undefined;
   if (file) attach([file]);
 }

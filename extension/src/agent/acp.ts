@@ -22,6 +22,9 @@ interface Opened {
   models?: { availableModels: { modelId: string; name: string }[]; currentModelId: string } | null;
 }
 
+/** Hermes drops a message that has no text of its own, whatever is attached. */
+const NO_WORDS = "(The user sent only what is attached.)";
+
 export class Connection {
   private readonly connection: acp.ClientConnection;
   private peer: acp.InitializeResponse | undefined;
@@ -80,7 +83,7 @@ export class Connection {
   }
 
   async prompt(sessionId: string, { text, attachments }: Message): Promise<acp.StopReason> {
-    const prompt = [{ type: "text", text }, ...attachments.map(toContent)];
+    const prompt = [{ type: "text", text: text || NO_WORDS }, ...attachments.map(toContent)];
     return (await this.request<acp.PromptResponse>("session/prompt", { sessionId, prompt })).stopReason;
   }
 

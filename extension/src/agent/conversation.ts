@@ -6,6 +6,7 @@ import type { Core } from "../services";
 import type { ChatState, Message } from "../shared/agent";
 import { messageOf } from "../shared/words";
 import type { Connection } from "./acp";
+import { Queue } from "./queue";
 
 const EARLY_ENDS: Partial<Record<StopReason, string>> = {
   max_tokens: "The answer was cut off at the model's length limit.",
@@ -35,9 +36,8 @@ interface Link {
 export class Conversation {
   private link: Link | undefined;
   private info: Omit<ChatState, "busy" | "queue"> = { models: [], model: undefined, commands: [], usage: undefined };
-  private readonly queue: Message[] = [];
-  /** Whether the queue is being worked off. A stop or a failure clears it. */
-  private flowing = false;
+  /** A stop or a failure holds all that is in it. */
+  readonly queue = new Queue();
   private turn: Turn | undefined;
   /** The end of the session's work so far. Hermes takes one request at a time for each. */
   private work: Promise<unknown> = Promise.resolve();
@@ -48,8 +48,8 @@ export class Conversation {
   ) {}
 
   get state(): ChatState {
-    const busy = this.turn !== undefined || (this.flowing && this.queue.length > 0);
-    return { ...this.info, busy, queue: this.queue.map((message) => message.text) };
+    const busy = this.turn !== undefined || this.queue.next !== undefined;
+    return { ...this.info, busy, queue: this.queue.view };
   }
 
   get session(): string | undefined {
@@ -63,17 +63,21 @@ export class Conversation {
 
   prompt(message: Message): void {
     if (this.state.busy) this.owner.core.send({ type: "queued", chat: this.chat, text: message.text });
-    this.queue.push(message);
-    this.resume();
+    this.queue.add(message);
+    this.workOffQueue();
   }
 
   resume(): void {
-    this.flowing = true;
+    this.queue.release();
+    this.workOffQueue();
+  }
+
+  private workOffQueue(): void {
     void this.inOrder(async () => {
       try {
-        while (this.flowing && this.queue.length > 0) await this.sendNext();
+        while (this.queue.next) await this.sendNext();
       } catch (error) {
-        this.flowing = false;
+        this.queue.hold();
         this.notice("error", `Hermes could not open this chat: ${messageOf(error)}`);
       }
       this.owner.onChange();
@@ -81,13 +85,14 @@ export class Conversation {
     this.owner.onChange();
   }
 
-  unqueue(index: number): void {
-    this.queue.splice(index, 1);
+  unqueue(id: number): Message | undefined {
+    const message = this.queue.remove(id);
     this.owner.onChange();
+    return message;
   }
 
   stop(): void {
-    this.flowing = false;
+    this.queue.hold();
     // A cancel makes an idle session of Hermes swallow its next prompt.
     if (this.turn?.stopped === false && this.link) {
       this.turn.stopped = true;
@@ -147,13 +152,14 @@ export class Conversation {
 
   private async sendNext(): Promise<void> {
     const link = await this.ensureSession();
-    if (!link) this.flowing = false;
-    const [message] = this.queue;
-    if (!link || !this.flowing || !message) return;
-    this.flowing = this.admit(link, message);
-    if (!this.flowing) return;
+    const { next } = this.queue;
+    if (!link || !next || !this.admit(link, next.message)) {
+      this.queue.hold();
+      return;
+    }
 
-    this.queue.shift();
+    const { message } = next;
+    this.queue.remove(next.id);
     const turn: Turn = { stopped: false };
     this.turn = turn;
     this.owner.onChange();
@@ -163,7 +169,7 @@ export class Conversation {
     } catch (error) {
       if (link.connection.signal.aborted) {
         problem = "Hermes stopped before the end of this turn.";
-        this.flowing = false;
+        this.queue.hold();
       } else {
         problem = `The turn failed: ${messageOf(error)}`;
         // After an error Hermes takes the session for busy, for good. A fork of it is not.

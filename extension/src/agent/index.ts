@@ -70,8 +70,17 @@ export class HermesAgent implements Agent {
     this.conversation(chat).resume();
   }
 
-  unqueue(chat: string, index: number): void {
-    this.conversation(chat).unqueue(index);
+  unqueue(chat: string, id: number): Message | undefined {
+    return this.conversation(chat).unqueue(id);
+  }
+
+  queued(chat: string): readonly Message[] {
+    return this.conversation(chat).queue.messages;
+  }
+
+  restoreQueue(chat: string, messages: readonly Message[]): void {
+    this.conversation(chat).queue.restore(messages);
+    this.changes.fire();
   }
 
   stop(chat: string): void {

@@ -1,8 +1,9 @@
 // What the editor can add to a message: files and the selection.
 
+import { extname } from "node:path";
 import * as vscode from "vscode";
 import type { Attachment } from "../shared/agent";
-import type { Draft, FileMention } from "../shared/chat";
+import { type Draft, type FileMention, IMAGE_TYPES, MAX_IMAGE_MB } from "../shared/chat";
 
 const MAX_CHARACTERS = 400_000;
 const MAX_FILES = 50_000;
@@ -36,10 +37,13 @@ export async function findFiles(query: string): Promise<FileMention[]> {
 export function selectionLabel(): string | undefined {
   const editor = vscode.window.activeTextEditor;
   if (!editor || editor.selection.isEmpty) return undefined;
-  const { start, end } = editor.selection;
+  return `${vscode.workspace.asRelativePath(editor.document.uri)}:${linesOf(editor.selection).join("-")}`;
+}
+
+/** The first line and, if it is another, the last. */
+function linesOf({ start, end }: vscode.Range): number[] {
   const last = end.character === 0 ? end.line : end.line + 1;
-  const lines = last > start.line + 1 ? [start.line + 1, last] : [last];
-  return `${vscode.workspace.asRelativePath(editor.document.uri)}:${lines.join("-")}`;
+  return last > start.line + 1 ? [start.line + 1, last] : [last];
 }
 
 /** The selected text, or else the whole of the active file. */
@@ -48,23 +52,49 @@ export function editorContext(): Draft["context"] {
   if (!editor) return [];
   const { document, selection } = editor;
   const label = selectionLabel();
-  return [label ? textAttachment(label, document.uri.toString(), document.getText(selection)) : mention(document.uri)];
+  if (!label) return [mention(document.uri)];
+  const lines = linesOf(selection);
+  const place = lines.length > 1 ? `lines ${lines.join(" to ")}` : `line ${lines.join()}`;
+  const remarks = [`A selection from ${place}, not the whole file.`, ...unsavedRemark(document)];
+  const uri = `${document.uri.toString()}#L${lines.join(":")}`;
+  return [textAttachment(label, uri, document.getText(selection), remarks)];
 }
 
 /** Reads each mentioned file as the editor has it, saved or not. */
 export function readContext(context: Draft["context"]): Promise<Attachment[]> {
-  return Promise.all(
-    context.map(async (entry) => {
-      if (entry.type !== "file") return entry;
-      const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(entry.uri));
-      return textAttachment(entry.label, entry.uri, document.getText());
-    }),
-  );
+  return Promise.all(context.map(async (entry) => (entry.type === "file" ? read(entry) : entry)));
 }
 
-function textAttachment(label: string, uri: string, text: string): Attachment {
-  if (text.length > MAX_CHARACTERS) {
-    throw new Error(`${label} is too long to attach: the limit is ${MAX_CHARACTERS.toLocaleString("en")} characters.`);
+async function read({ label, uri }: FileMention): Promise<Attachment> {
+  const file = vscode.Uri.parse(uri);
+  const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri);
+  if (open) return textAttachment(label, uri, open.getText(), unsavedRemark(open));
+
+  const { type, size } = await vscode.workspace.fs.stat(file).then(undefined, refuse(label, "it is no longer there"));
+  if (type & vscode.FileType.Directory) return textAttachment(label, uri, "", ["This is a folder."]);
+  const mimeType = IMAGE_TYPES[extname(file.path).slice(1).toLowerCase()];
+  if (mimeType) {
+    if (size > MAX_IMAGE_MB * 2 ** 20) refuse(label, `the limit for an image is ${MAX_IMAGE_MB} MB`)();
+    const base64 = Buffer.from(await vscode.workspace.fs.readFile(file)).toString("base64");
+    return { type: "image", label, mimeType, base64 };
   }
-  return { type: "text", label, uri, text };
+  const unreadable = refuse(label, "it can't be read as text. Remove it, and name its path in the message instead");
+  const document = await vscode.workspace.openTextDocument(file).then(undefined, unreadable);
+  return textAttachment(label, uri, document.getText(), []);
+}
+
+function unsavedRemark({ isDirty }: vscode.TextDocument): string[] {
+  return isDirty ? ["The editor holds changes that are not saved, so the file on disk differs."] : [];
+}
+
+/** Hermes shows the model only a file's name and text, so `remarks` go before the text. */
+function textAttachment(label: string, uri: string, text: string, remarks: readonly string[]): Attachment {
+  if (text.length > MAX_CHARACTERS) refuse(label, `the limit is ${MAX_CHARACTERS.toLocaleString("en")} characters`)();
+  return { type: "text", label, uri, text: remarks.length > 0 ? `[${remarks.join(" ")}]\n${text}` : text };
+}
+
+function refuse(label: string, cause: string): () => never {
+  return () => {
+    throw new Error(`${label} can't be attached: ${cause}.`);
+  };
 }

@@ -14,8 +14,6 @@ export { onChatInView } from "./view";
 export function registerChat(services: Services): void {
   const { context, core, agent } = services;
   const view = new ChatView(services);
-  const attach = (context: ReturnType<typeof editorContext>): Promise<void> =>
-    view.tell({ type: "draft", draft: { text: "", context } });
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     focusChat: () => view.tell({ type: "compose" }),
@@ -26,8 +24,8 @@ export function registerChat(services: Services): void {
       agent.stop(view.chat);
     },
     chooseModel: () => chooseModel(agent, view.chat),
-    addToChat: () => attach(editorContext()),
-    addFileToChat: (uri: vscode.Uri, selected: vscode.Uri[] = [uri]) => attach(selected.map(mention)),
+    addToChat: () => view.attach(editorContext()),
+    addFileToChat: (uri: vscode.Uri, selected: vscode.Uri[] = [uri]) => view.attach(selected.map(mention)),
     revealCall: (chat: string, item: number) => view.reveal(chat, item),
     showWaitingCard: () => view.revealWaiting(),
     getStarted: () => openWalkthrough(context),

@@ -6,13 +6,16 @@ import type { Choice, WaitingCard } from "../generated/core";
 import { type Page, servePage } from "../page";
 import type { Services } from "../services";
 import type { Draft, FromChat, Timeline, ToChat } from "../shared/chat";
+import { messageOf } from "../shared/words";
 import { CardNotification } from "./attention";
 import { findFiles, readContext, selectionLabel } from "./context";
 import { openDiff } from "./diffs";
+import { Drafts } from "./drafts";
 import { openPath } from "./paths";
 
 export const VIEW = "hermes.chat";
 const CURRENT_KEY = "chat.current";
+const NEW_KEY = "chat.new";
 /** How many items the page gets at first. It asks for earlier ones itself. */
 const FIRST_ITEMS = 40;
 const KEY_REPEAT_MS = 700;
@@ -36,6 +39,7 @@ export const onChatInView = shown.event;
 export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   readonly #services: Services;
   readonly #notification = new CardNotification();
+  readonly #drafts: Drafts;
   readonly #subscriptions: vscode.Disposable;
   #chat: string | undefined;
   #view: vscode.WebviewView | undefined;
@@ -50,7 +54,9 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   constructor(services: Services) {
     this.#services = services;
     const { core, agent } = services;
+    this.#drafts = new Drafts(services);
     this.#subscriptions = vscode.Disposable.from(
+      this.#drafts,
       this.#notification,
       core.onOutput((output) => {
         if (output.type === "status") this.#callAttention(output.status.waiting);
@@ -69,7 +75,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     return (this.#chat ??=
       context.workspaceState.get<string>(CURRENT_KEY) ??
       core.ask({ type: "chats", search: "" }).chats[0]?.id ??
-      randomUUID());
+      this.#unusedChat());
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
@@ -107,8 +113,12 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   }
 
   async newChat(): Promise<void> {
-    this.#leave();
+    if (this.#isUsed(this.chat)) this.#select(this.#unusedChat());
     await this.tell({ type: "compose" });
+  }
+
+  attach(context: Draft["context"]): Promise<void> {
+    return this.tell({ type: "draft", chat: this.chat, draft: { text: "", context } });
   }
 
   async reveal(chat: string, item: number): Promise<void> {
@@ -143,13 +153,19 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     const { agent } = this.#services;
     switch (message.type) {
       case "send":
-        return this.#send(this.chat, message.draft);
+        return this.#send(message.chat, message.draft);
+      case "keep":
+        this.#drafts.keep(message.chat, message.draft);
+        return;
       case "stop":
       case "resume":
         agent[message.type](message.chat);
         return;
       case "unqueue":
-        agent.unqueue(message.chat, message.index);
+        agent.unqueue(message.chat, message.id);
+        return;
+      case "editQueued":
+        this.#editQueued(message.chat, message.id);
         return;
       case "show":
         if (message.item === undefined) this.#select(message.chat);
@@ -175,26 +191,41 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   }
 
   async #send(chat: string, draft: Draft): Promise<void> {
+    this.#drafts.noteSent(chat, draft.text);
     try {
       this.#services.agent.prompt(chat, { text: draft.text, attachments: await readContext(draft.context) });
     } catch (error) {
-      this.#page?.post({ type: "draft", draft });
-      throw error;
+      this.#page?.post({ type: "draft", chat, draft, problem: messageOf(error) });
     }
   }
 
-  #delete(chat: string): void {
-    const { agent, core } = this.#services;
-    agent.close(chat);
-    core.send({ type: "intent", intent: { type: "deleteChat", chat } });
-    if (chat === this.chat) this.#select(randomUUID());
+  #editQueued(chat: string, id: number): void {
+    const message = this.#services.agent.unqueue(chat, id);
+    if (message) this.#page?.post({ type: "draft", chat, draft: { text: message.text, context: message.attachments } });
   }
 
-  /** An unused chat is as good as a new one, and its session is ready. */
-  #leave(): void {
-    const { busy, queue } = this.#services.agent.chatState(this.chat);
-    const used = busy || queue.length > 0 || this.#timeline(null).items.length > 0;
-    if (used) this.#select(randomUUID());
+  #delete(chat: string): void {
+    const { agent, context, core } = this.#services;
+    this.#drafts.forget(chat);
+    if (context.workspaceState.get(NEW_KEY) === chat) void context.workspaceState.update(NEW_KEY, undefined);
+    agent.close(chat);
+    core.send({ type: "intent", intent: { type: "deleteChat", chat } });
+    if (chat === this.chat) this.#select(this.#unusedChat());
+  }
+
+  #isUsed(chat: string): boolean {
+    const { agent, core } = this.#services;
+    return agent.chatState(chat).busy || core.ask({ type: "timeline", chat, before: null, limit: 1 }).items.length > 0;
+  }
+
+  /** No list shows a chat before its first message, so New Chat leads back to it, and to its draft. */
+  #unusedChat(): string {
+    const { workspaceState } = this.#services.context;
+    const last = workspaceState.get<string>(NEW_KEY);
+    if (last !== undefined && !this.#isUsed(last)) return last;
+    const chat = randomUUID();
+    void workspaceState.update(NEW_KEY, chat);
+    return chat;
   }
 
   #select(chat: string, item?: number): void {
@@ -202,6 +233,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     void this.#services.context.workspaceState.update(CURRENT_KEY, chat);
     shown.fire(chat);
     this.#postTimeline(item);
+    void this.#drafts.open(chat).then(({ draft, sent }) => this.#page?.post({ type: "kept", chat, draft, sent }));
     this.#postAgent();
     this.#callAttention();
     clearTimeout(this.#opening);

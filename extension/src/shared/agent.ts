@@ -12,13 +12,22 @@ export interface Step {
 
 export interface ChatState {
   readonly busy: boolean;
-  readonly queue: readonly string[];
+  readonly queue: readonly QueuedMessage[];
   readonly models: readonly { readonly id: string; readonly name: string }[];
   readonly model: string | undefined;
   /** Hermes's slash commands. */
   readonly commands: readonly { readonly name: string; readonly description: string }[];
   /** In tokens. */
   readonly usage: { readonly used: number; readonly size: number } | undefined;
+}
+
+export interface QueuedMessage {
+  readonly id: number;
+  readonly text: string;
+  /** Their labels. */
+  readonly attachments: readonly string[];
+  /** After a stop, a failure or a reload, it goes out only when the user says so. */
+  readonly held: boolean;
 }
 
 export interface Message {

@@ -18,10 +18,27 @@ export interface Draft {
   readonly context: readonly (Attachment | FileMention)[];
 }
 
+export const NO_DRAFT: Draft = { text: "", context: [] };
+
+/** The images that can be attached, by the ending of a file's name. */
+export const IMAGE_TYPES: Readonly<Partial<Record<string, string>>> = {
+  png: "image/png",
+  jpg: "image/jpeg",
+  jpeg: "image/jpeg",
+  gif: "image/gif",
+  webp: "image/webp",
+};
+export const MAX_IMAGE_MB = 5;
+
+/** How many sent messages the Up key can bring back. */
+export const RECALLED = 20;
+
 export type FromChat =
-  | { readonly type: "send"; readonly draft: Draft }
+  | { readonly type: "send"; readonly chat: string; readonly draft: Draft }
+  /** The part of a chat's draft that has changed. */
+  | { readonly type: "keep"; readonly chat: string; readonly draft: Partial<Draft> }
   | { readonly type: "stop" | "resume" | "delete"; readonly chat: string }
-  | { readonly type: "unqueue"; readonly chat: string; readonly index: number }
+  | { readonly type: "unqueue" | "editQueued"; readonly chat: string; readonly id: number }
   /** Without an item, the chat's end. */
   | { readonly type: "show"; readonly chat: string; readonly item?: number }
   | { readonly type: "findFiles"; readonly query: string }
@@ -37,8 +54,10 @@ export type ToChat =
   /** The label of the editor's selection. */
   | { readonly type: "selection"; readonly label: string | undefined }
   | { readonly type: "files"; readonly query: string; readonly files: readonly FileMention[] }
-  /** Adds to what the message box holds. */
-  | { readonly type: "draft"; readonly draft: Draft }
+  /** What was kept of a chat's message box. `sent` is oldest first. */
+  | { readonly type: "kept"; readonly chat: string; readonly draft: Draft; readonly sent: readonly string[] }
+  /** Adds to what a chat's message box holds. `problem` says why a message has come back. */
+  | { readonly type: "draft"; readonly chat: string; readonly draft: Draft; readonly problem?: string }
   | { readonly type: "reveal"; readonly item: number }
   | { readonly type: "answer"; readonly choice: Choice }
   | { readonly type: "compose" | "listChats" };
