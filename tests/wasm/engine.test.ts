@@ -1,10 +1,15 @@
 // The wasm core in its real wrapper, on a real disk.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Engine } from "../../extension/src/core/engine";
 import { machine } from "../../extension/src/core/machine";
 import { Watch } from "../../extension/src/core/watch";
@@ -30,10 +35,19 @@ function overflow(): number {
 
 const verdicts = new Map<number, Verdict>();
 const crashes: string[] = [];
+let trapped = false;
 const engine = new Engine({
   module: readFileSync("extension/wasm/core_bg.wasm"),
-  // Looking at this one file overflows the stack under the core's own frames.
-  machine: { ...machine, entry: (path) => (path.endsWith("trap") ? String(overflow()) : machine.entry(path)) },
+  // Looking at this one file, or at any while `trapped`, overflows the stack under the core's own frames.
+  machine: {
+    ...machine,
+    entry: (path) => (path.endsWith("trap") ? String(overflow()) : machine.entry(path)),
+    stamp(path) {
+      if (!trapped) return machine.stamp(path);
+      trapped = false;
+      return void overflow();
+    },
+  },
   setup: () => ({
     host: "editor",
     roots: [workspace],
@@ -82,6 +96,70 @@ void test("after a trap the call is denied and the gate goes on", () => {
     );
     assert.equal(crashes.length, round);
   }
+});
+
+async function until(holds: () => boolean): Promise<void> {
+  while (!holds()) await sleep(5);
+}
+
+void test("the core's own timer ends a card, and a trap under it refuses all", { timeout: 30_000 }, async (t) => {
+  t.mock.timers.enable({ apis: ["Date"], now: Date.now() });
+  for (const traps of [false, true]) {
+    crashes.length = 0;
+    const first = call("terminal", { command: "git push" });
+    t.mock.timers.tick(119_990);
+    const second = call("terminal", { command: "npm publish" });
+    // An early tick, so that the timer is set for the last 10 ms.
+    engine.send({ type: "tick" });
+    assert.equal(verdicts.get(first), undefined);
+    t.mock.timers.tick(10);
+    trapped = traps;
+    await until(() => verdicts.has(first));
+    assert.match(verdicts.get(first)?.message ?? "", traps ? /crashed/ : /timed out/);
+    assert.deepEqual([verdicts.get(second)?.allow, crashes.length], traps ? [false, 1] : [undefined, 0]);
+    plugin({ type: "cancel", id: second });
+  }
+  assert.equal(verdicts.get(call("read_file", { path: "README.md" }))?.allow, true);
+});
+
+void test("the core's own fetch carries a tap, and a trap under it refuses all", { timeout: 30_000 }, async (t) => {
+  const server = createServer().listen(0, "127.0.0.1");
+  t.after(() => {
+    server.close().closeAllConnections();
+  });
+  await once(server, "listening");
+  async function next(method: string): Promise<[IncomingMessage, ServerResponse]> {
+    const [request, response] = (await once(server, "request")) as [IncomingMessage, ServerResponse];
+    if (request.method === method) return [request, response];
+    response.end();
+    return next(method);
+  }
+  const url = `http://127.0.0.1:${String((server.address() as AddressInfo).port)}`;
+  const settings = { server: url, topic: "a-topic-of-sixteen", token: "tk_a", priority: "high", sendCommand: true };
+  engine.send({ type: "phone", settings });
+  engine.send({ type: "focus", focused: false });
+
+  for (const traps of [false, true]) {
+    crashes.length = 0;
+    const id = call("terminal", { command: "git push" });
+    const [, replies] = await next("GET");
+    replies.write(`${JSON.stringify({ event: "open", time: 1 })}\n`);
+    const [request, response] = await next("POST");
+    assert.equal(request.headers.authorization, "Bearer tk_a");
+    const { actions } = (await json(request)) as { actions: [{ body: string }] };
+    response.end();
+    await until(() =>
+      JSON.stringify(engine.ask({ type: "timeline", chat: "c", before: null, limit: 1 })).includes("phone"),
+    );
+
+    trapped = traps;
+    const tap = JSON.stringify({ event: "message", time: 2, message: actions[0].body });
+    replies.write(tap.slice(0, 9));
+    replies.write(`${tap.slice(9)}\r\n`);
+    await once(replies, "close");
+    assert.deepEqual([verdicts.get(id)?.allow, crashes.length], traps ? [false, 1] : [true, 0]);
+  }
+  assert.equal(verdicts.get(call("read_file", { path: "README.md" }))?.allow, true);
 });
 
 void test("text with half a surrogate pair is kept, and a malformed intent is refused", () => {

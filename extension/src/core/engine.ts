@@ -1,12 +1,8 @@
-// Runs the wasm core: its timer, its HTTP requests, and a fresh instance after a trap.
+// Runs the wasm core, and puts a fresh instance in its place after a trap.
 
 import { __wbg_reset_state, Gate, initSync, redact } from "../../wasm/core";
 import type { Input, Output, Query, Reply, Setup } from "../generated/core";
-import { carry } from "./http";
 import type { Machine } from "./machine";
-
-/** A timer stands still while the machine sleeps, so a long wait is cut up to meet the wall clock again. */
-const LONGEST_WAIT = 5_000;
 
 export interface Host {
   readonly module: BufferSource;
@@ -26,49 +22,39 @@ function toJson(value: unknown): string {
 }
 
 export class Engine {
+  #lifetime = new AbortController();
   #gate: Gate;
   #memento = "";
-  #timer: NodeJS.Timeout | undefined;
-  readonly #requests = new Map<string, AbortController>();
   readonly #queue: Output[] = [];
   #draining = false;
   #whenIdle: (() => void) | undefined;
 
   constructor(private readonly host: Host) {
     initSync({ module: host.module });
-    this.#gate = new Gate(toJson(host.setup()), host.machine);
+    this.#gate = this.#start();
   }
 
   send(input: Input): readonly Output[] {
-    let outputs: Output[];
-    try {
-      outputs = JSON.parse(this.#gate.handle(toJson(input), Date.now())) as Output[];
-    } catch (error) {
-      return this.#recover(error, input);
-    }
-    this.#carryOut(outputs);
-    return outputs;
+    return this.#enter(input, () => this.#gate.handle(toJson(input)));
   }
 
   ask(query: Query): Reply {
-    let answer: [Reply, Output[]];
-    try {
-      answer = JSON.parse(this.#gate.query(toJson(query), Date.now())) as typeof answer;
-    } catch (error) {
-      this.#recover(error, null);
-      return { type: "error", message: "The gate crashed over this, and started again." };
-    }
-    this.#carryOut(answer[1]);
-    return answer[0];
+    let reply: Reply = { type: "error", message: "The gate crashed over this, and started again." };
+    this.#enter(null, () => {
+      const answer = this.#gate.query(toJson(query)) as [Reply, Output[]];
+      reply = answer[0];
+      return answer[1];
+    });
+    return reply;
   }
 
   redact(text: string): string {
-    try {
-      return redact(text);
-    } catch (error) {
-      this.#recover(error, null);
-      return "[redacted]";
-    }
+    let redacted = "[redacted]";
+    this.#enter(null, () => {
+      redacted = redact(text);
+      return [];
+    });
+    return redacted;
   }
 
   /** Withdraws every card. Resolves once their notifications are deleted. */
@@ -79,14 +65,38 @@ export class Engine {
     });
   }
 
+  /** The third argument is the core's `Shell` (`crates/wasm/src/shell.rs`). */
+  #start(): Gate {
+    const lifetime = this.#lifetime.signal;
+    const resume = (ticket: number, fulfilled: boolean) => (value: unknown) => {
+      if (!lifetime.aborted) this.#enter(null, () => this.#gate.resume(ticket, fulfilled, value));
+    };
+    return new Gate(this.host.setup(), this.host.machine, {
+      lifetime,
+      resumeAfter: (promise: Promise<unknown>, ticket: number) =>
+        void promise.then(resume(ticket, true), resume(ticket, false)),
+    });
+  }
+
+  /** The one way into the core. `call` gives outputs; `input` is what a fresh core is told of if it traps. */
+  #enter(input: Input | null, call: () => unknown): readonly Output[] {
+    let outputs: Output[];
+    try {
+      outputs = call() as Output[];
+    } catch (error) {
+      return this.#recover(error, input);
+    }
+    this.#carryOut(outputs);
+    return outputs;
+  }
+
   #recover(error: unknown, input: Input | null): readonly Output[] {
-    clearTimeout(this.#timer);
-    for (const request of this.#requests.values()) request.abort();
-    this.#requests.clear();
+    this.#lifetime.abort();
+    this.#lifetime = new AbortController();
     __wbg_reset_state();
-    this.#gate = new Gate(toJson(this.host.setup()), this.host.machine);
+    this.#gate = this.#start();
     const recover: Input = { type: "recover", memento: this.#memento, input };
-    const outputs = JSON.parse(this.#gate.handle(toJson(recover), Date.now())) as Output[];
+    const outputs = this.#gate.handle(toJson(recover)) as Output[];
     this.#carryOut(outputs);
     this.host.recovered(String(error));
     return outputs;
@@ -94,13 +104,10 @@ export class Engine {
 
   #carryOut(outputs: readonly Output[]): void {
     for (const output of outputs) {
-      if (output.type === "wakeAt") this.#wakeAt(output.at);
-      else if (output.type === "memento") this.#memento = output.text;
-      else if (output.type === "http") this.#request(output);
-      else if (output.type === "abort") this.#abort(output.id);
+      if (output.type === "memento") this.#memento = output.text;
       else this.#queue.push(output);
     }
-    if (this.#requests.size === 0) this.#whenIdle?.();
+    if (this.#whenIdle && this.#gate.idle) this.#whenIdle();
     if (this.#draining) return;
     this.#draining = true;
     try {
@@ -108,22 +115,5 @@ export class Engine {
     } finally {
       this.#draining = false;
     }
-  }
-
-  #wakeAt(at: number | null): void {
-    clearTimeout(this.#timer);
-    if (at === null) return;
-    this.#timer = setTimeout(() => this.send({ type: "tick" }), Math.min(Math.max(at - Date.now(), 0), LONGEST_WAIT));
-  }
-
-  #request({ id, request }: Extract<Output, { type: "http" }>): void {
-    const controller = new AbortController();
-    this.#requests.set(id, controller);
-    void carry(request, controller.signal, (event) => this.send({ type: "http", id, event }));
-  }
-
-  #abort(id: string): void {
-    this.#requests.get(id)?.abort();
-    this.#requests.delete(id);
   }
 }
