@@ -1,11 +1,12 @@
 //! What a call does. Every later step speaks in these terms, not in tool names or command text.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Unknown;
 use crate::paths::Files;
+use crate::{Arguments, Caller, Unknown};
 
 /// A call, broken into the steps that it takes.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,7 +18,7 @@ pub struct Action {
 impl Action {
     /// An action that could not be worked out.
     pub fn unknown(text: impl Into<String>, why: Unknown) -> Self {
-        Self { parts: vec![Part { text: text.into(), actor: Actor::Inline, effects: vec![Effect::Unknown(why)] }] }
+        Self { parts: vec![Part::new(text.into(), Actor::Inline, vec![Effect::Unknown(why)])] }
     }
 
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
@@ -32,6 +33,16 @@ pub struct Part {
     pub text: String,
     pub actor: Actor,
     pub effects: Vec<Effect>,
+    /// Those of a program.
+    pub arguments: Arguments,
+    /// The commands through which it runs, innermost first.
+    pub callers: Vec<Arc<Caller>>,
+}
+
+impl Part {
+    pub fn new(text: String, actor: Actor, effects: Vec<Effect>) -> Self {
+        Self { text, actor, effects, arguments: Arguments::default(), callers: Vec::new() }
+    }
 }
 
 /// Who has a part's effects. Grants and denials are scoped by it.

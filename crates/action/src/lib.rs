@@ -7,6 +7,7 @@ mod address;
 mod call;
 pub mod capability;
 mod code;
+mod command;
 mod effect;
 pub mod paths;
 pub mod redact;
@@ -17,6 +18,7 @@ pub mod words;
 
 pub use address::is_loopback;
 pub use call::*;
+pub use command::{Arguments, Caller, Word};
 pub use effect::*;
 pub use tools::analyze;
 pub use unknown::Unknown;

@@ -39,9 +39,14 @@ impl Walker<'_> {
             }),
             "echo" | "printf" => self.echo(name, arguments, text),
             "eval" => self.shell_text(&Value::joined(arguments)),
-            "source" | "." => {
-                self.part(text, || Actor::Program("source".into()), |walker| walker.source_file(arguments, text))
-            }
+            "source" | "." => self.part(
+                text,
+                || Actor::Program("source".into()),
+                |walker| {
+                    walker.takes(arguments);
+                    walker.source_file(arguments, text);
+                },
+            ),
             "trap" => {
                 if let Some(code) =
                     operands(arguments).next().filter(|code| code.text != "-" && operands(arguments).count() > 1)
@@ -136,7 +141,14 @@ impl Walker<'_> {
             return self.forget(attached.or(rest.first().map(|name| &*name.text)).unwrap_or_default());
         }
         let title = if name == "echo" { "echo" } else { "printf" };
-        self.part(text, || Actor::Program(title.into()), |walker| walker.does(capability::TEXT_PROCESS));
+        self.part(
+            text,
+            || Actor::Program(title.into()),
+            |walker| {
+                walker.takes(arguments);
+                walker.does(capability::TEXT_PROCESS);
+            },
+        );
         self.print(|_| {
             let is_flag = |word: &&Value<'_>| {
                 word.text

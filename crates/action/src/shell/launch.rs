@@ -70,13 +70,18 @@ impl Walker<'_> {
         self.part(
             text,
             || Actor::Program(name.text.to_string().into()),
-            |walker| match arguments {
-                _ if name.certainty == Certainty::Fetched => walker.also(capability::CODE_DOWNLOADED, None),
-                _ if name.certainty != Certainty::Exact => walker.computed_command("the program's name", name),
-                _ if is_path => walker.script(name, arguments, None, text),
-                [only] if listed("--version -version --help -V", &only.text) => walker.does(capability::SYSTEM_READ),
-                _ if walker.project_has_tool(&name.text) => walker.own_program(name, arguments),
-                _ => walker.unknown(Unknown::Program(brief(&name.text).into_owned().into())),
+            |walker| {
+                walker.takes(arguments);
+                match arguments {
+                    _ if name.certainty == Certainty::Fetched => walker.also(capability::CODE_DOWNLOADED, None),
+                    _ if name.certainty != Certainty::Exact => walker.computed_command("the program's name", name),
+                    _ if is_path => walker.script(name, arguments, None, text),
+                    [only] if listed("--version -version --help -V", &only.text) => {
+                        walker.does(capability::SYSTEM_READ)
+                    }
+                    _ if walker.project_has_tool(&name.text) => walker.own_program(name, arguments),
+                    _ => walker.unknown(Unknown::Program(brief(&name.text).into_owned().into())),
+                }
             },
         );
         self.print(|walker| walker.stdin.changed());

@@ -96,7 +96,7 @@ impl<'c> Walker<'c> {
         }
         let effects = std::mem::take(&mut self.step).into_effects();
         if !effects.is_empty() || self.parts.is_empty() {
-            self.parts.insert(0, Part { text: text.into(), actor, effects });
+            self.parts.insert(0, Part::new(text.into(), actor, effects));
         }
         Action { parts: self.parts }
     }

@@ -185,6 +185,7 @@ impl Walker<'_> {
     pub(super) fn inner_commands(&mut self, walk: impl FnOnce(&mut Self)) {
         let start = self.parts.len();
         walk(self);
+        self.step.runs_script = true;
         let only_prints = |effect: &Effect| matches!(effect, Effect::Act(act) if [capability::TEXT_PROCESS, capability::SYSTEM_READ].contains(&&*act.capability));
         let inner = self.parts.split_off(start);
         self.parts.extend(inner.into_iter().filter(|part| !part.effects.iter().all(only_prints)));

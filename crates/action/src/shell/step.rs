@@ -1,10 +1,11 @@
 //! Puts a part together: its acts, their targets, and what can't be worked out.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use super::{Value, Walker};
+use super::{Certainty, Value, Walker};
 use crate::words::shortened;
-use crate::{Act, Actor, Effect, Part, Risk, Target, Unknown, capability};
+use crate::{Act, Actor, Arguments, Caller, Effect, Part, Risk, Target, Unknown, Word, capability};
 
 #[derive(Default)]
 pub(super) struct Step {
@@ -20,6 +21,9 @@ pub(super) struct Step {
     pub(super) text: Option<String>,
     /// Whether it takes in data from the network.
     pub(super) fetches: bool,
+    pub(super) arguments: Arguments,
+    /// Whether the commands that it launches come from a script of the project.
+    pub(super) runs_script: bool,
 }
 
 impl Step {
@@ -32,6 +36,16 @@ impl Step {
 
     pub(super) fn risk(&self) -> Risk {
         self.act.as_ref().map_or(Risk::Inspect, |act| act.risk)
+    }
+}
+
+impl From<&Value<'_>> for Word {
+    fn from(value: &Value<'_>) -> Self {
+        match value.certainty {
+            Certainty::Exact => Self::Exact(value.text.to_string()),
+            Certainty::Pattern => Self::Glob(value.text.to_string()),
+            _ => Self::Computed,
+        }
     }
 }
 
@@ -109,16 +123,34 @@ impl Walker<'_> {
         self.step.targets.push(value.known().map_or(Target::Unreadable, |text| certainty(text.into())));
     }
 
+    /// Notes the arguments of a program whose options no table describes.
+    pub(super) fn takes(&mut self, words: &[Value<'_>]) {
+        let Arguments { options, operands, .. } = &mut self.step.arguments;
+        for word in words {
+            match word.text.split_once('=') {
+                _ if word.text.len() < 2 || !word.text.starts_with('-') => operands.push(word.into()),
+                Some((name, value)) => options.push((name.to_owned().into(), Some((&word.piece(value)).into()))),
+                None => options.push((word.text.to_string().into(), None)),
+            }
+        }
+    }
+
     /// Makes a part of what `walk` finds, ahead of the parts of any commands that it launches.
     pub(super) fn part(&mut self, text: &str, actor: impl FnOnce() -> Actor, walk: impl FnOnce(&mut Self)) {
         let (outer, start) = (std::mem::take(&mut self.step), self.parts.len());
         walk(self);
         let mut step = std::mem::replace(&mut self.step, outer);
-        let (named, own_text) = (step.actor.take(), step.text.take());
+        let actor = step.actor.take().unwrap_or_else(actor);
+        let (own_text, arguments) = (step.text.take(), std::mem::take(&mut step.arguments));
+        if let (Actor::Program(name), Some(launched @ [_, ..])) = (&actor, self.parts.get_mut(start..)) {
+            let caller = Caller { name: name.clone(), arguments: arguments.clone(), runs_script: step.runs_script };
+            let caller = Arc::new(caller);
+            launched.iter_mut().for_each(|part| part.callers.push(Arc::clone(&caller)));
+        }
         let effects = step.into_effects();
         if !effects.is_empty() {
             let text = own_text.unwrap_or_else(|| text.into());
-            self.parts.insert(start, Part { text, actor: named.unwrap_or_else(actor), effects });
+            self.parts.insert(start, Part { arguments, ..Part::new(text, actor, effects) });
         }
     }
 
@@ -126,7 +158,8 @@ impl Walker<'_> {
     /// first of them, and the rest to all.
     pub(super) fn hand_over(&mut self, start: usize) {
         let Some((first, others)) = self.parts.get_mut(start..).and_then(<[Part]>::split_first_mut) else { return };
-        let effects = std::mem::take(&mut self.step).into_effects();
+        let kept = Step { arguments: std::mem::take(&mut self.step.arguments), ..Step::default() };
+        let effects = std::mem::replace(&mut self.step, kept).into_effects();
         for part in others {
             part.effects.extend(effects.iter().filter(|effect| matches!(effect, Effect::Act(_))).cloned());
         }

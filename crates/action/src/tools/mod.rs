@@ -50,7 +50,7 @@ fn by_arguments(call: &Call, context: Context<'_>) -> Option<Result<Action, &'st
     let text = |name: &'static str| call.text(name).ok_or(name);
     let builtin = |subject: &str, effects| {
         let text = format!("{} {subject}", call.tool).trim_end().into();
-        Action { parts: vec![Part { text, actor: Actor::Builtin, effects }] }
+        Action { parts: vec![Part::new(text, Actor::Builtin, effects)] }
     };
     let file = |access| text("path").map(|path| builtin(path, vec![files::effect(access, path, Extent::One, context)]));
     Some(match call.tool.as_str() {
@@ -161,5 +161,5 @@ fn part(call: &Call, effects: Vec<Effect>) -> Part {
     let statement = ["sql", "query", "statement"].into_iter().filter(|_| is_sql);
     let picked = infer::ACTION_ARGS.into_iter().chain(service).chain(statement).filter_map(|arg| call.text(arg));
     let text = [call.tool.as_str()].into_iter().chain(picked).collect::<Vec<_>>().join(" ");
-    Part { text, actor: Actor::Tool(call.tool.clone()), effects }
+    Part::new(text, Actor::Tool(call.tool.clone()), effects)
 }

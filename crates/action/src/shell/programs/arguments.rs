@@ -71,6 +71,7 @@ impl<'a> Invocation<'a> {
             self.take(option, attached.map(|value| word.piece(value)), rest);
         } else if is_long || self.has(Trait::Long) && name.len() > 2 {
             self.unlisted.extend(attached.map(|value| word.piece(value)));
+            self.unlisted_options.push((name.to_owned().into(), attached.map(|value| (&word.piece(value)).into())));
             self.after_unlisted = attached.is_none();
             self.note_hidden_option(word, name.contains('$'));
         } else {
@@ -83,6 +84,7 @@ impl<'a> Invocation<'a> {
     fn letters(&mut self, word: &'a Value<'a>, rest: &mut Words<'a>) {
         for (at, letter) in word.text.bytes().enumerate().skip(1) {
             let Some(option) = self.known_options().find(|option| option.name.as_bytes() == [b'-', letter]) else {
+                self.unlisted_options.push((format!("-{}", char::from(letter)).into(), None));
                 self.after_unlisted = at + 1 == word.text.len() && !letter.is_ascii_digit();
                 self.note_hidden_option(word, letter == b'$');
                 continue;

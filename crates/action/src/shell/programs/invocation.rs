@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Fact, Operands, Opt, Role, Rule, Trait};
 use crate::shell::Value;
 use crate::shell::special::Special;
-use crate::{Act, Risk, Unknown, capability};
+use crate::{Act, Arguments, Risk, Unknown, Word, capability};
 
 pub(in crate::shell) struct Invocation<'a> {
     /// The whole command, as written.
@@ -21,6 +21,8 @@ pub(in crate::shell) struct Invocation<'a> {
     pub(super) given: Vec<(&'static Opt, Option<Value<'a>>)>,
     /// The values of options that the table doesn't list.
     pub(super) unlisted: Vec<Value<'a>>,
+    /// Those options themselves.
+    pub(super) unlisted_options: Vec<(Cow<'static, str>, Option<Word>)>,
     pub(super) layout: Option<&'static Operands>,
     pub(super) asks_for_help: bool,
     pub(super) rule: &'static Rule,
@@ -46,6 +48,7 @@ impl<'a> Invocation<'a> {
             special: None,
             given: Vec::new(),
             unlisted: Vec::new(),
+            unlisted_options: Vec::new(),
             layout: None,
             asks_for_help: false,
             rule,
@@ -99,6 +102,15 @@ impl<'a> Invocation<'a> {
             text.extend([" ", quote, &if quote == "\"" { word.replace('"', "\\\"") } else { word.into() }, quote]);
         }
         text
+    }
+
+    pub(super) fn spelled(&self) -> Arguments {
+        let listed = self.given.iter().map(|(option, value)| (option.usual.into(), value.as_ref().map(Word::from)));
+        Arguments {
+            options: listed.chain(self.unlisted_options.iter().cloned()).collect(),
+            operands: self.operands.iter().map(Word::from).collect(),
+            goals: Vec::new(),
+        }
     }
 
     pub(super) fn act(&self) -> Option<Act> {

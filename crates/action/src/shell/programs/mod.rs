@@ -138,7 +138,17 @@ impl Walker<'_> {
     /// Adds the parts of a call of a known program. `text` is the command as written.
     pub(super) fn program(&mut self, (name, rule): (&'static str, &'static Rule), arguments: &[Value<'_>], text: &str) {
         let call = Invocation::read(name, rule, arguments, text);
-        self.part(text, || Actor::Program(call.title.clone()), |walker| walker.subshell(|walker| walker.invoke(&call)));
+        self.part(
+            text,
+            || Actor::Program(call.title.clone()),
+            |walker| {
+                walker.subshell(|walker| walker.invoke(&call));
+                walker.step.arguments = call.spelled();
+                if let Some(Actor::Program(name)) = &walker.step.actor {
+                    walker.step.arguments.leave_to_name(name, &call.title);
+                }
+            },
+        );
     }
 
     /// A migration is ordinary on the development database alone: not with `RAILS_ENV=production` or `prod.conf`.
