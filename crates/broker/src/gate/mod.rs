@@ -4,6 +4,8 @@ mod acp;
 mod answer;
 mod changes;
 mod drafts;
+#[cfg(feature = "commands")]
+mod fence;
 mod front;
 mod judge;
 mod mode;

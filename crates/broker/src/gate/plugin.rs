@@ -179,6 +179,7 @@ impl Gate {
                 }
                 self.summon(key);
             }
+            #[cfg(feature = "commands")]
             FromPlugin::Fence { id, session, argument } if for_user => {
                 let text =
                     self.chat_of(&session).map_or_else(|refusal| refusal, |chat| self.fence(&chat, argument.trim()));

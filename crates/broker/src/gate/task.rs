@@ -1,16 +1,16 @@
 //! Feeds the user's words to a chat's task policy, and carries a model's draft to it.
 
 use hermes_gate_action::redact::make_visible;
+use hermes_gate_policy::Mode;
 use hermes_gate_policy::digest;
 use hermes_gate_policy::task::{Draft, DraftOutcome, DraftReply, LineKind, TaskLine, TaskPolicy};
-use hermes_gate_policy::{Mode, Verdict};
 
 use super::Gate;
 use super::plugin::Link;
 use crate::chat::Record;
 use crate::site::Site;
 use crate::wire::ToPlugin;
-use crate::{Body, HttpEvent, HttpRequest, Level, Millis, Output, Section, audit, trust};
+use crate::{Body, HttpEvent, HttpRequest, Level, Millis, Output, Section, trust};
 
 impl Gate {
     /// Changes a chat's policy, and stores, audits and shows it if that changed anything.
@@ -171,45 +171,9 @@ impl Gate {
         }
         self.reconsider_all();
     }
-
-    /// The answer to `/fence` in a terminal.
-    pub(super) fn fence(&mut self, chat: &str, argument: &str) -> String {
-        if let Err(error) = self.follow_shared().and_then(|()| self.chat(chat).map(drop)) {
-            return error.to_string();
-        }
-        let config = &self.site.config;
-        match argument {
-            "" | "show" => {}
-            "audit" => match audit::recent(&*self.site.store, config.state_home.as_str(), 10, Some(chat)) {
-                Ok(lines) if lines.is_empty() => return "This session has no audit records.".into(),
-                Ok(lines) => return lines.iter().map(|line| audit::summarize(line)).collect::<Vec<_>>().join("\n"),
-                Err(error) => return error.to_string(),
-            },
-            _ => return "Use /fence to show the policy in force, or /fence audit for its last records.".into(),
-        }
-        let mut lines = vec![format!("Hermes Gate is in mode {}.", self.mode(Some(chat), false).name())];
-        lines.extend(
-            self.front
-                .profile()
-                .and_then(|profile| profile.mode.as_ref())
-                .filter(|name| Mode::from_name(name).is_none())
-                .map(|name| trust::unknown_mode("The mode", name)),
-        );
-        lines.extend(config.error.iter().chain(&config.warnings).cloned());
-        let task = self.task_lines(chat);
-        if task.is_empty() {
-            lines.push("Your messages so far permit and prohibit nothing.".into());
-        }
-        lines.extend(task.iter().map(|line| format!("- {} (\"{}\")", line_words(line), line.quote)));
-        for rule in self.chats.get(chat).iter().flat_map(|chat| chat.state.rules.iter()) {
-            let verb = if rule.verdict == Verdict::Allow { "Granted" } else { "Denied" };
-            lines.push(format!("- {verb}: {}", make_visible(&rule.scope.describe(&self.site.layout))));
-        }
-        lines.join("\n")
-    }
 }
 
-fn line_words(line: &TaskLine) -> String {
+pub(super) fn line_words(line: &TaskLine) -> String {
     let kind = match line.kind {
         LineKind::Permit => "Permitted",
         LineKind::Suspended => "On hold",

@@ -1,0 +1,70 @@
+//! `/fence`: the gate's commands inside a terminal chat.
+
+use clap::{Parser, Subcommand};
+use hermes_gate_action::redact::make_visible;
+use hermes_gate_policy::{Mode, Verdict};
+
+use super::Gate;
+use super::task::line_words;
+use crate::{audit, trust};
+
+#[derive(Parser)]
+#[command(name = "/fence", no_binary_name = true, about = "See and change what the agent may do in this chat")]
+struct Fence {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show the mode, what your messages permit and prohibit, and this chat's grants (the default)
+    Show,
+    /// Show this chat's latest audit records
+    Audit,
+}
+
+impl Gate {
+    /// The answer to `/fence` followed by `line`.
+    pub(super) fn fence(&mut self, chat: &str, line: &str) -> String {
+        if let Err(error) = self.follow_shared().and_then(|()| self.chat(chat).map(drop)) {
+            return error.to_string();
+        }
+        let Some(words) = shlex::split(line) else { return "A quote is never closed.".into() };
+        match Fence::try_parse_from(words).map(|fence| fence.command.unwrap_or(Command::Show)) {
+            Ok(Command::Show) => self.show_chat(chat),
+            Ok(Command::Audit) => self.show_audit(chat),
+            Err(usage) => usage.to_string(),
+        }
+    }
+
+    fn show_audit(&self, chat: &str) -> String {
+        match audit::recent(&*self.site.store, self.site.config.state_home.as_str(), 10, Some(chat)) {
+            Ok(lines) if lines.is_empty() => "This session has no audit records.".into(),
+            Ok(lines) => lines.iter().map(|line| audit::summarize(line)).collect::<Vec<_>>().join("\n"),
+            Err(error) => error.to_string(),
+        }
+    }
+
+    fn show_chat(&self, chat: &str) -> String {
+        let config = &self.site.config;
+        let mut lines = vec![format!("Hermes Gate is in mode {}.", self.mode(Some(chat), false).name())];
+        lines.extend(
+            self.front
+                .profile()
+                .and_then(|profile| profile.mode.as_ref())
+                .filter(|name| Mode::from_name(name).is_none())
+                .map(|name| trust::unknown_mode("The mode", name)),
+        );
+        lines.extend(config.error.iter().chain(&config.warnings).cloned());
+        let task = self.task_lines(chat);
+        if task.is_empty() {
+            lines.push("Your messages so far permit and prohibit nothing.".into());
+        }
+        lines.extend(task.iter().map(|line| format!("- {} (\"{}\")", line_words(line), line.quote)));
+        for rule in self.chats.get(chat).iter().flat_map(|chat| chat.state.rules.iter()) {
+            let verb = if rule.verdict == Verdict::Allow { "Granted" } else { "Denied" };
+            lines.push(format!("- {verb}: {}", make_visible(&rule.scope.describe(&self.site.layout))));
+        }
+        lines.join("\n")
+    }
+}
