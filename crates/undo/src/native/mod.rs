@@ -1,0 +1,60 @@
+//! The part that touches the disk.
+
+#![allow(dead_code, reason = "the restore is not here yet")]
+
+mod git;
+mod lines;
+mod os;
+mod output;
+mod pack;
+mod recorder;
+mod skip;
+mod step;
+mod store;
+mod version;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use hermes_gate_action::paths::AbsPath;
+
+pub use recorder::{Change, NotKept, Recorder};
+
+/// Each reads as a clause.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the undo store would be over `undo.max_bytes` ({} MB)", .0.div_ceil(1 << 20))]
+    OverLimit(u64),
+    #[error("the disk is full")]
+    DiskFull,
+    #[error("a later release of Hermes Gate has written to the undo store")]
+    LaterRelease,
+    #[error("there is no step `{0}` in this workspace")]
+    NoSuchStep(String),
+    #[error("{0}")]
+    Unavailable(&'static str),
+    #[error(transparent)]
+    Io(io::Error),
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::DiskFull,
+            _ => Self::Io(error),
+        }
+    }
+}
+
+fn local(path: &AbsPath) -> PathBuf {
+    Path::new(path.as_str()).components().collect()
+}
+
+/// Without the `\\?\` that Windows puts before a resolved path.
+fn plain_path(path: &Path) -> PathBuf {
+    path.to_str().and_then(AbsPath::new).map_or_else(|| path.into(), |path| local(&path))
+}
+
+fn random() -> io::Result<u32> {
+    getrandom::u32().map_err(|error| io::Error::other(error.to_string()))
+}
