@@ -68,8 +68,10 @@ pub struct Watched {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Named {
     pub path: AbsPath,
-    /// Which paths below it belong too; `**` for all.
+    /// If set, what it matches below the path is meant, in place of the path itself.
     pub glob: Option<String>,
+    /// Whether all that is in a folder is meant too.
+    pub tree: bool,
 }
 
 /// Whether the workspace is compared before and after a call.

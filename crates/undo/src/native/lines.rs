@@ -1,20 +1,29 @@
-//! The store's logs: JSON Lines, append-only, each line with a version.
+//! The store's logs: JSON Lines, append-only, each line with a version and a checksum.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Error, os};
 
 const VERSION: u32 = 1;
+/// For fewer lines it isn't worth starting threads.
+const FEWEST_PARALLEL: usize = 1000;
+/// The length of `{"sum":"01234567",`, with which each line begins. The sum is the CRC-32 of the rest.
+const SUM_BYTES: usize = 18;
 
 #[derive(Serialize, Deserialize)]
 struct Line<T> {
     v: u32,
     is: T,
+}
+
+fn sum(rest: &[u8]) -> String {
+    format!(r#"{{"sum":"{:08x}","#, crc32fast::hash(rest))
 }
 
 pub(super) struct Log(File);
@@ -24,34 +33,47 @@ impl Log {
         os::private_file().append(true).open(path).map(Self)
     }
 
-    /// One write, which begins with a line break, so what a crash has torn spoils no later line.
+    /// One write, which begins with a line break, so what a crash has torn spoils no later line. Gives its length.
     pub(super) fn append<T: Serialize>(&mut self, records: impl IntoIterator<Item = T>) -> io::Result<u64> {
         let mut text = Vec::new();
         for record in records {
-            text.push(b'\n');
-            serde_json::to_writer(&mut text, &Line { v: VERSION, is: record })?;
+            let json = serde_json::to_vec(&Line { v: VERSION, is: record })?;
+            let rest = json.strip_prefix(b"{").unwrap_or_default();
+            text.extend([b"\n", sum(rest).as_bytes(), rest].concat());
         }
         self.0.write_all(&text).map(|()| text.len() as u64)
     }
 }
 
-/// A missing log is empty, and a torn line is skipped. A line of a later release is an error.
-pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>, Error> {
+pub(super) struct Lines<T> {
+    pub(super) records: Vec<T>,
+    /// Whether a line was torn or altered, and so is left out.
+    pub(super) damaged: bool,
+}
+
+/// A missing log is empty. A line of a later release is an error.
+pub(super) fn read<T: DeserializeOwned + Send>(path: &Path) -> Result<Lines<T>, Error> {
     let bytes = match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         other => other?,
     };
-    let mut records = Vec::new();
-    for line in bytes.split(|&byte| byte == b'\n') {
-        match serde_json::from_slice(line) {
-            Ok(Line { v: VERSION, is }) => records.push(is),
-            _ if serde_json::from_slice::<Line<serde::de::IgnoredAny>>(line).is_ok_and(|it| it.v > VERSION) => {
-                return Err(Error::LaterRelease);
-            }
-            _ => {}
-        }
+    let lines: Vec<_> = bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).collect();
+    let parsed: Result<Vec<_>, _> = match lines.len() {
+        0..FEWEST_PARALLEL => lines.iter().map(|line| parse(line)).collect(),
+        _ => lines.par_iter().map(|line| parse(line)).collect(),
+    };
+    let records: Vec<T> = parsed?.into_iter().flatten().collect();
+    Ok(Lines { damaged: records.len() < lines.len(), records })
+}
+
+fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<Option<T>, Error> {
+    if line.split_at_checked(SUM_BYTES).is_none_or(|(start, rest)| start != sum(rest).as_bytes()) {
+        return Ok(None);
     }
-    Ok(records)
+    match serde_json::from_slice(line) {
+        Ok(Line { v: VERSION, is }) => Ok(Some(is)),
+        _ => Err(Error::LaterRelease),
+    }
 }
 
 /// A path as text, or as its bytes where it isn't UTF-8.

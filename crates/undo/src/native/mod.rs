@@ -1,24 +1,36 @@
 //! The part that touches the disk.
 
-#![allow(dead_code, reason = "the restore is not here yet")]
-
+mod apply;
+mod baseline;
 mod git;
 mod lines;
+mod net;
 mod os;
 mod output;
 mod pack;
+mod plan;
 mod recorder;
+mod recording;
+mod restore;
+mod scan;
+mod service;
 mod skip;
 mod step;
 mod store;
+mod summary;
 mod version;
+mod watch;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use hermes_gate_action::paths::AbsPath;
 
+use crate::{StepId, step_id};
+
 pub use recorder::{Change, NotKept, Recorder};
+pub use recording::Recording;
+pub use service::{Service, has_history};
 
 /// Each reads as a clause.
 #[derive(Debug, thiserror::Error)]
@@ -53,6 +65,18 @@ fn local(path: &AbsPath) -> PathBuf {
 /// Without the `\\?\` that Windows puts before a resolved path.
 fn plain_path(path: &Path) -> PathBuf {
     path.to_str().and_then(AbsPath::new).map_or_else(|| path.into(), |path| local(&path))
+}
+
+/// As the gate spells paths.
+fn spelled(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if cfg!(windows) { text.replace('\\', "/") } else { text.into() }
+}
+
+/// An id for a step that begins now.
+pub fn new_step_id() -> io::Result<StepId> {
+    let nanos = os::nanos(std::time::SystemTime::now());
+    Ok(step_id(nanos / 1_000_000, &format!("{:06}-{:08x}", nanos % 1_000_000, random()?)))
 }
 
 fn random() -> io::Result<u32> {

@@ -43,6 +43,14 @@ impl Blob {
         Ok(pack.take(self.size))
     }
 
+    /// Makes the pack in the folder `from` a part of the folder `to` as well, which takes no space.
+    pub(super) fn share(&self, from: &Path, to: &Path) -> io::Result<()> {
+        match std::fs::hard_link(pack_path(from, self.pack), pack_path(to, self.pack)) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+            other => other,
+        }
+    }
+
     /// Fails after the last byte if the content is not what was kept.
     pub(super) fn write_to(&self, folder: &Path, to: &mut impl Write) -> io::Result<()> {
         let (_, digest) = pour(self.open(folder)?, self.size, to)?;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use hermes_gate_action::paths::AbsPath;
 
+use super::apply::UNFINISHED;
 use super::output::{is_generated, is_ignored, is_output_name};
 use super::{git, local};
 use crate::Place;
@@ -68,6 +69,9 @@ impl Skip {
     fn is_output(&self, path: &Path) -> bool {
         let Some(name) = path.file_name().and_then(OsStr::to_str) else { return false };
         let in_git = || git::locate(path).is_some();
+        if name == UNFINISHED {
+            return true;
+        }
         if name.ends_with(".lock") || name.starts_with("fsmonitor--daemon") {
             return in_git();
         }

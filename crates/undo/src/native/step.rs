@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fs::{File, Metadata};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::Error;
-use super::lines::{self, Log, any_path};
+use super::lines::{self, Lines, Log, any_path};
 use super::pack::{Blob, Pack};
 use super::store::{self, LOG, Store};
-use super::version::{State, Version};
+use super::version::Version;
 use crate::{About, StepId};
 
 /// Room is reserved at least this much at a time.
@@ -35,6 +35,8 @@ pub(super) enum Record {
     /// The restore with this id has taken back the change to a path.
     Undone(#[serde(with = "any_path")] PathBuf, StepId),
     Redone(#[serde(with = "any_path")] PathBuf),
+    /// Whether the step was undone as a whole, though some files may have stayed. It is then no longer the latest.
+    Passed(bool),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +52,8 @@ pub(super) struct Step {
     pub(super) about: About,
     pub(super) restores: Option<(Vec<StepId>, Direction)>,
     pub(super) ended: bool,
+    pub(super) passed: bool,
+    pub(super) damaged: bool,
     pub(super) entries: BTreeMap<PathBuf, Entry>,
 }
 
@@ -70,9 +74,10 @@ impl Step {
     /// `None` if the step has changed nothing, or is no longer kept.
     pub(super) fn load(store: &Store, id: &str) -> Result<Option<Self>, Error> {
         let folder = store.step_folder(id)?;
-        let records = lines::read(&folder.join(LOG))?;
+        let Lines { records, damaged } = lines::read(&folder.join(LOG))?;
         let (about, entries) = Default::default();
-        let mut step = Self { id: id.into(), folder, about, restores: None, ended: false, entries };
+        let mut step =
+            Self { id: id.into(), folder, about, restores: None, ended: false, passed: false, damaged, entries };
         let is_kept = !records.is_empty();
         records.into_iter().for_each(|record| step.apply(record));
         Ok(is_kept.then_some(step))
@@ -90,6 +95,7 @@ impl Step {
         match record {
             Record::About(about) => self.about = about,
             Record::Restores { steps, direction } => self.restores = Some((steps, direction)),
+            Record::Passed(passed) => self.passed = passed,
             Record::Ended => self.ended = true,
             Record::Before(path, _) if !is_plain(&path) => {}
             Record::Before(path, before) => match self.entries.get_mut(&path) {
@@ -117,13 +123,14 @@ fn is_plain(path: &Path) -> bool {
 
 /// What the step in `folder` says about its call.
 pub(super) fn about(folder: &Path) -> Option<About> {
-    let records = lines::read(&folder.join(LOG)).ok()?;
+    let records = lines::read(&folder.join(LOG)).ok()?.records;
     records.into_iter().find_map(|record| if let Record::About(about) = record { Some(about) } else { None })
 }
 
 /// Adds to a step. Several processes may each have one for the same step.
 pub(super) struct StepWriter {
     store: Store,
+    folder: PathBuf,
     turn: String,
     log: Log,
     pack: Pack,
@@ -138,7 +145,7 @@ impl StepWriter {
         let _busy = store::occupy(&folder)?;
         let log = Log::open(&folder.join(LOG))?;
         let pack = Pack::open(&folder, super::random()?)?;
-        let mut writer = Self { store: store.clone(), turn: about.turn.clone(), log, pack, room: 0, _busy };
+        let mut writer = Self { store: store.clone(), folder, turn: about.turn.clone(), log, pack, room: 0, _busy };
         writer.write([Record::About(about.clone())])?;
         Ok(writer)
     }
@@ -159,9 +166,14 @@ impl StepWriter {
         Ok(Version::keep(path, facts, &mut self.pack)?)
     }
 
-    pub(super) fn add(&mut self, content: impl Read, size: u64) -> Result<Blob, Error> {
-        self.take_room(size)?;
-        Ok(self.pack.add(content, size)?)
+    /// Takes over a copy from the packs in `folder`. Without room for it, the step shares that whole pack.
+    pub(super) fn adopt(&mut self, blob: &Blob, folder: &Path) -> Option<Blob> {
+        let copied =
+            self.take_room(blob.size).ok().and_then(|()| self.pack.add(blob.open(folder).ok()?, blob.size).ok());
+        match copied {
+            Some(copy) => Some(copy).filter(|copy| copy.digest == blob.digest),
+            None => blob.share(folder, &self.folder).ok().map(|()| blob.clone()),
+        }
     }
 
     fn take_room(&mut self, bytes: u64) -> Result<(), Error> {
@@ -173,9 +185,4 @@ impl StepWriter {
         self.room -= bytes;
         Ok(())
     }
-}
-
-/// Whether a path that went from one state to the other holds something that the user could miss.
-pub(super) fn is_restorable(before: &Version, now: &State) -> bool {
-    before.state != State::Special && (!before.lacks_copy() || before.state.content() == now.content())
 }

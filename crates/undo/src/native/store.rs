@@ -1,7 +1,7 @@
 //! The store's layout, and the limits of its size and age.
 //!
 //! ```text
-//! tally                            about how many bytes the store holds
+//! tally                            roughly how many bytes the store holds
 //! news/CHAT.txt                    what an agent has yet to be told
 //! workspaces/HASH/steps/ID/        one call, undo or redo: log.jsonl, N.pack, busy
 //! workspaces/HASH/baseline/        the workspace as last seen, for calls without a sandbox: the same three
@@ -20,6 +20,7 @@ use crate::{Place, StepId};
 
 pub(super) const LOG: &str = "log.jsonl";
 const BUSY: &str = "busy";
+const SPARED_BYTES: u64 = 64 << 20;
 const DAY_MILLIS: u64 = 24 * 60 * 60 * 1000;
 /// The tally only ever errs upwards. It is counted afresh at the limit, and this often.
 const RECOUNT_MILLIS: u64 = 60 * 60 * 1000;
@@ -61,13 +62,22 @@ impl Store {
         file.lock().map(|()| file)
     }
 
+    /// What may be taken of the disk. The store leaves the last of it to the user and to the gate's own records.
+    pub(super) fn free_bytes(&self) -> io::Result<u64> {
+        os::private_folder(&self.top)?;
+        let disk = fs4::statvfs(&self.top)?;
+        Ok(disk.available_space().saturating_sub(SPARED_BYTES.min(disk.total_space() / 16)))
+    }
+
     /// Makes room for `bytes` more, by removing the oldest steps. Those of `turn` stay: else it couldn't be undone whole.
     pub(super) fn reserve(&self, bytes: u64, turn: &str) -> Result<(), Error> {
         let too_large = Error::OverLimit(self.max_bytes);
         if bytes > self.max_bytes {
             return Err(too_large);
         }
-        os::private_folder(&self.top)?;
+        if bytes > self.free_bytes()? {
+            return Err(Error::DiskFull);
+        }
         let mut file = os::private_file().open(self.top.join("tally"))?;
         file.lock()?;
         let mut text = String::new();

@@ -1,6 +1,6 @@
 //! What is at a path at one moment.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::lines::any_path;
 use super::pack::{self, Blob, Digest, Pack};
-use super::{git, os};
+use super::{git, os, store};
 
 /// A larger file is known by its time and size, so that no comparison has to read it.
-const MOST_HASHED_BYTES: u64 = 64 << 20;
+pub(super) const MOST_HASHED_BYTES: u64 = 64 << 20;
 
 /// Two equal states are the same to the user.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -111,11 +111,21 @@ impl Version {
 #[derive(Default)]
 pub(super) struct Present {
     real_folders: HashMap<PathBuf, bool>,
+    listings: HashMap<PathBuf, HashSet<PathBuf>>,
 }
 
 impl Present {
     pub(super) fn facts(&mut self, path: &Path) -> Option<Metadata> {
         path.parent().is_none_or(|folder| self.is_real_folder(folder)).then(|| fs::symlink_metadata(path).ok())?
+    }
+
+    /// As [`Self::facts`], but on a disk that ignores letter case, `a` is not there once it has been renamed to `A`.
+    pub(super) fn facts_by_exact_name(&mut self, path: &Path) -> Option<Metadata> {
+        let facts = self.facts(path)?;
+        let folder = path.parent()?;
+        let mut listed =
+            || self.listings.entry(folder.into()).or_insert_with(|| store::children(folder).collect()).contains(path);
+        (cfg!(target_os = "linux") || listed()).then_some(facts)
     }
 
     pub(super) fn is_real_folder(&mut self, path: &Path) -> bool {
