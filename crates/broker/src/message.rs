@@ -72,6 +72,8 @@ pub enum Input {
     Settings {
         mode: Layered,
         agent_path: Layered,
+        /// Changes when another repository takes the workspace's path. What was confirmed there then no longer holds.
+        checkout: Option<String>,
     },
     Roots {
         roots: Vec<String>,
@@ -180,6 +182,8 @@ pub enum Intent {
         id: String,
         agreed: bool,
     },
+    /// The user has chosen a mode in their own settings, which the workspace's must not override.
+    UseOwnMode,
     /// Removes a permit, or lifts a prohibition.
     RemoveTaskLine {
         chat: ChatId,

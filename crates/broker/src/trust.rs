@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hermes_gate_action::redact::make_visible;
-use hermes_gate_policy::Mode;
+use hermes_gate_policy::{Mode, digest};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -12,6 +12,12 @@ use crate::{Confirmation, Layered, Reach};
 pub(crate) const YOLO: &str = "yolo";
 const WORKSPACE_MODE: &str = "mode:";
 const WORKSPACE_PATH: &str = "path:";
+/// The question whether `yolo` comes back, once the workspace no longer holds it off.
+pub(crate) const YOLO_HERE: &str = "yolo:here";
+/// Two notes that the workspace's ledger keeps beside the answers: that its settings have held `yolo` off, and which
+/// checkout the answers were given for.
+const YOLO_HELD_OFF: &str = "yolo:heldOff";
+const CHECKOUT: &str = "checkout:";
 const UNGATED: &str = "ungated:";
 const SERVICE: &str = "service:";
 
@@ -22,12 +28,32 @@ const YOLO_MEANS: &str = "The agent will run commands, change and delete files a
 pub(crate) struct Settings {
     pub(crate) mode: Layered,
     pub(crate) agent_path: Layered,
+    pub(crate) checkout: Option<String>,
+}
+
+impl Settings {
+    fn checkout_note(&self) -> Option<String> {
+        self.checkout.as_ref().map(|checkout| format!("{CHECKOUT}{}", digest(checkout, 16)))
+    }
+
+    /// All of a workspace's `answers` if they were given for another checkout at its path, and otherwise none.
+    pub(crate) fn foreign(&self, answers: &BTreeMap<String, bool>) -> Vec<String> {
+        let Some(own) = self.checkout_note() else { return Vec::new() };
+        let (notes, given): (Vec<_>, Vec<_>) = answers.keys().cloned().partition(|id| id.starts_with(CHECKOUT));
+        // The note goes last, so that a crash leaves no answer without it.
+        if notes.iter().all(|note| *note == own) { Vec::new() } else { [given, notes].concat() }
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct InForce {
     pub(crate) mode: Mode,
+    pub(crate) own_mode: Mode,
     pub(crate) mode_in_workspace: bool,
+    /// The confirmation that, declined, sets the workspace's mode aside.
+    pub(crate) workspace_mode: Option<String>,
+    /// What the workspace's ledger should note, and doesn't yet.
+    pub(crate) notes: Vec<String>,
     pub(crate) agent_path: Option<String>,
     pub(crate) confirmations: Vec<Confirmation>,
     pub(crate) problems: Vec<String>,
@@ -41,19 +67,7 @@ pub(crate) type Consents<'a> = [&'a BTreeMap<String, bool>; 2];
 impl InForce {
     pub(crate) fn new(settings: &Settings, consents: Consents<'_>) -> Self {
         let mut this = Self::default();
-        this.mode = settings.mode.user.as_ref().map_or(Mode::Manual, |value| this.read_mode(value));
-        if this.mode == Mode::Yolo && this.confirm(yolo(), consents) != Some(true) {
-            this.mode = Mode::Manual;
-        }
-        if let Some(value) = &settings.mode.workspace {
-            let wanted = this.read_mode(value);
-            let answer =
-                if wanted <= this.mode { Some(true) } else { this.confirm(looser_mode(wanted, this.mode), consents) };
-            this.mode_in_workspace = answer != Some(false);
-            if answer == Some(true) {
-                this.mode = wanted;
-            }
-        }
+        this.weigh_mode(&settings.mode, consents);
 
         let path = |value: &Option<Value>| {
             value.as_ref()?.as_str().map(str::trim).filter(|path| !path.is_empty()).map(str::to_owned)
@@ -65,7 +79,43 @@ impl InForce {
         {
             this.agent_path = Some(wanted);
         }
+        let [_, here] = consents;
+        if !here.is_empty() || !this.notes.is_empty() {
+            this.notes.extend(settings.checkout_note());
+        }
+        this.notes.retain(|note| !here.contains_key(note));
         this
+    }
+
+    fn weigh_mode(&mut self, setting: &Layered, consents: Consents<'_>) {
+        self.own_mode = setting.user.as_ref().map_or(Mode::Manual, |value| self.read_mode(value));
+        if self.own_mode == Mode::Yolo && self.confirm(yolo(), consents) != Some(true) {
+            self.own_mode = Mode::Manual;
+        }
+        self.mode = self.own_mode;
+        if let Some(value) = &setting.workspace {
+            let wanted = self.read_mode(value);
+            let question = looser_mode(wanted, self.own_mode);
+            self.workspace_mode = Some(question.id.clone());
+            // A mode that was declined stays so, even once the user's own is looser still.
+            self.mode_in_workspace = if wanted <= self.own_mode {
+                self.relevant.push(question.id.clone());
+                answer(&question.id, consents) != Some(false)
+            } else {
+                self.confirm(question, consents) == Some(true)
+            };
+            if self.mode_in_workspace {
+                self.mode = wanted;
+            }
+        }
+        if self.own_mode == Mode::Yolo {
+            self.relevant.push(YOLO_HELD_OFF.into());
+            if self.mode != Mode::Yolo {
+                self.notes.push(YOLO_HELD_OFF.into());
+            } else if answer(YOLO_HELD_OFF, consents).is_some() && self.confirm(yolo_here(), consents) != Some(true) {
+                self.mode = Mode::Manual;
+            }
+        }
     }
 
     fn read_mode(&mut self, value: &Value) -> Mode {
@@ -101,7 +151,7 @@ pub(crate) fn reach(id: &str) -> Reach {
 
 /// Whether the answer lasts only as long as the setting that it was given for.
 pub(crate) fn follows_setting(id: &str) -> bool {
-    id == YOLO || id.starts_with(WORKSPACE_MODE) || id.starts_with(WORKSPACE_PATH)
+    [YOLO, WORKSPACE_MODE, WORKSPACE_PATH].iter().any(|start| id.starts_with(start))
 }
 
 /// Whether "no" is remembered. An agent that was turned down is asked about again at its next start.
@@ -114,6 +164,15 @@ fn yolo() -> Confirmation {
         id: YOLO.into(),
         title: "Turn on yolo mode?".into(),
         detail: YOLO_MEANS.into(),
+        agree: "Turn On".into(),
+    }
+}
+
+fn yolo_here() -> Confirmation {
+    Confirmation {
+        id: YOLO_HERE.into(),
+        title: "Turn on yolo mode in this workspace?".into(),
+        detail: format!("Your own settings say yolo, and this workspace's no longer hold it off. {YOLO_MEANS}"),
         agree: "Turn On".into(),
     }
 }

@@ -17,7 +17,9 @@ pub type ChatId = String;
 pub struct Status {
     /// The mode in force.
     pub mode: Mode,
-    /// Whether a change of mode must be written to the workspace's settings to take effect.
+    /// The one of the user's own settings.
+    pub own_mode: Mode,
+    /// Whether the mode in force is that of the workspace's settings.
     pub mode_in_workspace: bool,
     /// The `hermes.path` in force.
     pub agent_path: Option<String>,

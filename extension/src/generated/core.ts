@@ -136,12 +136,16 @@ export type HttpEvent = { "type": "status", code: number, } | { "type": "line", 
  */
 export type HttpRequest = { method: string, url: string, headers: Array<[string, string]>, body: string | null, };
 
-export type Input = { "type": "tick" } | { "type": "http", id: string, event: HttpEvent, } | { "type": "shutdown" } | { "type": "recover", memento: string, input: Input | null, } | { "type": "settings", mode: Layered, agentPath: Layered, } | { "type": "roots", roots: Array<string>, } | { "type": "focus", focused: boolean, } | { "type": "refresh" } | { "type": "phone", settings: PhoneSettings | null, } | { "type": "testPhone" } | { "type": "dashboard", ports: Array<number>, } | { "type": "agentStarted", nonce: string | null, } | { "type": "agentLost", cause: string, } | { "type": "plugin", line: string, } | { "type": "permission", id: number, request: unknown, } | { "type": "attach", chat: string, session: string, } | { "type": "prompt", chat: string, text: string, attachments: Array<string>, } | { "type": "queued", chat: string, text: string, } | { "type": "stream", chat: string, thought: boolean, text: string, } | { "type": "plan", chat: string, steps: Array<PlanStep>, } | { "type": "notice", chat: string, level: Level, text: string, } | { "type": "title", chat: string, title: string, } | { "type": "stop", chat: string, } | { "type": "turnEnded", chat: string, } | { "type": "intent", intent: Intent, };
+export type Input = { "type": "tick" } | { "type": "http", id: string, event: HttpEvent, } | { "type": "shutdown" } | { "type": "recover", memento: string, input: Input | null, } | { "type": "settings", mode: Layered, agentPath: Layered, 
+/**
+ * Changes when another repository takes the workspace's path. What was confirmed there then no longer holds.
+ */
+checkout: string | null, } | { "type": "roots", roots: Array<string>, } | { "type": "focus", focused: boolean, } | { "type": "refresh" } | { "type": "phone", settings: PhoneSettings | null, } | { "type": "testPhone" } | { "type": "dashboard", ports: Array<number>, } | { "type": "agentStarted", nonce: string | null, } | { "type": "agentLost", cause: string, } | { "type": "plugin", line: string, } | { "type": "permission", id: number, request: unknown, } | { "type": "attach", chat: string, session: string, } | { "type": "prompt", chat: string, text: string, attachments: Array<string>, } | { "type": "queued", chat: string, text: string, } | { "type": "stream", chat: string, thought: boolean, text: string, } | { "type": "plan", chat: string, steps: Array<PlanStep>, } | { "type": "notice", chat: string, level: Level, text: string, } | { "type": "title", chat: string, title: string, } | { "type": "stop", chat: string, } | { "type": "turnEnded", chat: string, } | { "type": "intent", intent: Intent, };
 
 /**
  * What the user can do on a page.
  */
-export type Intent = { "type": "answer", chat: string, item: number, revision: number, choice: Choice, exact: boolean, note: string | null, } | { "type": "confirm", id: string, agreed: boolean, } | { "type": "removeTaskLine", chat: string, line: number, } | { "type": "renameChat", chat: string, title: string, } | { "type": "deleteChat", chat: string, } | { "type": "revoke", chat: string, rule: string, } | { "type": "keepRule", chat: string, rule: string, verdict: Verdict, reach: Reach, } | { "type": "saveRule", text: string, verdict: Verdict, reach: Reach, replaces: string | null, } | { "type": "changeRule", rule: string, verdict: Verdict, reach: Reach, } | { "type": "deleteRule", rule: string, };
+export type Intent = { "type": "answer", chat: string, item: number, revision: number, choice: Choice, exact: boolean, note: string | null, } | { "type": "confirm", id: string, agreed: boolean, } | { "type": "useOwnMode" } | { "type": "removeTaskLine", chat: string, line: number, } | { "type": "renameChat", chat: string, title: string, } | { "type": "deleteChat", chat: string, } | { "type": "revoke", chat: string, rule: string, } | { "type": "keepRule", chat: string, rule: string, verdict: Verdict, reach: Reach, } | { "type": "saveRule", text: string, verdict: Verdict, reach: Reach, replaces: string | null, } | { "type": "changeRule", rule: string, verdict: Verdict, reach: Reach, } | { "type": "deleteRule", rule: string, };
 
 /**
  * One entry of a chat.
@@ -277,7 +281,11 @@ export type Status = {
  */
 mode: Mode, 
 /**
- * Whether a change of mode must be written to the workspace's settings to take effect.
+ * The one of the user's own settings.
+ */
+ownMode: Mode, 
+/**
+ * Whether the mode in force is that of the workspace's settings.
  */
 modeInWorkspace: boolean, 
 /**

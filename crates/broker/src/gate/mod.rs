@@ -125,7 +125,9 @@ impl Gate {
             Input::Shutdown => self.shut_down(),
             Input::Recover { memento, input } => self.recover(&memento, input.map(|input| *input)),
 
-            Input::Settings { mode, agent_path } => self.apply_settings(Settings { mode, agent_path }),
+            Input::Settings { mode, agent_path, checkout } => {
+                self.apply_settings(Settings { mode, agent_path, checkout })
+            }
             Input::Roots { roots } => match all_absolute(&roots) {
                 Ok(roots) => {
                     self.site.set_roots(roots);
@@ -172,6 +174,7 @@ impl Gate {
                 }
             }
             Intent::Confirm { id, agreed } => self.confirm(&id, agreed),
+            Intent::UseOwnMode => self.use_own_mode(),
             Intent::RemoveTaskLine { chat, line } => self.remove_task_line(&chat, line),
             Intent::RenameChat { chat, title } => self.set_title(&chat, &title, true),
             Intent::DeleteChat { chat } => self.delete_chat(&chat),

@@ -1,5 +1,7 @@
 //! The mode in force, the confirmations, and the status that the pages draw.
 
+use hermes_gate_policy::Mode;
+
 use super::Gate;
 use super::plugin::Link;
 use crate::trust::{self, InForce, Settings};
@@ -9,6 +11,9 @@ impl Gate {
     pub(super) fn apply_settings(&mut self, settings: Settings) {
         self.settings = settings;
         self.catch_up();
+        for id in self.settings.foreign(&self.site.ledger(Reach::Workspace).state.consents) {
+            self.save(Reach::Workspace, ledger::Record::Consent { id, agreed: None });
+        }
         self.weigh_settings();
         // A confirmation ends with the setting that it was for, so that a later change back asks again.
         for reach in [Reach::Workspace, Reach::Everywhere] {
@@ -23,6 +28,9 @@ impl Gate {
 
     pub(super) fn weigh_settings(&mut self) {
         let old = std::mem::replace(&mut self.in_force, InForce::new(&self.settings, self.site.consents())).mode;
+        for id in std::mem::take(&mut self.in_force.notes) {
+            self.save(Reach::Workspace, ledger::Record::Consent { id, agreed: Some(true) });
+        }
         // With no agent, a mode decides nothing.
         if old != self.in_force.mode && !matches!(self.link, Link::Down) {
             self.audit_change("mode", None, [self.in_force.mode.name().to_owned()]);
@@ -53,6 +61,17 @@ impl Gate {
         self.reconsider_all();
     }
 
+    /// Sets the workspace's mode aside, for as long as its settings name the same one.
+    pub(super) fn use_own_mode(&mut self) {
+        let Some(id) = self.in_force.workspace_mode.clone() else { return };
+        self.save(Reach::Workspace, ledger::Record::Consent { id, agreed: Some(false) });
+        if self.in_force.own_mode == Mode::Yolo {
+            self.save(Reach::Workspace, ledger::Record::Consent { id: trust::YOLO_HERE.into(), agreed: Some(true) });
+        }
+        self.weigh_settings();
+        self.reconsider_all();
+    }
+
     pub(super) fn current_status(&self) -> Status {
         let config = &self.site.config;
         let broken = if let Link::Broken(cause) = &self.link { Some(cause) } else { None };
@@ -75,6 +94,7 @@ impl Gate {
         let ledgers = [Reach::Workspace, Reach::Everywhere].map(|reach| self.site.ledger(reach).path());
         Status {
             mode: self.in_force.mode,
+            own_mode: self.in_force.own_mode,
             mode_in_workspace: self.in_force.mode_in_workspace,
             agent_path: self.in_force.agent_path.clone(),
             coverage: self.coverage(),
