@@ -20,6 +20,8 @@ const MOST_PARTS: usize = 100;
 const MOST_DIFFED_LINES: usize = 2_000;
 pub(crate) const WITHHELD: &str = "[not kept: it may hold a secret]";
 
+const UNPLACED: &str = "\\ As the agent wrote it. Its place in the file is not known\n";
+
 /// The arguments that a diff shows.
 const EDIT_ARGUMENTS: [&str; 5] = ["content", "old_string", "new_string", "patch", "mode"];
 
@@ -95,6 +97,12 @@ pub(crate) fn one_text(call: &Call, withheld: bool) -> String {
     }
 }
 
+/// For the model, where the workspace has several folders. Hermes itself knows only of the first.
+pub(crate) fn roots(layout: &Layout) -> Option<String> {
+    let list: String = layout.roots.iter().map(|root| format!("\n- {}", make_visible(root.as_str()))).collect();
+    (layout.roots.len() > 1).then(|| format!("The workspace has several folders. You start in the first.{list}"))
+}
+
 /// A tool's result for a person. Hermes wraps most results in a JSON object.
 pub(crate) fn result_text(result: &str) -> Cow<'_, str> {
     let Ok(wrapped @ Value::Object(_)) = serde_json::from_str(result) else { return result.into() };
@@ -121,8 +129,7 @@ pub(crate) fn call_view(
 ) -> CallView {
     let (kind, title, key) = heading(&call.tool);
     let withheld = decision.secret && exposure == Exposure::Stored;
-    let diffs: Vec<_> =
-        edits.iter().map(|edit| diff(&edit.path, &edit.before, &edit.after, layout, exposure, withheld)).collect();
+    let diffs: Vec<_> = edits.iter().map(|edit| edit_diff(edit, layout, exposure, withheld)).collect();
     let subject = match call.args.get(key) {
         Some(value) => exposure.text(&plain(value)),
         None if diffs.is_empty() => exposure.text(&call.tool),
@@ -188,6 +195,16 @@ fn parts(action: &Action, decision: &Decision, layout: &Layout, exposure: Exposu
         raised,
     });
     views.chain(rest).collect()
+}
+
+/// The lines of a fragment have no numbers in the file, so none are shown.
+fn edit_diff(edit: &Edit, layout: &Layout, exposure: Exposure, withheld: bool) -> Diff {
+    let diff = diff(&edit.path, &edit.before, &edit.after, layout, exposure, withheld);
+    if edit.whole {
+        return diff;
+    }
+    let lines = diff.hunks.split_inclusive('\n').map(|line| if line.starts_with("@@") { UNPLACED } else { line });
+    Diff { hunks: lines.collect(), ..diff }
 }
 
 pub(crate) fn diff(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextvars
+import json
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -48,6 +49,8 @@ class Call:
     ended: bool = False
     # Why the gate refused it when Hermes asked a second time.
     refusal: str | None = None
+    # What the model must hear with the result, such as the user's note on an allow.
+    remarks: list[str] = field(default_factory=list)
 
     def stopped(self) -> bool:
         """Whether nobody waits for this call any more. A sub-agent may outlive its parent; a script's call may not."""
@@ -69,7 +72,28 @@ class Call:
         finally:
             if over:
                 over.set()
-        return None if verdict.get("allow") is True else verdict.get("message") or "Hermes Gate blocked this call."
+        if verdict.get("allow") is not True:
+            return verdict.get("message") or "Hermes Gate blocked this call."
+        if verdict.get("message"):
+            self.remark(verdict["message"])
+        return None
+
+    def remark(self, text: str) -> None:
+        """The result of a script's call goes to the script, so the remark goes with the script's own."""
+        if self.parent and self.parent.place.tool == "execute_code":
+            self.parent.remark(text)
+        else:
+            self.remarks.append(text)
+
+    def with_remarks(self, result: Any) -> Any:
+        """Hermes reads most results as JSON objects, which must stay so. The remarks lead, where no cut takes them."""
+        if not self.remarks or not isinstance(result, str):
+            return result
+        remarks = " ".join(self.remarks)
+        try:
+            return json.dumps({"hermes_gate": remarks, **json.loads(result)}, ensure_ascii=False)
+        except (ValueError, TypeError):
+            return f"{result}\n\n[{remarks}]"
 
     def flag(self, command: str, description: str, withdrawn: Callable[[], bool] = lambda: False) -> bool:
         """Hands the gate a question that Hermes or another plugin has about this call. Returns whether it may run."""

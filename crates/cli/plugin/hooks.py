@@ -174,7 +174,7 @@ class Hooks:
         finally:
             running.reset(token)
         # Hermes would report any refusal as the user's, a time-out too.
-        return _error(call.refusal) if call.refusal else result
+        return _error(call.refusal) if call.refusal else call.with_remarks(result)
 
     def _after_call(self, _others: list[Any], tool_name: str = "", args: Any = None, **report: Any) -> None:
         calls = self._open_calls(tool_name, report)

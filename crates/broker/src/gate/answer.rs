@@ -91,9 +91,11 @@ impl Gate {
         };
         let lasting = lasting.map(|(verdict, scopes)| (verdict, scopes.to_vec()));
         let chat = question.request.chat.clone();
+        // With an allow, a note reaches the model only in the result of a call that the plugin holds.
+        let can_be_told = !allowed || matches!(question.request.asker, Asker::Call(_));
         let note = answer
             .note
-            .filter(|note| !allowed && !note.trim().is_empty())
+            .filter(|note| can_be_told && !note.trim().is_empty())
             .map(|note| cut(note.trim(), NOTE_BYTES).into_owned());
 
         // A denial is stored before anybody hears of it. A grant is stored only if its call was really allowed.
@@ -136,7 +138,13 @@ impl Gate {
             self.snapshot(&question);
         }
         let refusal = (!ending.allowed).then(|| self.refusal(&question, &ending));
-        self.reply(&question.request.asker, refusal);
+        match (&question.request.asker, &ending.note) {
+            (&Asker::Call(id), Some(note)) if ending.allowed => {
+                let message = format!("The user allowed this call, and says: {note}");
+                self.tell_plugin(&ToPlugin::Verdict { id, allow: true, message });
+            }
+            (asker, _) => self.reply(asker, refusal),
+        }
 
         let Question { request, judgement, .. } = question;
         self.show_item(&request.chat, entry.item.clone());

@@ -11,7 +11,7 @@ use super::front::Front;
 use super::judge::{Asker, Circumstances, Request};
 use crate::typed::{self, Words};
 use crate::wire::{FromPlugin, Hello, PROTOCOL, PluginCall, SENTINEL, ToPlugin};
-use crate::{Answerer, ChatId, Choice, Coverage, Output, Progress, ids, trust};
+use crate::{Answerer, ChatId, Choice, Coverage, Output, Progress, describe, ids, trust};
 
 /// The longest line that is read, in bytes.
 const MOST_LINE: usize = 32 << 20;
@@ -155,7 +155,9 @@ impl Gate {
                         Words::None => {}
                     }
                 }
-                let text = chat.and_then(|chat| self.summary_for_model(&chat));
+                let summary = chat.and_then(|chat| self.summary_for_model(&chat));
+                let notes = [describe::roots(&self.site.layout), summary].into_iter().flatten();
+                let text = notes.reduce(|first, second| format!("{first}\n\n{second}"));
                 self.tell_plugin(&ToPlugin::Text { id, text });
             }
             FromPlugin::Completion { id, text, error } => self.draft_completed(id, text, error),

@@ -39,7 +39,8 @@ impl History {
         let mut suggestions: Vec<_> = tallies
             .into_iter()
             .filter(|(scope, tally)| {
-                tally.allowed >= HABIT && !tally.refused && ruling(scope).is_none() && scope.is_ordinary(layout)
+                let is_worth_it = tally.allowed >= HABIT && !tally.refused && tally.spared > 0;
+                is_worth_it && ruling(scope).is_none() && scope.is_ordinary(layout)
             })
             .filter_map(|(scope, tally)| {
                 Some(Suggestion {

@@ -203,6 +203,11 @@ fn a_habit_is_suggested_with_the_questions_that_it_would_have_spared() {
 }
 
 #[test]
+fn a_rule_that_would_have_spared_no_question_is_not_suggested() {
+    assert_eq!(suggested(&[("edit . + edit /etc", Answerer::User, true); 5], &[]), []);
+}
+
+#[test]
 fn only_the_answers_of_a_person_make_or_break_a_habit() {
     assert_eq!(suggested(&[EDIT, EDIT, ("edit .", Answerer::Rule, true)], &[]), []);
     assert_eq!(suggested(&[("edit .", Answerer::Phone, false), EDIT, EDIT, EDIT], &[]), []);

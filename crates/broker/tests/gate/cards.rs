@@ -42,10 +42,11 @@ fn each_answer_reaches_its_own_call() {
     let ids = ["make lint", "make docs", "make dist"].map(|command| rig.run(command));
     let cards = rig.status.waiting.clone();
     rig.click_on(&cards[1], "rejectOnce", json!({ "note": "use pnpm" }));
-    rig.click_on(&cards[0], "allowOnce", json!({}));
+    rig.click_on(&cards[0], "allowOnce", json!({ "note": "then stop" }));
     rig.click_on(&cards[1], "allowOnce", json!({}));
     assert_eq!(ids.map(|id| rig.verdict(id)), [Some(true), Some(false), None]);
     assert!(rig.refusal(ids[1]).ends_with("use pnpm"));
+    assert!(rig.told_of("verdict", ids[0])[0]["message"].as_str().unwrap().ends_with("then stop"));
 
     rig.done(ids[0], r#"{"output": "a\nb", "exit_code": 2, "error": null}"#);
     let results: Vec<_> = rig.calls().into_iter().map(|call| (call.progress, call.result)).collect();
@@ -234,4 +235,16 @@ fn a_fresh_gate_refuses_what_a_crashed_one_held_and_goes_on() {
     let next = rig.run("ls");
     assert_eq!([waiting, 40, next].map(|id| rig.verdict(id)), [Some(false), Some(false), Some(true)]);
     assert_eq!(rig.outcomes(), [Some((Expired, false)), Some((Rule, true))]);
+}
+
+#[test]
+fn a_patch_shows_its_true_line_or_none() {
+    let mut rig = Rig::editor();
+    rig.machine.put("/ws/a.py", format!("{}    rate = 20\n", "pass\n".repeat(40)));
+    for old in ["rate  = 20", "import nothing_like_it"] {
+        rig.call("patch", json!({ "path": "a.py", "old_string": old, "new_string": "rate = 5" }));
+    }
+    let hunks: Vec<_> = rig.calls().into_iter().map(|call| call.diffs[0].hunks.clone()).collect();
+    assert!(hunks[0].starts_with("@@ -38,4 +38,4 @@") && hunks[0].ends_with("-    rate = 20\n+    rate = 5\n"));
+    assert!(!hunks[1].contains("@@") && hunks[1].contains("is not known"));
 }

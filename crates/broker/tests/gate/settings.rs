@@ -43,6 +43,58 @@ fn yolo_takes_one_confirmation_each_time_it_is_turned_on() {
 }
 
 #[test]
+fn the_mode_that_is_clicked_beats_one_that_was_declined_or_set_aside() {
+    let mut rig = Rig::editor();
+    set(&mut rig, json!({ "workspace": "autoApprove" }), json!({}));
+    confirm(&mut rig, false);
+    assert_eq!(set(&mut rig, json!({ "user": "yolo", "workspace": "autoApprove" }), json!({})), (Mode::Manual, 1));
+    confirm(&mut rig, true);
+    assert_eq!((rig.status.mode, rig.status.mode_in_workspace), (Mode::Yolo, false));
+
+    assert_eq!(set(&mut rig, json!({ "user": "yolo", "workspace": "task" }), json!({})), (Mode::Task, 0));
+    rig.intend(json!({ "type": "useOwnMode" }));
+    assert_eq!((rig.status.mode, rig.status.confirmations.len()), (Mode::Yolo, 0));
+    assert_eq!(set(&mut rig, json!({ "user": "yolo", "workspace": "denyAll" }), json!({})), (Mode::DenyAll, 0));
+}
+
+#[test]
+fn yolo_that_a_workspace_held_off_comes_back_only_with_a_question() {
+    for later in [json!({ "user": "yolo" }), json!({ "user": "yolo", "workspace": "yolo" })] {
+        let mut rig = Rig::editor();
+        set(&mut rig, json!({ "user": "yolo" }), json!({}));
+        confirm(&mut rig, true);
+        for _ in 0..2 {
+            assert_eq!(set(&mut rig, json!({ "user": "yolo", "workspace": "manual" }), json!({})), (Mode::Manual, 0));
+            assert_eq!(rig.status.own_mode, Mode::Yolo);
+            rig = rig.crash();
+            assert_eq!(set(&mut rig, later.clone(), json!({})), (Mode::Manual, 1));
+            confirm(&mut rig, true);
+            assert_eq!(rig.status.mode, Mode::Yolo);
+        }
+    }
+}
+
+#[test]
+fn another_repository_at_the_same_path_inherits_no_confirmation() {
+    let open = |rig: Rig, checkout: Option<&str>| {
+        let mut rig = rig.crash();
+        let (mode, path) = (json!({ "workspace": "yolo" }), json!({ "workspace": "./agent" }));
+        rig.send(json!({ "type": "settings", "mode": mode, "agentPath": path, "checkout": checkout }));
+        rig
+    };
+    // Version 1 knew no checkout, so its answers go to the first one that is seen.
+    let mut rig = open(Rig::editor(), None);
+    confirm(&mut rig, true);
+    confirm(&mut rig, true);
+    for _ in 0..2 {
+        rig = open(rig, Some("first"));
+        assert_eq!((rig.status.mode, rig.status.agent_path.as_deref()), (Mode::Yolo, Some("./agent")));
+    }
+    let rig = open(rig, Some("second"));
+    assert_eq!((rig.status.mode, rig.status.confirmations.len(), rig.status.agent_path), (Mode::Manual, 2, None));
+}
+
+#[test]
 fn an_unknown_mode_is_manual_with_a_message() {
     let mut rig = Rig::editor();
     for mode in [json!({ "user": "auto" }), json!({ "user": "autoApprove", "workspace": 3 })] {
@@ -99,6 +151,15 @@ fn the_model_is_told_the_policy_unless_that_is_turned_off() {
         rig.plugin(json!({ "type": "turn", "id": id, "session": "s" }));
         assert_eq!(rig.told_of("text", id)[0]["text"].is_string(), inject);
     }
+}
+
+#[test]
+fn the_model_is_told_of_every_folder_of_the_workspace() {
+    let mut rig = Rig::editor();
+    rig.send(json!({ "type": "roots", "roots": ["/ws", "/srv/api"] }));
+    rig.say("look around");
+    rig.plugin(json!({ "type": "turn", "id": 70, "session": "s" }));
+    assert!(rig.told_of("text", 70)[0]["text"].as_str().unwrap().contains("- /ws\n- /srv/api"));
 }
 
 fn drafting(mode: &str) -> Rig {

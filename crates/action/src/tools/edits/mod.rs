@@ -1,5 +1,7 @@
 //! What a file tool's change looks like, for the card.
 
+mod loose;
+
 use super::patch::{self, Change, Hunk};
 use crate::paths::{AbsPath, Extent};
 use crate::{Call, Context};
@@ -14,7 +16,7 @@ pub struct Edit {
     pub path: AbsPath,
     pub before: String,
     pub after: String,
-    /// False where the patch didn't apply as written, so that the two texts are its own fragments.
+    /// False where the patch's place in the file isn't known, so that the two texts are its own fragments.
     pub whole: bool,
 }
 
@@ -73,6 +75,10 @@ impl File {
     fn edited(self, hunks: &[Hunk], all: bool) -> Edit {
         let apply = |text: String, hunk: &Hunk| {
             let count = if hunk.before.is_empty() { 0 } else { text.matches(&hunk.before).count() };
+            if count == 0 {
+                return loose::replace(&text, &hunk.before, &hunk.after, all)
+                    .filter(|text| text.len() <= 2 * MAX_BYTES);
+            }
             let fits = count.saturating_mul(hunk.after.len()) <= MAX_BYTES;
             (fits && (count == 1 || all && count > 1)).then(|| text.replace(&hunk.before, &hunk.after))
         };
