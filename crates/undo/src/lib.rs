@@ -6,10 +6,12 @@
 //!
 //! The crate decides nothing. The gate sends it a [`Request`], which a `Service` answers.
 
+mod index;
 #[cfg(feature = "native")]
 mod native;
 mod protocol;
 
+pub use index::*;
 #[cfg(feature = "native")]
 pub use native::*;
 pub use protocol::*;

@@ -1,5 +1,7 @@
 //! What the gate and the native side say to each other.
 
+use std::ops::RangeInclusive;
+
 use hermes_gate_action::paths::AbsPath;
 use serde::{Deserialize, Serialize};
 
@@ -9,9 +11,15 @@ pub const MOST_LISTED: usize = 200;
 /// Names a step. Ids sort by the time at which their calls were allowed.
 pub type StepId = String;
 
-/// `unique` tells apart the steps of one millisecond, and holds only letters, digits and `-`.
-pub fn step_id(millis: u64, unique: &str) -> StepId {
-    format!("{millis:013}-{unique}")
+/// The step of a chat's item. A chat's id holds only letters, digits, `-` and `_`.
+pub fn step_id(millis: u64, chat: &str, item: u32) -> StepId {
+    format!("{millis:013}-{item:07}-{chat}")
+}
+
+/// The item of `chat` that a step belongs to.
+pub fn item_of(step: &str, chat: &str) -> Option<u32> {
+    let (item, owner) = step.split_once('-')?.1.split_once('-')?;
+    item.parse().ok().filter(|_| owner == chat)
 }
 
 /// A workspace, and the store that keeps its steps.
@@ -51,7 +59,7 @@ pub struct About {
     pub chat: String,
     /// The same for all steps of one turn.
     pub turn: String,
-    /// The command, or the tool and its file.
+    /// Stands in a sentence: "`rm -r docs`", "the edit of a.txt".
     pub title: String,
     /// What the call does that undo can't take back: "pushes commits".
     pub lasting: Vec<String>,
@@ -90,8 +98,13 @@ pub enum Comparison {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Selection {
-    /// Those of these steps, or only those at or below `path`.
-    Steps { steps: Vec<StepId>, path: Option<String> },
+    Step(StepId),
+    /// Those of a chat's calls from one item to another. `known` of those calls have changed something.
+    Calls {
+        chat: String,
+        items: RangeInclusive<u32>,
+        known: usize,
+    },
     /// Those of the latest call that changed something and isn't undone.
     LatestCall,
     /// Those of that call's whole turn.
@@ -119,15 +132,32 @@ pub enum Request {
     /// The user has saved this file, so its change is not that of a call which runs now. Answered by `Ready`.
     Saved { path: AbsPath },
     /// Answered by `Changes`.
-    Changes { place: Place, steps: Vec<StepId> },
-    /// Answered by `Sides`.
-    Sides { place: Place, steps: Vec<StepId>, path: String },
+    Changes(Wanted),
+    /// Both sides of the wanted path. Answered by `Sides`.
+    Sides(Wanted),
     /// Answered by `History`.
-    History { place: Place },
-    /// `unsaved` are the files with unsaved edits in an editor. Answered by `Plan`.
-    Preview { place: Place, selection: Selection, unsaved: Vec<String> },
+    History(Place),
+    /// Answered by `Plan`.
+    Preview(Wanted),
     /// Answered by `Restored`, or by `Plan` if a conflict has no choice, and then nothing is touched.
-    Restore { place: Place, selection: Selection, unsaved: Vec<String>, choices: Choices },
+    Restore(Wanted, Choices),
+}
+
+/// The changes that a request is about.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Wanted {
+    pub place: Place,
+    pub selection: Selection,
+    /// Narrows them to those at or below this path.
+    pub path: Option<String>,
+    /// The files that have unsaved edits in an editor.
+    pub unsaved: Vec<String>,
+}
+
+impl Wanted {
+    pub fn all(place: Place, selection: Selection) -> Self {
+        Self { place, selection, path: None, unsaved: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -155,6 +185,12 @@ pub struct Summary {
     pub git: bool,
     /// Whether any of it can still be taken back.
     pub undoable: bool,
+}
+
+impl Summary {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && !self.git
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -41,7 +41,7 @@ pub(super) struct Baseline {
     _busy: File,
 }
 
-/// A path that the baseline doesn't have as it is now.
+/// A path that the baseline has no copy of as it is now.
 struct Stale<'a> {
     path: &'a OsString,
     found: &'a Found,
@@ -90,50 +90,54 @@ impl Baseline {
     /// Makes the baseline say what was `found`. It does so after a failure too, though with fewer copies.
     pub(super) fn refresh(&mut self, found: &ByPath<Found>, store: &Store, turn: &str) -> Result<(), NotKept> {
         let is_current = |path: &OsString, known: &Known| {
-            let same = |found: &&Found| known.stamp == Some(os::stamp(&found.facts));
-            found.get(path).filter(same).is_some_and(|found| !(found.needs_copy && known.version.lacks_copy()))
+            found.get(path).is_some_and(|it| known.stamp == Some(os::stamp(&it.facts)))
         };
         let outdated = self.known.extract_if(|path, known| !is_current(path, known));
         let mut records: Vec<_> = outdated.map(|(path, _)| Record(path.into(), None)).collect();
-        let unknown = found.iter().filter(|(path, _)| !self.known.contains_key(*path));
-        let mut stale: Vec<_> = unknown.map(|(path, found)| Stale { path, found }).collect();
-        stale.sort_unstable_by_key(|it| (!it.found.needs_copy, it.size()));
+        let uncopied = found.iter().filter(|(path, _)| self.known.get(*path).is_none_or(|it| it.version.lacks_copy()));
+        let mut stale: Vec<_> = uncopied.map(|(path, found)| Stale { path, found }).collect();
 
-        let (count, mut outcome) = self.reserve(&stale, store, turn);
+        let (count, mut outcome) = self.reserve(&mut stale, store, turn);
         let (copied, left) = stale.split_at(count);
         let chunks = (0..PACKS).into_par_iter().map(|pack| self.copy(pack, copied.iter().skip(pack).step_by(PACKS)));
         for (copies, result) in chunks.collect::<Vec<_>>() {
             records.extend(copies);
             outcome = outcome.and(result);
         }
-        records
-            .extend(left.iter().map(|it| describe(it, Version::unread(it.path.as_ref(), &it.found.facts), u64::MAX)));
+        records.extend(
+            left.iter()
+                .filter(|it| !self.known.contains_key(it.path))
+                .map(|it| describe(it, Version::unread(it.path.as_ref(), &it.found.facts), u64::MAX)),
+        );
 
         let written = Log::open(&self.folder.join(LOG)).and_then(|mut log| log.append(&records));
         self.known.extend(records.into_iter().filter_map(|Record(path, known)| Some((path.into(), known?))));
         outcome.and(written.map(drop).map_err(|error| NotKept { path: self.folder.clone(), cause: error.into() }))
     }
 
-    /// How many of `stale` there is room for. Files that the call doesn't name get half of the store at most.
-    fn reserve(&self, stale: &[Stale<'_>], store: &Store, turn: &str) -> (usize, Result<(), NotKept>) {
-        let needed = stale.iter().take_while(|it| it.found.needs_copy).count();
+    /// Puts first those of `stale` that there is room for, and gives their number. The smallest files are preferred, and
+    /// those that the call doesn't name get half of the store at most.
+    fn reserve(&self, stale: &mut [Stale<'_>], store: &Store, turn: &str) -> (usize, Result<(), NotKept>) {
         let share = (store.max_bytes / 2).saturating_sub(self.live_bytes()).min(store.free_bytes().unwrap_or(0) / 2);
-        let mut total = 0;
-        let fits = |it: &&Stale<'_>| {
-            total += it.size() + LINE_BYTES;
-            it.found.needs_copy || it.size() <= MOST_HASHED_BYTES && total <= share
-        };
-        let wanted = stale.iter().take_while(fits).count();
-        let reserve = |count| match stale.iter().take(count).map(|it| it.size() + LINE_BYTES).sum() {
-            0 => Ok(()),
-            bytes => store.reserve(bytes, turn),
-        };
-        match reserve(wanted).map(|()| wanted).or_else(|_| reserve(needed).map(|()| needed)) {
-            Ok(count) => (count, Ok(())),
-            Err(cause) => {
-                let largest = stale.iter().take(needed).next_back();
-                (0, Err(NotKept { path: largest.map(|it| it.path.into()).unwrap_or_default(), cause }))
+        let mut attempt = |is_needed: &dyn Fn(&Stale<'_>) -> bool, share: u64| {
+            stale.sort_unstable_by_key(|it| (!is_needed(it), it.size()));
+            let (mut count, mut bytes) = (0, 0);
+            for it in stale.iter() {
+                let total = bytes + it.size() + LINE_BYTES;
+                if !is_needed(it) && (it.size() > MOST_HASHED_BYTES || total > share) {
+                    break;
+                }
+                (count, bytes) = (count + 1, total);
             }
+            let largest = stale.iter().take(count).max_by_key(|it| it.size());
+            let reserve =
+                |it: &Stale<'_>| store.reserve(bytes, turn).map_err(|cause| NotKept { path: it.path.into(), cause });
+            largest.map_or(Ok(()), reserve).map(|()| count)
+        };
+        let is_needed = |it: &Stale<'_>| it.found.needs_copy;
+        match attempt(&is_needed, share).or_else(|_| attempt(&is_needed, 0)) {
+            Ok(count) => (count, Ok(())),
+            Err(not_kept) => (attempt(&|_| false, share).unwrap_or(0), Err(not_kept)),
         }
     }
 

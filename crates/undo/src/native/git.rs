@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::pack::Digest;
+use crate::fold_index;
 
 /// What a file inside `.git` is to undo.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,36 +69,8 @@ pub(super) fn index_digest(path: &Path) -> Option<Digest> {
     if !is_named(path, "index") || locate(path).is_none() {
         return None;
     }
-    let bytes = fs::read(path).ok()?;
-    // The index doesn't say whether its object ids are SHA-1 or SHA-256.
-    [20, 32].into_iter().find_map(|id_bytes| staged(&bytes, id_bytes))
-}
-
-fn staged(index: &[u8], id_bytes: usize) -> Option<Digest> {
-    const EXTENDED: u16 = 0x4000;
-    const NAME_LENGTH: u16 = 0xfff;
-    const MODE: std::ops::Range<usize> = 24..28;
-    const FILE_FACTS: usize = 40;
-
-    let (version, rest) = index.strip_prefix(b"DIRC")?.split_first_chunk()?;
-    let (count, mut rest) = rest.split_first_chunk()?;
-    let compressed_names = u32::from_be_bytes(*version) == 4;
-    let mut hasher = blake3::Hasher::new();
-    for _ in 0..u32::from_be_bytes(*count) {
-        let flags_at = FILE_FACTS + id_bytes;
-        let flags = u16::from_be_bytes(*rest.get(flags_at..)?.first_chunk()?);
-        let mut name_at = flags_at + if flags & EXTENDED == 0 { 2 } else { 4 };
-        if compressed_names {
-            name_at += 1 + rest.get(name_at..)?.iter().position(|byte| byte & 0x80 == 0)?;
-        }
-        let length = rest.get(name_at..)?.iter().position(|&byte| byte == 0)?;
-        if !compressed_names && length.min(NAME_LENGTH.into()) != usize::from(flags & NAME_LENGTH) {
-            return None;
-        }
-        let end = name_at + length + 1;
-        hasher.update(rest.get(MODE)?).update(rest.get(FILE_FACTS..end)?);
-        rest = rest.get(if compressed_names { end } else { end.next_multiple_of(8) }..)?;
-    }
-    // In a split index the entries above are only a part, so it is compared byte for byte.
-    (!rest.starts_with(b"link")).then(|| hasher.finalize().into())
+    let hasher = fold_index(&fs::read(path).ok()?, |hasher: &mut blake3::Hasher, entry| {
+        hasher.update(&entry.mode.to_be_bytes()).update(entry.content).update(entry.path).update(b"\0");
+    });
+    Some(hasher?.finalize().into())
 }

@@ -73,10 +73,10 @@ fn spelled(path: &Path) -> String {
     if cfg!(windows) { text.replace('\\', "/") } else { text.into() }
 }
 
-/// An id for a step that begins now.
+/// An id for a step that begins now, outside a chat.
 pub fn new_step_id() -> io::Result<StepId> {
     let nanos = os::nanos(std::time::SystemTime::now());
-    Ok(step_id(nanos / 1_000_000, &format!("{:06}-{:08x}", nanos % 1_000_000, random()?)))
+    Ok(step_id(nanos / 1_000_000, &format!("{:08x}", random()?), (nanos % 1_000_000) as u32))
 }
 
 fn random() -> io::Result<u32> {

@@ -11,7 +11,7 @@ use super::spelled;
 use super::step::{Direction, Step};
 use super::summary::{fate, without_mere_folders};
 use super::version::{Present, State, Version};
-use crate::{Conflict, Fate, MOST_LISTED, PlannedFile, Preview};
+use crate::{Conflict, Fate, MOST_LISTED, PlannedFile, Preview, Wanted};
 
 /// One path to put back.
 pub(super) struct Job<'a> {
@@ -54,8 +54,9 @@ impl Unit<'_> {
 }
 
 impl<'a> Plan<'a> {
-    /// With `only`, just for that path, what is below it, and the folders that came with it.
-    pub(super) fn new(steps: &'a [Step], only: Option<&str>, unsaved: &[String]) -> Self {
+    /// A wanted path brings along what is below it, and the folders that came with it.
+    pub(super) fn new(steps: &'a [Step], Wanted { path: only, unsaved, .. }: &Wanted) -> Self {
+        let only = only.as_deref();
         let is_meant = |path: &Path| {
             let path = spelled(path);
             only.is_none_or(|only| Path::new(&path).starts_with(only) || Path::new(only).starts_with(&path))
@@ -140,9 +141,9 @@ impl Job<'_> {
 
 fn lasting_acts(steps: &[Step]) -> Vec<String> {
     let acts = steps.iter().filter(|step| !step.about.lasting.is_empty());
-    let acts = acts.map(|step| format!("`{}` {}.", step.about.title, step.about.lasting.join(", and ")));
+    let acts = acts.map(|step| format!("{} {}.", step.about.title, step.about.lasting.join(", and ")));
     let damaged = steps.iter().filter(|step| step.damaged);
-    acts.chain(damaged.map(|step| format!("A part of the record of `{}` is damaged.", step.about.title))).collect()
+    acts.chain(damaged.map(|step| format!("A part of the record of {} is damaged.", step.about.title))).collect()
 }
 
 /// A comparison doesn't look among git's objects, so it can find them gone and have no copy.

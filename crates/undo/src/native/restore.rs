@@ -11,24 +11,23 @@ use super::step::{Direction, Record, Step, StepWriter};
 use super::store::{self, Store};
 use super::version::Version;
 use super::{Error, local, new_step_id, os, spelled};
-use crate::{About, Choices, Conflict, Place, Preview, Reply, Restored, StepId};
+use crate::{About, Choices, Conflict, Preview, Reply, Restored, StepId, Wanted};
 
 /// The most paths that the agent is told of by name.
 const MOST_TOLD: usize = 30;
 
 pub(super) struct Restore<'a> {
-    pub(super) place: &'a Place,
+    pub(super) wanted: &'a Wanted,
     pub(super) store: &'a Store,
     /// Oldest first.
     pub(super) steps: &'a [Step],
-    pub(super) only: Option<&'a str>,
 }
 
 impl Restore<'_> {
     /// The caller holds the workspace's lock.
-    pub(super) fn run(&self, unsaved: &[String], choices: &Choices) -> Result<Reply, Error> {
+    pub(super) fn run(&self, choices: &Choices) -> Result<Reply, Error> {
         let _busy: Vec<_> = self.steps.iter().map(|step| store::occupy(&step.folder)).collect::<Result<_, _>>()?;
-        let mut plan = Plan::new(self.steps, self.only, unsaved);
+        let mut plan = Plan::new(self.steps, self.wanted);
         let (overwrite, keep): (BTreeSet<_>, BTreeSet<_>) =
             (choices.overwrite.iter().collect(), choices.keep.iter().collect());
         let is_forced = |unit: &Unit<'_>| overwrite.contains(&unit.id());
@@ -61,7 +60,7 @@ impl Restore<'_> {
             failed.map(|(path, error)| format!("{} could not be written: {error}.", spelled(path))).collect();
         let needless = plan.needless.iter().map(|(path, net)| (*path, net));
         let undone = done.iter().map(|job| (job.path, &job.net)).chain(needless).collect();
-        let affected = self.mark(&id, &undone, self.only.is_none() && failed.is_empty())?;
+        let affected = self.mark(&id, &undone, self.wanted.path.is_none() && failed.is_empty())?;
 
         plan.units.retain(|unit| !misses.contains_key(unit.path));
         let failures = failed.len() as u32;
@@ -108,9 +107,8 @@ impl Restore<'_> {
 
     fn about(&self, preview: &Preview) -> About {
         let title = match preview.titles.as_slice() {
-            [title] if preview.redo => title.replacen("Undo", "Redo", 1),
-            [title] => format!("Undo of {title}"),
-            titles => format!("Undo of {} calls", titles.len()),
+            [title] => title.clone(),
+            titles => format!("{} calls", titles.len()),
         };
         let last = self.steps.last().map(|step| step.about.clone()).unwrap_or_default();
         About { title, lasting: Vec::new(), ..last }
@@ -158,7 +156,7 @@ impl Restore<'_> {
         };
         let chats: BTreeSet<_> = self.steps.iter().map(|step| &step.about.chat).collect();
         for chat in chats.into_iter().filter(|chat| !chat.is_empty() && !paths.is_empty()) {
-            let file = local(&self.place.news_file(chat));
+            let file = local(&self.wanted.place.news_file(chat));
             let _ = file.parent().map(os::private_folder);
             let _ = os::private_file().append(true).open(file).and_then(|mut file| file.write_all(line.as_bytes()));
         }

@@ -7,7 +7,7 @@ use super::restore::Restore;
 use super::step::{Direction, Step};
 use super::store::Store;
 use super::{Error, Recording, local, summary, watch};
-use crate::{Choices, Place, Reply, Request, Selection, StepId, Watched};
+use crate::{Place, Reply, Request, Selection, StepId, Wanted, Watched, item_of};
 
 /// The most steps that a history lists.
 const MOST_HISTORY: usize = 100;
@@ -31,7 +31,7 @@ impl Service {
                 kept.map_or_else(|not_kept| Reply::Failed(not_kept.to_string()), |()| Reply::Ready)
             }
             Request::End { ticket } => {
-                let (store, steps) = (Store::new(&ticket.place), [ticket.step.clone()]);
+                let (store, step) = (Store::new(&ticket.place), ticket.step.clone());
                 match self.recordings.remove(&ticket.step) {
                     Some(recording) => recording.end()?,
                     // An earlier service began it, or a supervisor alone has fed it.
@@ -40,28 +40,35 @@ impl Service {
                         Recording::begin(ticket, &Watched::default()).0.end()?;
                     }
                 }
-                Reply::Changes(summary::summarize(&load(&store, &steps)?))
+                Reply::Changes(summary::summarize(Step::load(&store, &step)?.as_slice()))
             }
             Request::Saved { path } => {
                 self.recordings.values_mut().for_each(|recording| recording.note_saved(&local(&path)));
                 Reply::Ready
             }
-            Request::Changes { place, steps } => {
-                Reply::Changes(summary::summarize(&load(&Store::new(&place), &steps)?))
-            }
-            Request::Sides { place, steps, path } => {
-                let (before, after) = summary::sides(&load(&Store::new(&place), &steps)?, &path)?;
+            Request::Changes(wanted) => Reply::Changes(summary::summarize(&select(&wanted)?)),
+            Request::Sides(wanted) => {
+                let (before, after) = summary::sides(&select(&wanted)?, wanted.path.as_deref().unwrap_or_default())?;
                 Reply::Sides { before, after }
             }
-            Request::History { place } => {
+            Request::History(place) => {
                 let store = Store::new(&place);
                 let _lock = settle(&store)?;
                 let outlines = newest_first(&store).filter_map(|step| step.map(|it| summary::outline(&it)).transpose());
                 Reply::History(outlines.take(MOST_HISTORY).collect::<Result<_, _>>()?)
             }
-            Request::Preview { place, selection, unsaved } => take_back(&place, &selection, &unsaved, None)?,
-            Request::Restore { place, selection, unsaved, choices } => {
-                take_back(&place, &selection, &unsaved, Some(&choices))?
+            Request::Preview(wanted) => {
+                let _lock = settle(&Store::new(&wanted.place))?;
+                Reply::Plan(Plan::new(&select(&wanted)?, &wanted).preview())
+            }
+            Request::Restore(wanted, choices) => {
+                let store = Store::new(&wanted.place);
+                let _lock = settle(&store)?;
+                // A comparison would take the restore for a change that its call has made.
+                if watch::is_any_open(&store) {
+                    return Err(Error::Unavailable("a command is still running in this workspace"));
+                }
+                Restore { wanted: &wanted, store: &store, steps: &select(&wanted)? }.run(&choices)?
             }
         })
     }
@@ -70,7 +77,7 @@ impl Service {
 /// Whether the store has any step of this workspace.
 pub fn has_history(place: &Place) -> bool {
     let store = Store::new(place);
-    store.folder.join("watches").exists() || !store.steps().is_empty()
+    watch::is_any_open(&store) || !store.steps().is_empty()
 }
 
 /// Locks the workspace, and completes what a crash has left open.
@@ -79,42 +86,24 @@ fn settle(store: &Store) -> Result<std::fs::File, Error> {
     watch::complete_abandoned(store).map(|()| lock)
 }
 
-/// Without `choices`, only tells what it would do.
-fn take_back(
-    place: &Place,
-    selection: &Selection,
-    unsaved: &[String],
-    choices: Option<&Choices>,
-) -> Result<Reply, Error> {
-    let store = Store::new(place);
-    let _lock = settle(&store)?;
-    let steps = select(&store, selection)?;
-    let only = if let Selection::Steps { path, .. } = selection { path.as_deref() } else { None };
-    match choices {
-        None => Ok(Reply::Plan(Plan::new(&steps, only, unsaved).preview())),
-        // A comparison would take the restore for a change that its call has made.
-        Some(_) if super::store::children(&store.folder.join("watches")).next().is_some() => {
-            Err(Error::Unavailable("a command of the agent is still running in this workspace"))
-        }
-        Some(choices) => Restore { place, store: &store, steps: &steps, only }.run(unsaved, choices),
-    }
-}
-
 /// Oldest first.
-fn select(store: &Store, selection: &Selection) -> Result<Vec<Step>, Error> {
+fn select(Wanted { place, selection, .. }: &Wanted) -> Result<Vec<Step>, Error> {
+    let store = &Store::new(place);
     let latest = |direction: Option<Direction>, none: &'static str| {
         let is_open =
             |step: &Step| step.direction() == direction && summary::outline(step).is_some_and(|it| !it.undone);
         newest_first(store).find(|step| step.as_ref().map_or(true, is_open)).unwrap_or(Err(Error::Unavailable(none)))
     };
     let latest_call = || latest(None, "there is nothing to undo in this workspace");
-    Ok(match selection {
-        Selection::Steps { steps: ids, .. } => {
-            let steps = load(store, ids)?;
+    let mut steps = match selection {
+        Selection::Step(id) => vec![Step::load(store, id)?.ok_or_else(|| Error::NoSuchStep(id.clone()))?],
+        Selection::Calls { chat, items, known } => {
+            let ids = store.steps().into_iter().filter(|id| item_of(id, chat).is_some_and(|it| items.contains(&it)));
+            let steps: Vec<_> = ids.filter_map(|id| Step::load(store, &id).transpose()).collect::<Result<_, _>>()?;
             // Half of a turn must not pass for all of it.
-            if steps.is_empty() || steps.len() < ids.len() {
+            if steps.iter().filter(|step| !step.entries.is_empty()).count() < *known {
                 return Err(Error::Unavailable(
-                    "its copies are no longer kept (see `undo.keep_days` and `undo.max_bytes`)",
+                    "the copies are no longer kept (see `undo.keep_days` and `undo.max_bytes`)",
                 ));
             }
             steps
@@ -123,19 +112,11 @@ fn select(store: &Store, selection: &Selection) -> Result<Vec<Step>, Error> {
         Selection::LatestUndo => vec![latest(Some(Direction::Undo), "there is nothing to redo in this workspace")?],
         Selection::LatestTurn => {
             let turn = latest_call()?.about.turn;
-            let mut steps: Vec<_> =
-                newest_first(store).flatten().filter(|it| it.about.turn == turn && it.restores.is_none()).collect();
-            steps.reverse();
-            steps
+            newest_first(store).flatten().filter(|step| step.about.turn == turn && step.restores.is_none()).collect()
         }
-    })
-}
-
-/// Those that are still kept, oldest first.
-fn load(store: &Store, ids: &[StepId]) -> Result<Vec<Step>, Error> {
-    let mut ids = ids.to_vec();
-    ids.sort_unstable();
-    ids.iter().filter_map(|id| Step::load(store, id).transpose()).collect()
+    };
+    steps.reverse();
+    Ok(steps)
 }
 
 fn newest_first(store: &Store) -> impl Iterator<Item = Result<Step, Error>> {

@@ -43,7 +43,7 @@ impl Store {
     }
 
     pub(super) fn step_folder(&self, step: &str) -> Result<PathBuf, Error> {
-        let plain = !step.is_empty() && step.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+        let plain = !step.is_empty() && step.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         plain.then(|| self.folder.join("steps").join(step)).ok_or_else(|| Error::NoSuchStep(step.into()))
     }
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use similar::{DiffTag, TextDiff};
 
 use super::net::{self, Kept, Net};
-use super::step::Step;
+use super::step::{Direction, Step};
 use super::version::{Present, State, Version};
 use super::{Error, git, spelled};
 use crate::{Fate, FileSummary, MOST_LISTED, StepSummary, Summary};
@@ -94,7 +94,11 @@ pub(super) fn outline(step: &Step) -> Option<StepSummary> {
     (files.len() + in_git.len() > 0).then(|| StepSummary {
         step: step.id.clone(),
         millis: step.id.split('-').next().and_then(|millis| millis.parse().ok()).unwrap_or(0),
-        title: step.about.title.clone(),
+        title: match step.direction() {
+            None => step.about.title.clone(),
+            Some(Direction::Undo) => format!("undo of {}", step.about.title),
+            Some(Direction::Redo) => format!("redo of {}", step.about.title),
+        },
         files: files.len() as u32,
         git: !in_git.is_empty(),
         undone: step.passed || files.iter().chain(&in_git).all(Changed::is_undone),

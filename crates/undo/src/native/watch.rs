@@ -98,6 +98,10 @@ pub(super) fn complete_abandoned(store: &Store) -> Result<(), Error> {
     Ok(())
 }
 
+pub(super) fn is_any_open(store: &Store) -> bool {
+    store::children(&store.folder.join("watches")).next().is_some()
+}
+
 fn marker_path(store: &Store, step: &str) -> PathBuf {
     store.folder.join("watches").join(step)
 }
