@@ -9,6 +9,7 @@ pub mod capability;
 mod code;
 mod command;
 mod effect;
+pub mod needs;
 pub mod paths;
 pub mod redact;
 pub mod shell;

@@ -9,6 +9,7 @@ use hermes_gate_action::{Action, Call, Class, Context, analyze};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::sandbox::Confinement;
 use crate::task::TaskPolicy;
 use crate::{Config, Decision, Guards, Mode, Offer, OwnPlaces, Rule, RuleSet, Situation, Sources, Verdict, decide};
 
@@ -34,6 +35,8 @@ pub struct Request {
     pub granted: Option<Vec<Call>>,
     /// Earlier calls that were answered "Always deny".
     pub denied: Option<Vec<Call>>,
+    /// Whether to judge as where commands run confined.
+    pub sandbox: Option<bool>,
 }
 
 /// What a request falls back on, and where the configuration is.
@@ -110,7 +113,9 @@ impl Checker {
         let mode = request.mode.unwrap_or_default();
         let (no_task, mut footprint) = (TaskPolicy::default(), Footprint::default());
         let context = Context { layout, cwd: root, disk, footprint: &Footprint::default(), tools: &config.tools };
-        let fresh = Situation::new(mode, context, config, guards, &no_task);
+        let confined = request.sandbox == Some(true) && config.sandbox.enabled;
+        let confinement = if confined { Confinement::Undoable } else { Confinement::Unconfined };
+        let fresh = Situation { confinement, ..Situation::new(mode, context, config, guards, &no_task) };
 
         let mut task = TaskPolicy::default();
         for prompt in request.prompts.iter().flatten() {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::fact::{Fact, highest_class, oversize};
 use crate::judge::Judge;
 use crate::ruling::{Cause, Rank};
-use crate::{Attendance, MissingPolicy, Mode, PluginConflicts, Situation};
+use crate::{Attendance, MissingPolicy, Mode, PluginConflicts, Situation, sandbox};
 
 /// Mildest first, so that the strictest is the maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -43,9 +43,13 @@ pub struct Decision {
 
 /// The final verdict on `call`, whose effects are `action`. It can't fail, and no host changes it.
 pub fn decide(call: &Call, action: &Action, situation: Situation<'_>) -> Decision {
+    let situation = Situation { confinement: situation.confinement.of(call, action), ..situation };
     let Tally { mut decision, guarded } = Tally::of(call, action, situation);
     let too_large = || action.effects().find_map(oversize).map(|why| ("too-large", why.into()));
-    if let Some((rule, why)) = blanket_block(situation).or_else(too_large) {
+    let unconfined = || {
+        sandbox::objection(call, situation.confinement, situation.config).map(|why| ("sandbox-required", why.into()))
+    };
+    if let Some((rule, why)) = blanket_block(situation).or_else(too_large).or_else(unconfined) {
         decision.overrule(Verdict::Block, rule, why);
         decision.raised = (0..action.parts.len()).collect();
     }

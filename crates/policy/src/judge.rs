@@ -7,6 +7,7 @@ use crate::fact::{Fact, class_of};
 use crate::guards::{Alarm, AlarmKind};
 use crate::rules::Rulebook;
 use crate::ruling::{Cause, Ruling};
+use crate::sandbox::Confinement;
 use crate::task::Standing;
 use crate::{Mode, Situation, Verdict};
 
@@ -19,6 +20,7 @@ pub(crate) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub(crate) fn new(call: &'a Call, action: &'a Action, situation: Situation<'a>) -> Self {
+        let situation = Situation { confinement: situation.confinement.of(call, action), ..situation };
         Self { action, situation, rules: Rulebook::new(call, action, situation) }
     }
 
@@ -99,18 +101,31 @@ impl<'a> Judge<'a> {
                 || task.lines(now).iter().any(|line| line.kind.is_limit()))
     }
 
+    /// Whether `fact` is merely unknown, and the sandbox holds it to what undo can take back. The sandbox doesn't see
+    /// which programs are started, so code could still hide one that the user has denied.
+    fn is_contained(&self, fact: &Fact<'_>) -> bool {
+        let Situation { confinement, session, saved, .. } = self.situation;
+        let Effect::Unknown(why) = fact.effect else { return false };
+        confinement == Confinement::Undoable
+            && why.is_merely_unreadable()
+            && (matches!(why, Unknown::Program(_)) || !session.has_holds() && !saved.has_holds())
+    }
+
     fn by_mode(&self, fact: &Fact<'_>, standing: Standing<'a>) -> Ruling<'a> {
         let config = self.situation.config;
-        let class = class_of(fact.effect);
+        let contained = self.is_contained(fact);
+        let class = if contained { Class::Execution } else { class_of(fact.effect) };
         let bind = config.guards.require_bound_recipients;
         let ordinary = fact.risk <= Risk::Ordinary && !fact.abroad;
         let (verdict, cause) = match (self.situation.mode, standing) {
             (Mode::Yolo, Standing::Doubted { line, quote }) => (Verdict::Block, Cause::Prohibited { line, quote }),
             (_, Standing::Doubted { quote, .. }) => (Verdict::Ask, Cause::Doubted(quote)),
+            _ if self.situation.confinement == Confinement::WithinBounds => (Verdict::Allow, Cause::Confined),
             (Mode::Manual | Mode::DenyAll, _) => (Verdict::Ask, Cause::Manual),
             (Mode::Yolo, Standing::Uncovered) if self.could_hide_refused(fact) => (Verdict::Block, Cause::Opaque),
             (Mode::Yolo, _) if !config.evaluation.strict_yolo => (Verdict::Allow, Cause::Yolo),
             (Mode::AutoApprove | Mode::Yolo, _) if ordinary => (Verdict::Allow, Cause::Ordinary),
+            (Mode::AutoApprove | Mode::Yolo, _) if contained => (Verdict::Allow, Cause::Confined),
             (_, Standing::Permitted { quote, named: false }) if class >= Class::PermissionChange => {
                 (Verdict::Ask, Cause::Unnamed(quote))
             }

@@ -13,6 +13,7 @@ mod mode;
 mod ordinary;
 mod rules;
 mod ruling;
+pub mod sandbox;
 mod situation;
 pub mod task;
 

@@ -82,6 +82,18 @@ pub(crate) fn is_generated(name: &str) -> bool {
     GENERATED.contains(&name) || name.ends_with(".egg-info")
 }
 
+/// Whether a folder of this name usually holds a build's output.
+pub(crate) fn is_output_name(name: &str) -> bool {
+    is_generated(name) || OUTPUT.contains(&name) || USUALLY_OUTPUT.contains(&name)
+}
+
+/// Whether `path` is where a language keeps its installed packages.
+pub(crate) fn is_toolchain(path: &AbsPath) -> bool {
+    // These also hold the tool's settings, through which it can be made to run anything.
+    let holds_settings = |name| matches!(name, ".cargo" | ".m2" | ".gradle");
+    path.as_str().split('/').any(|name| TOOLCHAINS.contains(&name) && !holds_settings(name))
+}
+
 fn is_software(path: &AbsPath) -> bool {
     let folded = fold(path.as_str());
     folded.split('/').nth(1).is_some_and(|top| SYSTEM.contains(&top))

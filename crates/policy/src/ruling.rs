@@ -45,6 +45,8 @@ pub(crate) enum Cause<'a> {
     Uncovered,
     Manual,
     Ordinary,
+    /// The sandbox holds it to ordinary work.
+    Confined,
     NotOrdinary,
     Yolo,
     /// In mode `yolo`, it can't be told apart from what the user has refused.
@@ -58,7 +60,7 @@ impl Ruling<'_> {
             Cause::Prohibited { .. } => 4,
             Cause::Rule { .. } | Cause::Configured => 3,
             Cause::Guard(_) | Cause::Doubted(_) => 2,
-            Cause::Permitted(_) => 1,
+            Cause::Permitted(_) | Cause::Confined => 1,
             _ => 0,
         };
         (self.verdict, weight, fact.full_risk())
@@ -101,6 +103,7 @@ impl Ruling<'_> {
             Cause::Uncovered => "mode-task",
             Cause::Manual => "mode-manual",
             Cause::Ordinary => "ordinary",
+            Cause::Confined => "confined",
             Cause::NotOrdinary if matches!(fact.effect, Effect::Unknown(_)) => "unknown",
             Cause::NotOrdinary => "not-ordinary",
             Cause::Yolo => "mode-yolo",
@@ -115,6 +118,7 @@ impl Ruling<'_> {
         let why: Cow<'_, str> = match self.cause {
             Cause::Ordinary if fact.risk == Risk::Inspect => return "Only reads (Auto-approve)".into(),
             Cause::Ordinary => return "Ordinary work (Auto-approve)".into(),
+            Cause::Confined => return "Runs in the sandbox, which asks before it goes beyond ordinary work".into(),
             Cause::Yolo => return "Nothing blocks it (YOLO)".into(),
             Cause::Rule { rule, saved } => {
                 let scope = rule.scope.describe(layout);

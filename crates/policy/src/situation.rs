@@ -2,6 +2,7 @@
 
 use hermes_gate_action::Context;
 
+use crate::sandbox::Confinement;
 use crate::task::TaskPolicy;
 use crate::{Config, Guards, Millis, Mode, RuleSet};
 
@@ -24,6 +25,7 @@ pub struct Situation<'a> {
     pub plugin_conflict: bool,
     /// Whether a model is still reading the user's latest message.
     pub draft_pending: bool,
+    pub confinement: Confinement,
 }
 
 impl<'a> Situation<'a> {
@@ -42,6 +44,7 @@ impl<'a> Situation<'a> {
             flagged: None,
             plugin_conflict: false,
             draft_pending: false,
+            confinement: Confinement::Unconfined,
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use super::glob::GlobWalk;
 use super::{AbsPath, Disk, Entry, fold};
 
@@ -15,7 +17,8 @@ pub struct Files {
     pub via: Option<AbsPath>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Extent {
     /// The path itself.
     One,

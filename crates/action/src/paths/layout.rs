@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
+
 use super::{AbsPath, Disk, Extent, Files};
 
 /// The folders that give a path its meaning.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
     pub roots: Vec<AbsPath>,
     pub home: AbsPath,

@@ -53,8 +53,11 @@ pub(crate) struct Args {
     /// A command that was always denied; may be repeated
     #[arg(long, value_name = "COMMAND")]
     denied: Vec<String>,
+    /// Judge as where commands run in the sandbox
+    #[arg(long)]
+    sandbox: bool,
     /// Answer one JSON request a line, from standard input
-    #[arg(long, conflicts_with_all = ["input", "tool", "mode", "cwd", "prompt", "granted", "denied"])]
+    #[arg(long, conflicts_with_all = ["input", "tool", "mode", "cwd", "prompt", "granted", "denied", "sandbox"])]
     jsonl: bool,
 }
 
@@ -104,6 +107,7 @@ fn request(args: Args) -> anyhow::Result<Request> {
         prompts: Some(args.prompt),
         granted: calls(&args.granted),
         denied: calls(&args.denied),
+        sandbox: Some(args.sandbox),
     })
 }
 

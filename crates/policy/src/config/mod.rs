@@ -40,6 +40,7 @@ pub struct Config {
     pub guards: GuardsConfig,
     pub policy: PolicyConfig,
     pub audit: AuditConfig,
+    pub sandbox: SandboxConfig,
     pub tools: ToolMap,
     /// The profile's folder.
     pub hermes_home: AbsPath,
@@ -131,7 +132,7 @@ impl Config {
         }
         files.push(dotenv_file);
 
-        let Settings { mut compiler, evaluation, guards, mut policy, audit, tools } = layers.settings();
+        let Settings { mut compiler, evaluation, guards, mut policy, audit, sandbox, tools } = layers.settings();
         let key_names = ["OPENROUTER_API_KEY", "AGENTSFENCE_OPENROUTER_API_KEY"];
         let api_key = key_names.into_iter().find_map(|name| Some((name, variable(name)?)));
         compiler.api_key = api_key.map(|(_, key)| key.into());
@@ -150,6 +151,7 @@ impl Config {
             guards,
             policy,
             audit,
+            sandbox,
             hermes_home: sources.hermes_home.clone(),
             state_home,
             log: variable("AGENTSFENCE_LOG").and_then(log_level),

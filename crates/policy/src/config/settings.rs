@@ -37,6 +37,7 @@ pub(super) struct Settings {
     pub(super) guards: GuardsConfig,
     pub(super) policy: PolicyConfig,
     pub(super) audit: AuditConfig,
+    pub(super) sandbox: SandboxConfig,
     /// Adds or overrides tools, by name. `mcp_crm_update` also matches `mcp__crm__update`.
     #[cfg_attr(test, schemars(schema_with = "super::schema::tools"))]
     pub(super) tools: BTreeMap<String, ToolSpec>,
@@ -55,6 +56,23 @@ impl Settings {
         } else {
             Ok(())
         }
+    }
+}
+
+/// How commands are confined.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct SandboxConfig {
+    /// Whether commands run in the sandbox, where there can be one.
+    pub enabled: bool,
+    /// Whether commands are blocked where there is no sandbox.
+    pub required: bool,
+}
+
+impl Default for SandboxConfig {
+    fn default() -> Self {
+        Self { enabled: true, required: false }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use hermes_gate_action::paths::{AbsPath, Entry, Extent, Files, fold, glob_matches};
+use hermes_gate_action::paths::{AbsPath, Disk, Entry, Extent, Files, fold, glob_matches};
 use hermes_gate_action::redact::redact;
 use hermes_gate_action::{Access, Context};
 
@@ -54,7 +54,7 @@ const MAX_BYTES: usize = 64 * 1024;
 
 #[derive(Clone, Debug)]
 pub(super) struct Credentials {
-    places: Watched,
+    pub(super) places: Watched,
     /// Whether any of the places lies in the workspace, or holds it.
     in_workspace: bool,
 }
@@ -76,7 +76,9 @@ impl Credentials {
         }
         let is_folder = || context.disk.entry(files.path.as_str()) == Some(Entry::Folder);
         // A Python environment may be called `.env`.
-        if files.spellings().any(|path| is_credential(path, context)) && !(files.path.name() == ".env" && is_folder()) {
+        if files.spellings().any(|path| is_credential(path, context.disk))
+            && !(files.path.name() == ".env" && is_folder())
+        {
             found.push(files.path.clone());
             return;
         }
@@ -95,7 +97,7 @@ impl Credentials {
                 Entry::Link(_) if !skips_hidden => path.real(context.disk),
                 _ => return,
             };
-            if is_credential(&path, context) && !(skips_hidden && is_ignored(&path, context) == Some(true)) {
+            if is_credential(&path, context.disk) && !(skips_hidden && is_ignored(&path, context) == Some(true)) {
                 found.push(path);
             }
         });
@@ -112,13 +114,13 @@ impl Credentials {
             match TYPICAL.iter().find(aims_at) {
                 Some(&".env") if !glob.contains('/') => found.push(files.path.join(".env")),
                 Some(_) => found.push(pattern),
-                None => found.extend(is_credential(&pattern, context).then_some(pattern)),
+                None => found.extend(is_credential(&pattern, context.disk).then_some(pattern)),
             }
         }
     }
 }
 
-fn is_credential(path: &AbsPath, context: Context<'_>) -> bool {
+pub(crate) fn is_credential(path: &AbsPath, disk: &dyn Disk) -> bool {
     let folded = fold(path.as_str());
     if after(&folded, ANYWHERE).is_some() {
         return true;
@@ -126,7 +128,7 @@ fn is_credential(path: &AbsPath, context: Context<'_>) -> bool {
     let name = folded.rsplit('/').next().unwrap_or_default();
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     // Some kinds of file are as often harmless, so what they hold decides.
-    let text = || context.disk.read(path.as_str(), MAX_BYTES);
+    let text = || disk.read(path.as_str(), MAX_BYTES);
     let harmless = || name.split(['.', '-', '_']).any(|word| HARMLESS.contains(&word));
     let in_secrets_folder =
         || matches!(folded.rsplit('/').nth(1), Some("secrets" | ".secrets")) && !name.starts_with(['.', '*']);

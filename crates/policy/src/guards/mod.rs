@@ -7,12 +7,14 @@ mod own;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use hermes_gate_action::paths::{AbsPath, Entry, Extent, Files, glob_matches};
+use hermes_gate_action::paths::{AbsPath, Entry, Extent, Files, fold, glob_matches};
 use hermes_gate_action::{Access, Context, Effect, Target, capability};
 
 pub(crate) use address::host_of;
 use credentials::Credentials;
+pub(crate) use credentials::is_credential;
 use own::OwnFiles;
+pub(crate) use own::is_profile_setting;
 
 use crate::{Config, ExfilUrl};
 
@@ -82,6 +84,33 @@ impl Guards {
         }
     }
 
+    /// Where secrets are kept, as far as that is known without a search for their names.
+    pub(crate) fn secret_places(&self, context: Context<'_>) -> impl Iterator<Item = AbsPath> {
+        let mut places = self.secret.paths.clone();
+        places.extend(self.credentials.iter().flat_map(|known| known.places.paths.iter().cloned()));
+        for pattern in &self.secret.patterns {
+            pattern.walk(context.disk, |_| true, |path, _| places.push(path));
+        }
+        places.into_iter()
+    }
+
+    /// The protected paths and the gate's own, without those that are known by name alone.
+    pub(crate) fn guarded_places(&self) -> impl Iterator<Item = &AbsPath> {
+        self.own.places.iter().map(|(_, watched)| watched).chain([&self.protected]).flat_map(|watched| &watched.paths)
+    }
+
+    pub(crate) fn protects_patterns(&self) -> bool {
+        !self.protected.patterns.is_empty()
+    }
+
+    pub(crate) fn hermes_homes(&self) -> &[AbsPath] {
+        &self.own.profiles
+    }
+
+    pub(crate) fn own_ports(&self) -> &[u16] {
+        &self.ports
+    }
+
     pub(crate) fn inspect(&self, effect: &Effect, context: Context<'_>) -> Option<Alarm> {
         match effect {
             Effect::File(access, files) => self.inspect_files(*access, files, context),
@@ -145,6 +174,11 @@ impl Guards {
         places.retain(|place| seen.insert(place.clone()));
         Some(Alarm { kind, places, secret })
     }
+}
+
+/// Whether `path` is one of the gate's own files wherever it lies. `whole`: all that is under it is changed too.
+pub(crate) fn is_own_by_name(path: &str, whole: bool) -> bool {
+    own::by_name(&fold(path), whole).is_some()
 }
 
 /// Places that are watched with all that is under them.

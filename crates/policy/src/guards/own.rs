@@ -51,10 +51,10 @@ const MAX_BYTES: usize = 256 * 1024;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct OwnFiles {
-    places: Vec<(&'static str, Watched)>,
+    pub(super) places: Vec<(&'static str, Watched)>,
     /// Whether any of the places lies in the workspace, or holds it.
     in_workspace: bool,
-    profiles: Vec<AbsPath>,
+    pub(super) profiles: Vec<AbsPath>,
 }
 
 impl OwnFiles {
@@ -129,7 +129,7 @@ impl OwnFiles {
 }
 
 /// `whole`: all that is under `path` is changed too.
-fn by_name(path: &str, whole: bool) -> Option<&'static str> {
+pub(super) fn by_name(path: &str, whole: bool) -> Option<&'static str> {
     if path.ends_with(".code-workspace") || whole && path.ends_with("/.vscode") {
         return Some(EDITOR);
     }
@@ -166,7 +166,7 @@ fn by_pattern(files: &Files, context: Context<'_>) -> Option<&'static str> {
     })
 }
 
-fn is_profile_setting(below: &str) -> bool {
+pub(crate) fn is_profile_setting(below: &str) -> bool {
     let mut names = below.split('/');
     let first = names.next().unwrap_or_default();
     let name = if first == "profiles" { names.nth(1).unwrap_or_default() } else { first };

@@ -72,7 +72,7 @@ impl RuleSet {
         held.or(allowed).map(|rule| rule.verdict)
     }
 
-    pub(super) fn has_allows(&self) -> bool {
+    pub(crate) fn has_allows(&self) -> bool {
         !self.allows.is_empty()
     }
 

@@ -1,0 +1,334 @@
+//! Which changes a confined command makes with no question.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashSet};
+
+use hermes_gate_action::Access;
+use hermes_gate_action::needs::{Key, Liberty, Need};
+use hermes_gate_action::paths::{AbsPath, Disk, Extent, Zone};
+
+use super::places::{Opening, Spelling};
+use super::{Answer, Profile, Reach};
+use crate::guards::{is_credential, is_own_by_name, is_profile_setting};
+use crate::ordinary::{is_output_name, is_toolchain};
+
+/// Past this many, a new file is treated like any other.
+const MAX_CREATED: usize = 200_000;
+const LOCK_FILE_ENDINGS: &[&str] = &[".lock", "-lock.json", "-lock.yaml", ".sum"];
+
+/// A profile on one machine, with what the command has made and the gate has answered so far.
+pub struct Bounds {
+    pub(super) profile: Profile,
+    variables: BTreeMap<String, String>,
+    pub(super) disk: Box<dyn Disk + Send>,
+    /// Each answer, the latest last.
+    pub(super) answers: Vec<(Reach, Answer)>,
+    /// The same for files, by what each covers.
+    settled: Vec<(Opening, Passage)>,
+    created: HashSet<String>,
+    caches: OnceCell<Vec<Opening>>,
+    quiet: OnceCell<Vec<Opening>>,
+    pub(super) hosts: OnceCell<Vec<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Passage {
+    Open,
+    Closed,
+    /// The gate must be asked.
+    Ask(Reach),
+}
+
+/// What a process is about to do to one path, which has its links followed.
+#[derive(Clone, Copy)]
+pub struct Change<'a> {
+    pub access: Access,
+    pub path: &'a AbsPath,
+    pub manner: Manner,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    Plain,
+    /// It makes a file that must not be there yet, as programs do for their temporary ones.
+    NewFile,
+    NewFolder,
+    /// It changes what every path below means: a folder is moved, or a link is made.
+    Whole,
+}
+
+/// The process that makes a change.
+pub struct Program {
+    pub file: AbsPath,
+    pub arguments: Vec<String>,
+}
+
+impl Bounds {
+    /// `variables` are those of Hermes's environment, which no command can set.
+    pub fn new(profile: Profile, variables: BTreeMap<String, String>, disk: Box<dyn Disk + Send>) -> Self {
+        let (answers, settled, created, caches, quiet, hosts) = Default::default();
+        Self { profile, variables, disk, answers, settled, created, caches, quiet, hosts }
+    }
+
+    /// What can't be read, unless it is in [`Self::readable`].
+    pub fn hidden(&self) -> &[AbsPath] {
+        &self.profile.hidden
+    }
+
+    pub fn readable(&self) -> Vec<AbsPath> {
+        let needed = self.places(Key::Secret).into_iter().map(|place| place.path);
+        self.profile.readable.iter().cloned().chain(needed).collect()
+    }
+
+    /// Whether `file`, which lies directly in the home folder, is a secret by its name.
+    pub fn is_loose_secret(&self, file: &AbsPath) -> bool {
+        self.profile.layout.zone(file) != Zone::Workspace && is_credential(file, &*self.disk)
+    }
+
+    pub fn home(&self) -> &AbsPath {
+        &self.profile.layout.home
+    }
+
+    pub fn state_home(&self) -> &AbsPath {
+        &self.profile.state_home
+    }
+
+    /// Whether commands make many files directly in `folder`.
+    pub fn is_working_folder(&self, folder: &AbsPath) -> bool {
+        self.profile.layout.roots.contains(folder) || self.profile.layout.temp.contains(folder)
+    }
+
+    /// Lets the command write to `file`, which it was given as its output.
+    pub fn add_output(&mut self, file: AbsPath) {
+        self.profile.named.push(Opening { access: Access::Write, path: file, extent: Extent::One });
+    }
+
+    /// Notes that the command has made `path`.
+    pub fn add_created(&mut self, path: &AbsPath) {
+        if self.created.len() < MAX_CREATED {
+            self.created.insert(path.as_str().into());
+        }
+    }
+
+    /// Notes that something else has been moved to `path`.
+    pub fn forget_created(&mut self, path: &AbsPath) {
+        self.created.remove(path.as_str());
+    }
+
+    pub fn hear(&mut self, reach: Reach, answer: Answer) {
+        let passage = if answer.allow { Passage::Open } else { Passage::Closed };
+        match reach {
+            Reach::Change { access, path, whole, .. } => {
+                let asked = Opening { access, path, extent: if whole { Extent::Tree } else { Extent::One } };
+                self.settled.extend(answer.covers.into_iter().chain([asked]).map(|files| (files, passage.clone())));
+            }
+            reach => self.answers.push((reach, answer)),
+        }
+    }
+
+    pub fn change(&self, change: Change<'_>, program: impl FnOnce() -> Option<Program>) -> Passage {
+        let Change { access, path, manner } = change;
+        if access == Access::Read && !self.is_hidden(change) {
+            return Passage::Open;
+        }
+        let in_place = self.is_in_guarded_place(change);
+        let by_name = self.has_guarded_name(path, manner == Manner::Whole || access == Access::Delete)
+            && !self.is_inert(path)
+            && !self.is_gits_work(program);
+        // Only what is aimed at a guarded file opens it, and not what holds the folder around it.
+        let applies = |opening: &Opening| {
+            let aim = || opening.aim();
+            opening.holds(path)
+                && (!in_place
+                    || self.is_in_guarded_place(Change { path: &aim(), manner: Manner::Plain, access })
+                    || opening.path == *path)
+                && (!by_name
+                    || self.has_guarded_name(&aim(), true)
+                    || access == Access::Delete && opening.access == access)
+        };
+        let settled = self.settled.iter().rfind(|(opening, _)| {
+            opening.access == access && applies(opening) && (manner != Manner::Whole || opening.extent != Extent::One)
+        });
+        if let Some((_, passage)) = settled {
+            return passage.clone();
+        }
+        if self.profile.named.iter().any(|named| applies(named) && self.is_as_named(named, change)) {
+            return Passage::Open;
+        }
+        if self.created.contains(path.as_str()) && !by_name && manner != Manner::Whole {
+            return Passage::Open;
+        }
+        // An act may need to change its credentials, as ssh does its known hosts, but never the gate's own files.
+        let is_secret = || self.profile.hidden.iter().any(|place| path.is_within(place));
+        if in_place && is_secret() && self.caches().iter().any(|it| applies(it) && self.is_needed_secret(&it.path)) {
+            return Passage::Open;
+        }
+        let area = if in_place || by_name { None } else { self.area_of(change) };
+        if area.is_some() && !self.profile.restricted || !by_name && self.serves_what_is_open(change, in_place) {
+            Passage::Open
+        } else if area.is_none() && self.is_quiet(path) {
+            Passage::Closed
+        } else {
+            let whole = manner == Manner::Whole || manner == Manner::NewFolder && by_name;
+            Passage::Ask(Reach::Change { access, path: path.clone(), whole, area })
+        }
+    }
+
+    /// A write may replace what it names. In the workspace, a rule may still cover one file of a tree that is named.
+    fn is_as_named(&self, named: &Opening, change: Change<'_>) -> bool {
+        let sweeps = named.extent != Extent::One && self.profile.layout.zone(&named.path) == Zone::Workspace;
+        let fits = named.access == change.access || change.access == Access::Delete && *change.path == named.path;
+        fits && !(sweeps && self.profile.restricted && named.access == Access::Write)
+    }
+
+    /// Whether `change` makes the folder for an open file, or the temporary file that is to take its place.
+    fn serves_what_is_open(&self, change: Change<'_>, in_place: bool) -> bool {
+        let allowed = self.settled.iter().filter(|(_, passage)| *passage == Passage::Open).map(|(opening, _)| opening);
+        let mut written = self.profile.named.iter().chain(allowed).filter(|opening| opening.access == Access::Write);
+        let path = change.path;
+        match change.manner {
+            Manner::NewFolder => written.chain(self.caches()).any(|opening| opening.path.is_within(path)),
+            Manner::NewFile => written.any(|opening| {
+                let is_sibling = match opening.extent {
+                    Extent::Matching { .. } => path.is_within(&opening.path),
+                    Extent::One | Extent::Tree => opening.path.parent() == path.parent(),
+                };
+                is_sibling
+                    && is_temporary(path.name(), opening.path.name())
+                    && (!in_place || self.is_in_guarded_place(Change { path: &opening.path, ..change }))
+            }),
+            Manner::Plain | Manner::Whole => false,
+        }
+    }
+
+    /// The top of the place around `change` in which commands work freely.
+    fn area_of(&self, Change { path, manner, access }: Change<'_>) -> Option<AbsPath> {
+        let Profile { layout, repositories, projects, .. } = &self.profile;
+        let top = match layout.zone(path) {
+            Zone::Workspace => layout.root_of(path).map(|(root, _)| root),
+            Zone::Temp => layout.temp_of(path).map(|(temp, _)| temp),
+            Zone::Outside => None,
+        };
+        // Replacing the top itself would lead the next command elsewhere.
+        let keeps = |top: &AbsPath| top != path || manner != Manner::Whole && access != Access::Delete;
+        let is_built = |project: &AbsPath| {
+            path.relative_to(project).is_some_and(|below| {
+                below.split('/').any(is_output_name) || LOCK_FILE_ENDINGS.iter().any(|end| below.ends_with(end))
+            })
+        };
+        let cache = || self.caches().iter().find(|cache| cache.holds(path) && self.is_apart(cache, path));
+        let in_cache = || match cache()? {
+            Opening { extent: Extent::Matching { .. }, .. } => Some(path.clone()),
+            Opening { path: top, .. } => keeps(top).then(|| top.clone()),
+        };
+        let software = || (self.may(Liberty::Software) && is_toolchain(path)).then(|| path.parent())?;
+        let top = top.or_else(|| repositories.iter().find(|store| path.is_within(store)));
+        let built = || projects.iter().any(is_built).then(|| path.clone());
+        top.filter(|top| keeps(top)).cloned().or_else(built).or_else(in_cache).or_else(software)
+    }
+
+    /// Whether `cache` is no temp folder that only happens to hold the workspace or the home folder.
+    fn is_apart(&self, cache: &Opening, path: &AbsPath) -> bool {
+        !self.profile.layout.temp.contains(&cache.path) || self.profile.layout.zone(path) == Zone::Temp
+    }
+
+    fn is_hidden(&self, change: Change<'_>) -> bool {
+        let Change { path, manner, .. } = change;
+        let reaches = |place: &AbsPath| path.may_be_within(place) || manner == Manner::Whole && place.is_within(path);
+        let is_loose = || path.parent().as_ref() == Some(self.home()) && self.is_loose_secret(path);
+        (self.profile.hidden.iter().any(reaches) || is_loose()) && !self.readable().iter().any(|it| path.is_within(it))
+    }
+
+    fn is_needed_secret(&self, path: &AbsPath) -> bool {
+        self.places(Key::Secret).iter().any(|secret| path.is_within(&secret.path) || secret.path.is_within(path))
+    }
+
+    fn is_in_guarded_place(&self, Change { path, manner, .. }: Change<'_>) -> bool {
+        let Profile { hidden, guarded, hermes_homes, layout, .. } = &self.profile;
+        let holds = |place: &AbsPath| manner == Manner::Whole && place.is_within(path);
+        let is_setting = |home: &AbsPath| {
+            let in_project = || layout.root_of(path).is_some_and(|(root, _)| root != home && root.is_within(home));
+            path.relative_to(home).is_some_and(|below| is_profile_setting(below) && !in_project())
+        };
+        hidden.iter().chain(guarded).any(|place| path.may_be_within(place) || holds(place))
+            || hermes_homes.iter().any(|home| is_setting(home) || holds(home))
+    }
+
+    fn has_guarded_name(&self, path: &AbsPath, whole: bool) -> bool {
+        let in_store = self.profile.repositories.iter().find_map(|store| path.relative_to(store));
+        match (in_store, self.profile.layout.root_of(path)) {
+            (Some(below), _) => is_own_by_name(format!("/.git/{below}").trim_end_matches('/'), whole),
+            (_, Some((_, below))) => is_own_by_name(&format!("/{below}"), whole),
+            _ => is_own_by_name(path.as_str(), whole),
+        }
+    }
+
+    /// Whether nothing runs what is at `path`: it is in a package, a cache, or a folder that this command has made.
+    fn is_inert(&self, path: &AbsPath) -> bool {
+        let layout = &self.profile.layout;
+        if self.profile.repositories.iter().any(|store| path.is_within(store)) {
+            return false;
+        }
+        let below = layout.root_of(path).map_or(path.as_str(), |(_, below)| below);
+        let own_length =
+            below.split('/').take_while(|name| !name.starts_with('.')).map(|name| name.len() + 1).sum::<usize>();
+        let before_hidden = path.as_str().len() - below.len() + own_length;
+        match layout.zone(path) {
+            Zone::Temp => true,
+            Zone::Workspace if below.split('/').take_while(|name| *name != ".git").any(is_output_name) => true,
+            Zone::Outside
+                if is_toolchain(path) || self.caches().iter().any(|it| it.holds(path) && self.is_apart(it, path)) =>
+            {
+                true
+            }
+            _ => path.ancestors().skip(1).any(|folder| folder.len() < before_hidden && self.created.contains(folder)),
+        }
+    }
+
+    /// Whether the call is about the repository, and the machine's own git makes the change.
+    fn is_gits_work(&self, program: impl FnOnce() -> Option<Program>) -> bool {
+        self.may(Liberty::Repository)
+            && program().is_some_and(|Program { file, arguments }| {
+                let configures = arguments.iter().any(|argument| argument == "config");
+                let could_be_made = self.area_of(Change { access: Access::Write, path: &file, manner: Manner::Plain });
+                file.name() == "git" && could_be_made.is_none() && (!configures || self.may(Liberty::GitConfig))
+            })
+    }
+
+    pub(super) fn is_quiet(&self, path: &AbsPath) -> bool {
+        path.as_str().split('/').any(|name| name == "__pycache__")
+            || self.quiet.get_or_init(|| self.places(Key::Quiet)).iter().any(|place| place.holds(path))
+    }
+
+    fn caches(&self) -> &[Opening] {
+        self.caches.get_or_init(|| self.places(Key::Change))
+    }
+
+    pub(super) fn places(&self, key: Key) -> Vec<Opening> {
+        self.words(key).filter_map(|word| self.spelling().place(word)).collect()
+    }
+
+    pub(super) fn spelling(&self) -> Spelling<'_> {
+        Spelling { layout: &self.profile.layout, variables: &self.variables, disk: &*self.disk }
+    }
+
+    pub(super) fn words(&self, key: Key) -> impl Iterator<Item = &'static str> {
+        self.needs().flat_map(move |need| need.words(key))
+    }
+
+    pub(super) fn may(&self, liberty: Liberty) -> bool {
+        self.needs().any(|need| need.gives(liberty))
+    }
+
+    fn needs(&self) -> impl Iterator<Item = &'static Need> {
+        self.profile.needs.iter().filter_map(|name| Need::named(name))
+    }
+}
+
+/// Whether `name` is one that programs give the next version of the file `original`: `sedX3fa9Q`, `.notes.txt.swp`.
+fn is_temporary(name: &str, original: &str) -> bool {
+    let is_random = |text: &str| text.len() == 6 && text.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    name.contains(original)
+        || name.to_ascii_lowercase().contains("tmp")
+        || ["sed", "XX"].iter().any(|start| name.strip_prefix(start).is_some_and(is_random))
+}

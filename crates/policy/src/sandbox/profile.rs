@@ -1,0 +1,189 @@
+//! What an allowed call brings to the sandbox.
+
+use hermes_gate_action::needs::{ALWAYS, KNOWN, Key, Liberty, Need};
+use hermes_gate_action::paths::{AbsPath, Entry, Extent, Files, Layout, Zone};
+use hermes_gate_action::{Access, Action, Actor, Call, Context, Effect, Part, Target};
+use serde::{Deserialize, Serialize};
+
+use super::network::host_in;
+use super::places::Opening;
+use super::repository::{self, Repository};
+use super::runs_commands;
+use crate::fact::Fact;
+use crate::judge::Judge;
+use crate::{Mode, Situation, Verdict};
+
+/// How many files of a secret folder are held against the user's grants.
+const MAX_SECRETS_IN_FOLDER: usize = 64;
+
+/// The bounds of one call, as far as they depend on the call and the chat. It travels to the supervisor as JSON.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Profile {
+    pub(super) layout: Layout,
+    pub(super) state_home: AbsPath,
+    /// The `.git` folders that the call works on.
+    pub(super) repositories: Vec<AbsPath>,
+    /// The tops of repositories that hold the workspace. Builds put their output there.
+    pub(super) projects: Vec<AbsPath>,
+    /// Secrets and the gate's stores.
+    pub(super) hidden: Vec<AbsPath>,
+    /// Those of them that this call may read.
+    pub(super) readable: Vec<AbsPath>,
+    /// The gate's own files and the protected paths.
+    pub(super) guarded: Vec<AbsPath>,
+    /// Hermes's profiles, whose settings are guarded.
+    pub(super) hermes_homes: Vec<AbsPath>,
+    /// What the call says it changes.
+    pub(super) named: Vec<Opening>,
+    pub(super) hosts: Vec<String>,
+    pub(super) own_ports: Vec<u16>,
+    /// Sections of the table of needs.
+    pub(super) needs: Vec<String>,
+    /// Whether a rule or a limit may cover what is otherwise free. The gate then sees that too.
+    pub(super) restricted: bool,
+}
+
+impl Profile {
+    /// The profile for `call`, which is allowed. `stores` are the folders in which the host keeps the gate's records.
+    pub fn new(call: &Call, action: &Action, situation: Situation<'_>, stores: &[AbsPath]) -> Self {
+        let Situation { context, guards, config, .. } = situation;
+        let layout = context.layout;
+        let secrets = guards.secret_places(context).filter(|place| layout.zone(place) != Zone::Workspace);
+        let mut profile = Self {
+            layout: layout.clone(),
+            state_home: config.state_home.clone(),
+            repositories: Vec::new(),
+            projects: Vec::new(),
+            hidden: secrets.collect(),
+            readable: Vec::new(),
+            guarded: guards.guarded_places().cloned().collect(),
+            hermes_homes: guards.hermes_homes().to_vec(),
+            named: Vec::new(),
+            hosts: Vec::new(),
+            own_ports: guards.own_ports().to_vec(),
+            needs: Vec::new(),
+            restricted: is_restricted(situation),
+        };
+        for part in &action.parts {
+            Fact::each(part, action, situation, |fact| profile.take_in(&fact));
+        }
+        if runs_commands(call) {
+            profile.open_granted_secrets(call, situation);
+            profile.meet_needs(action, context);
+        }
+        profile.needs.push(ALWAYS.into());
+        profile.hidden.extend(stores.iter().chain([&config.state_home]).map(|store| store.real(context.disk)));
+        profile
+    }
+
+    fn take_in(&mut self, fact: &Fact<'_>) {
+        match fact.effect {
+            Effect::File(access, files) => {
+                // The verdict has passed each of the guarded places that the effect reaches.
+                let places = fact.alarm.iter().flat_map(|alarm| &alarm.places);
+                if *access >= Access::Write {
+                    let Files { path, extent, .. } = files.clone();
+                    self.named.push(Opening { access: *access, path, extent });
+                    let whole = |path: &AbsPath| Opening { access: *access, path: path.clone(), extent: Extent::Tree };
+                    self.named.extend(places.clone().filter(|place| **place != files.path).map(whole));
+                }
+                self.readable.extend(places.filter(|place| self.hidden.iter().any(|it| place.is_within(it))).cloned());
+            }
+            Effect::Fetch(url) => self.hosts.extend(host_in(url)),
+            Effect::Act(act) => self.hosts.extend(act.targets.iter().filter_map(|target| match target {
+                Target::Host(address) => host_in(address),
+                Target::Remote(address) | Target::Package(address) if address.contains(':') => host_in(address),
+                _ => None,
+            })),
+            Effect::Unknown(_) => {}
+        }
+    }
+
+    /// Reads are not watched, so each secret that a grant, a rule or a request opens is found beforehand.
+    fn open_granted_secrets(&mut self, call: &Call, situation: Situation<'_>) {
+        let Situation { session, saved, task, now, context, .. } = situation;
+        if !session.has_allows() && !saved.has_allows() && task.lines(now).is_empty() {
+            return;
+        }
+        let present = self.hidden.iter().flat_map(|place| match context.disk.entry(place.as_str()) {
+            Some(Entry::Folder) => {
+                let files = context.disk.list(place.as_str()).unwrap_or_default().into_iter();
+                let files = files.filter(|(_, entry)| *entry == Entry::File).take(MAX_SECRETS_IN_FOLDER);
+                files.map(|(name, _)| place.join(&name)).collect()
+            }
+            Some(Entry::File) => vec![place.clone()],
+            _ => Vec::new(),
+        });
+        // A grant for the call itself says nothing about what else it may read.
+        let reading = Call { tool: call.tool.clone(), args: Default::default() };
+        let is_open = |path: &AbsPath| {
+            let effect = Effect::File(Access::Read, Files { path: path.clone(), extent: Extent::One, via: None });
+            let part = Part::new(path.to_string(), Actor::Shell, vec![effect]);
+            let action = Action { parts: vec![part.clone()] };
+            let judge = Judge::new(&reading, &action, Situation { mode: Mode::AutoApprove, ..situation });
+            let mut open = false;
+            Fact::each(&part, &action, situation, |fact| open = judge.rule_on(&fact).verdict == Verdict::Allow);
+            open
+        };
+        self.readable.extend(present.filter(is_open));
+    }
+
+    fn meet_needs(&mut self, action: &Action, context: Context<'_>) {
+        let layout = context.layout;
+        let folders = layout.roots.iter().chain(Some(context.cwd).filter(|cwd| layout.zone(cwd) == Zone::Workspace));
+        let mut found: Vec<_> = folders.filter_map(|folder| Repository::around(folder, context)).collect();
+        // A command can make a repository below the workspace, and point it anywhere.
+        found.retain(|it| layout.roots.iter().any(|root| root.is_within(&it.top) || it.store.is_within(root)));
+        found.dedup_by(|one, other| one.store == other.store);
+        let git_configuration = std::cell::LazyCell::new(|| {
+            let texts = found.iter().map(|repository| repository.configuration(context));
+            texts.chain([repository::user_configuration(context)]).collect::<Vec<_>>().join("\n")
+        });
+
+        let is_known = !action.effects().any(|effect| matches!(effect, Effect::Unknown(_)));
+        let needs = Need::all().iter().filter(|need| {
+            let called_for = action.parts.iter().any(|part| need.is_for(part));
+            (called_for || is_known && need.words(Key::For).any(|word| word == KNOWN))
+                && need.words(Key::When).all(|word| git_configuration.to_lowercase().contains(word))
+        });
+        let needs: Vec<_> = needs.collect();
+        if needs.iter().any(|need| need.gives(Liberty::Remotes)) {
+            let base = found.first().map_or(context.cwd, |repository| &repository.top);
+            for address in repository::remotes(&git_configuration) {
+                self.add_remote(address, Context { cwd: base, ..context });
+            }
+            named_remotes(action).for_each(|address| self.add_remote(address, context));
+        }
+        self.needs.extend(needs.iter().map(|need| need.name.into()));
+        for Repository { top, store } in &found {
+            self.repositories.push(store.clone());
+            self.projects.extend((!layout.home.is_within(top)).then(|| top.clone()));
+        }
+    }
+
+    fn add_remote(&mut self, address: &str, context: Context<'_>) {
+        match address.strip_prefix("file://").or((!address.contains(':')).then_some(address)) {
+            Some(path) => {
+                let folder = context.cwd.join(&context.layout.expand_home(path));
+                self.repositories.extend(repository::store_at(&folder, context));
+            }
+            None => self.hosts.extend(host_in(address)),
+        }
+    }
+}
+
+fn named_remotes(action: &Action) -> impl Iterator<Item = &str> {
+    let acts = action.effects().filter_map(|effect| if let Effect::Act(act) = effect { Some(act) } else { None });
+    acts.flat_map(|act| &act.targets)
+        .filter_map(|it| if let Target::Remote(to) = it { Some(to.as_str()) } else { None })
+}
+
+pub(super) fn has_limits(situation: Situation<'_>) -> bool {
+    situation.task.lines(situation.now).iter().any(|line| line.kind.is_limit())
+}
+
+fn is_restricted(situation: Situation<'_>) -> bool {
+    let Situation { session, saved, guards, .. } = situation;
+    session.has_holds() || saved.has_holds() || guards.protects_patterns() || has_limits(situation)
+}

@@ -1,0 +1,54 @@
+//! Where a folder's git repository is kept, and where it pushes to.
+
+use hermes_gate_action::Context;
+use hermes_gate_action::paths::{AbsPath, Entry};
+
+const MAX_BYTES: usize = 256 * 1024;
+
+pub(super) struct Repository {
+    /// The top of the working tree.
+    pub(super) top: AbsPath,
+    /// The `.git` folder. A worktree shares it with the main repository.
+    pub(super) store: AbsPath,
+}
+
+impl Repository {
+    /// The repository that holds `folder`.
+    pub(super) fn around(folder: &AbsPath, context: Context<'_>) -> Option<Self> {
+        let disk = context.disk;
+        let mut tops = folder.ancestors().filter_map(AbsPath::new).filter(|top| !context.layout.temp.contains(top));
+        let (top, entry) = tops.find_map(|top| disk.entry(top.join(".git").as_str()).map(|entry| (top, entry)))?;
+        let mut store = top.join(".git");
+        if entry == Entry::File {
+            store = top.join(disk.read(store.as_str(), MAX_BYTES)?.strip_prefix("gitdir:")?.trim());
+            if let Some(common) = disk.read(store.join("commondir").as_str(), MAX_BYTES) {
+                store = store.join(common.trim());
+            }
+        }
+        Some(Self { top, store: store_at(&store, context)? })
+    }
+
+    pub(super) fn configuration(&self, context: Context<'_>) -> String {
+        context.disk.read(self.store.join("config").as_str(), MAX_BYTES).unwrap_or_default()
+    }
+}
+
+/// The store of the repository at `folder`, bare or not.
+pub(super) fn store_at(folder: &AbsPath, context: Context<'_>) -> Option<AbsPath> {
+    let is_store =
+        |it: &AbsPath| ["HEAD", "objects"].iter().all(|name| context.disk.entry(it.join(name).as_str()).is_some());
+    [folder.clone(), folder.join(".git")].into_iter().find(is_store).map(|store| store.real(context.disk))
+}
+
+pub(super) fn user_configuration(context: Context<'_>) -> String {
+    let files = [".gitconfig", ".config/git/config"].map(|name| context.layout.home.join(name));
+    files.iter().filter_map(|file| context.disk.read(file.as_str(), MAX_BYTES)).collect::<Vec<_>>().join("\n")
+}
+
+/// The addresses of the remotes and submodules in git's `configuration`, and those that it puts in their place.
+pub(super) fn remotes(configuration: &str) -> impl Iterator<Item = &str> {
+    configuration.lines().map(str::trim).filter_map(|line| match line.split_once('=') {
+        Some((key, address)) if matches!(key.trim(), "url" | "pushurl") => Some(address.trim().trim_matches('"')),
+        _ => line.strip_prefix("[url \"")?.strip_suffix("\"]"),
+    })
+}
