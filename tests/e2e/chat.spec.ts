@@ -125,6 +125,7 @@ test("a file, the selection and an image reach the model, and permit nothing", a
     true,
     false,
   ]);
+  expect(model.saw("A selection from line 2, not the whole file")).toBe(true);
   expect(JSON.stringify(model.requests)).toContain(PIXEL);
   await chat.idle();
   await editor.command("View: Close All Editors");
@@ -236,13 +237,21 @@ test("chats are searched, renamed, deleted and resumed, each with its own grants
   expect(JSON.stringify(model.requests.at(-1))).toContain("walnuts");
 });
 
-test("the walkthrough leads from Hermes to a mode", async ({ page }) => {
+test("the walkthrough ticks a step once its aim is reached", async ({ page }) => {
   await chat.button("Get started").click();
   const steps = page.locator(".getting-started-step");
   await expect(steps.locator(".step-title")).toHaveText([/install Hermes/, /model/, /mode/, /phone/, /task/]);
+  const tick = (title: string) => steps.filter({ hasText: title }).locator(".codicon.complete");
+  await expect(tick("install Hermes")).toBeVisible();
   await steps.filter({ hasText: "Pick a permission mode" }).click();
-  await page.getByRole("button", { name: "Choose a Mode", exact: true }).click();
+  const choose = page.getByRole("button", { name: "Choose a Mode", exact: true });
+  await choose.click();
+  await expect(page.locator(".quick-input-list")).toContainText("Deny all");
+  await page.keyboard.press("Escape");
+  await choose.click();
+  await expect(tick("permission mode")).toHaveCount(0);
   await chat.pick("Deny all");
+  await expect(tick("permission mode")).toBeVisible();
   await expect(chat.mode).toHaveText("Deny all");
   await expect(chat.banner("every call is blocked")).toBeVisible();
 });

@@ -1,6 +1,8 @@
 // Modes apply at once, from wherever they are set, and a workspace can't loosen them by itself.
 
 import type { Page } from "@playwright/test";
+import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { call, expect, hold, terminal, test, write } from "../support";
 import { Center } from "./pages/center";
 import { Chat } from "./pages/chat";
@@ -111,4 +113,41 @@ test("a workspace's settings loosen nothing until confirmed, and tighten at once
   await chat.chooseMode("Manual");
   await expect(chat.mode).toContainText("Manual");
   expect(JSON.parse(world.read(".vscode/settings.json"))).toMatchObject({ [MODE]: "manual" });
+});
+
+test("the mode that is clicked is in force, and a tracked file changes only on request", async ({
+  page,
+  editor,
+  world,
+}) => {
+  const dialog = page.locator(".monaco-dialog-box");
+  editor.setInWorkspace({ [MODE]: "autoApprove" });
+  execFileSync("git", ["add", "-f", ".vscode/settings.json"], { cwd: world.workspace, env: world.env });
+  await chat.banner("Use the mode autoApprove").getByRole("button", { name: "Not now" }).click();
+  await chat.chooseMode("YOLO");
+  await dialog.getByRole("button", { name: "Turn On" }).click();
+  await expect(chat.mode).toContainText("YOLO");
+  await chat.chooseMode("Manual");
+  await expect.poll(() => editor.settings()[MODE]).toBe("manual");
+  expect(world.read(".vscode/settings.json")).toContain("autoApprove");
+
+  editor.setInWorkspace({ [MODE]: "denyAll" });
+  await expect(chat.mode).toContainText("Deny all");
+  await chat.chooseMode("Task");
+  await dialog.getByRole("button", { name: "Use My Own Settings" }).click();
+  await expect(chat.mode).toContainText("Task");
+  expect(world.read(".vscode/settings.json")).toContain("denyAll");
+});
+
+test("another repository at the same path needs its own confirmation", async ({ page, editor, world }) => {
+  editor.setInWorkspace({ [MODE]: "yolo" });
+  await chat.button("Use yolo").click();
+  await expect(chat.mode).toContainText("YOLO");
+
+  rmSync(world.path(".git"), { recursive: true });
+  execFileSync("git", ["init", "-q"], { cwd: world.workspace, env: world.env });
+  await editor.reload();
+  chat = await Chat.open(page);
+  await expect(chat.button("Use yolo")).toBeVisible();
+  await expect(chat.mode).toContainText("Manual");
 });

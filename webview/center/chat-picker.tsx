@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
 import { useQuery } from "./requests";
-import { chat } from "./state";
+import { chat, chatInView } from "./state";
 import { Select } from "./widgets";
 
 /** The title of every chat by its id, latest first. */
@@ -13,6 +14,10 @@ export function useChatTitles(): Record<string, string> {
 export function ChatPicker(): VNode {
   const titles = useChatTitles();
   const shown = chat.value ?? "";
+  const isDeleted = Object.keys(titles).length > 0 && !(shown in titles);
+  useEffect(() => {
+    if (isDeleted) chat.value = chatInView.value;
+  }, [isDeleted]);
   return (
     <span class="chat-picker">
       <span class="muted" aria-hidden="true">

@@ -30,12 +30,13 @@ export function Permissions(): VNode {
 
 function Modes(): VNode | null {
   if (!bridge.status.value) return null;
-  const { mode: current, modeInWorkspace, problems } = bridge.status.value;
+  const { mode: current, ownMode, modeInWorkspace, problems } = bridge.status.value;
   const place = modeInWorkspace ? "this workspace's settings" : "your user settings";
+  const behind = modeInWorkspace && ownMode !== current ? ` Your own settings say ${MODES[ownMode].name}.` : "";
   return (
     <Group
       title="Mode"
-      about={`Applies at once, also to waiting cards. Kept in ${place} as \`hermes.permissionMode\`.`}
+      about={`Applies at once, also to waiting cards. Kept in ${place} as \`hermes.permissionMode\`.${behind}`}
     >
       {problems.map((problem) => (
         <Problem key={problem} text={problem} />

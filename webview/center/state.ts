@@ -9,6 +9,7 @@ export const bridge = connect<FromCenter, ToCenter, { section: Section }>();
 export const section = signal<Section>(bridge.saved()?.section ?? "permissions");
 /** The chat whose grants and task are shown. It follows the chat in view. */
 export const chat = signal<string | null>(null);
+export const chatInView = signal<string | null>(null);
 export const phone = signal<PhoneView>();
 export const showCode = signal(false);
 export const dashboard = signal<DashboardState>({ type: "stopped" });
@@ -25,7 +26,7 @@ bridge.onMessage((message) => {
       showCode.value = message.to.showCode ?? false;
       break;
     case "chatInView":
-      chat.value = message.chat;
+      chat.value = chatInView.value = message.chat;
       break;
     case "phone":
       phone.value = message.phone;

@@ -36,11 +36,7 @@ function Offer({ suggestion: { source, scope, allowed, spared, examples } }: { s
       <strong>
         <Prose text={`You allowed ${scope} ${count(allowed, "time")}. Save a rule?`} />
       </strong>
-      <p class="muted">
-        {spared > 0
-          ? `It would have spared you ${count(spared, "question")}, such as:`
-          : "By itself it would have spared you no question: each also asked about something else."}
-      </p>
+      <p class="muted">It would have spared you {count(spared, "question")}, such as:</p>
       {examples.map((example) => (
         <code key={example} class="one-line example" title={example}>
           {example}
@@ -48,10 +44,12 @@ function Offer({ suggestion: { source, scope, allowed, spared, examples } }: { s
       ))}
       <Problem text={refusal} />
       <div class="controls">
-        <Button kind="primary" onClick={save("workspace")}>
+        <Button kind="primary" removes onClick={save("workspace")}>
           Allow in this workspace
         </Button>
-        <Button onClick={save("everywhere")}>Allow in all workspaces</Button>
+        <Button removes onClick={save("everywhere")}>
+          Allow in all workspaces
+        </Button>
       </div>
     </li>
   );

@@ -74,6 +74,7 @@ function Line({ chat, line: { id, kind, text, quote } }: { chat: string; line: T
         </span>
         <Button
           kind="link"
+          removes
           onClick={(event) => {
             focusGroup(event.currentTarget);
             intend({ type: "removeTaskLine", chat, line: id });

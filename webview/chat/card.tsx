@@ -9,6 +9,7 @@ import { Button, Icon } from "../shared/controls";
 import { Prose } from "../shared/prose";
 import { focusComposer } from "./draft";
 import { useHeldStill, useSettled } from "./guard";
+import { noteOn, setNote } from "./notes";
 import { KIND_ICONS, Request } from "./request";
 import { bridge, chat, intend } from "./state";
 
@@ -29,13 +30,13 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
   const settled = useSettled(buttons, card.revision);
   useHeldStill(buttons);
   const [exact, setExact] = useState(false);
-  const [note, setNote] = useState<string>();
+  const note = noteOn(item);
   const id = `card-${item}`;
   const scopes = scopesOf(card, exact).map((scope, index) => ({ ...scope, id: `${id}-scope-${index}` }));
 
   function answer(choice: Choice): void {
     if (!settled || !card.choices.includes(choice)) return;
-    const said = choice === "rejectOnce" || choice === "alwaysDeny" ? (note?.trim() ?? "") : "";
+    const said = note?.trim() ?? "";
     intend({ type: "answer", chat: chat.value, item, revision: card.revision, choice, exact, note: said || null });
   }
 
@@ -72,7 +73,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
       aria-label={`Permission needed: ${call.title}`}
       aria-describedby={`${id}-request`}
     >
-      <div class="row">
+      <div class="row head">
         <Icon name={KIND_ICONS[call.kind]} />
         <h2>{call.title}</h2>
         <TimeLeft deadline={card.deadline} />
@@ -90,7 +91,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
           <Prose text={remark} />
         </p>
       ))}
-      {note !== undefined && <NoteField note={note} onNote={setNote} onSubmit={() => answer("rejectOnce")} />}
+      {note !== undefined && <NoteField item={item} note={note} onSubmit={() => answer("rejectOnce")} />}
       <div class="answers" ref={buttons}>
         {card.choices.map((choice) => (
           <Button
@@ -119,7 +120,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
           </label>
         )}
         {note === undefined && (
-          <Button kind="link" onClick={() => setNote("")}>
+          <Button kind="link" onClick={() => setNote(item, "")}>
             Add a note
           </Button>
         )}
@@ -145,19 +146,21 @@ function scopesOf({ choices, grant, denial }: Question, exact: boolean): { choic
   return Array.from(lines, ([words, choices]) => ({ choices, words }));
 }
 
-function NoteField(props: { note: string; onNote: (note: string) => void; onSubmit: () => void }): VNode {
+function NoteField({ item, note, onSubmit }: { item: number; note: string; onSubmit: () => void }): VNode {
   const field = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => field.current?.focus(), []);
+  useLayoutEffect(() => {
+    if (!note) field.current?.focus();
+  }, []);
   return (
     <input
       ref={field}
       type="text"
-      aria-label="Note to the agent, sent with a rejection"
-      placeholder="What to do instead (Enter rejects)"
-      value={props.note}
-      onInput={(event) => props.onNote(event.currentTarget.value)}
+      aria-label="Note to the agent, sent with your answer"
+      placeholder="Goes with your answer. Enter rejects"
+      value={note}
+      onInput={(event) => setNote(item, event.currentTarget.value)}
       onKeyDown={(event) => {
-        if (event.key === "Enter" && !event.isComposing && !event.repeat && !event.altKey) props.onSubmit();
+        if (event.key === "Enter" && !event.isComposing && !event.repeat && !event.altKey) onSubmit();
       }}
     />
   );

@@ -91,7 +91,7 @@ export class CenterPanel implements vscode.Disposable {
       case "testPhone":
         return core.send({ type: "testPhone" });
       case "forgetPhone":
-        return forgetPhone(context);
+        return (await agreesToForget()) && forgetPhone(context);
       case "copyTopic":
         return vscode.env.clipboard.writeText((await readCredentials(context))?.topic ?? "");
       case "startDashboard":
@@ -132,4 +132,11 @@ export class CenterPanel implements vscode.Disposable {
     await vscode.workspace.fs.writeFile(file, Buffer.from(text));
     void vscode.window.showInformationMessage(`Exported the activity to ${file.fsPath}.`);
   }
+}
+
+async function agreesToForget(): Promise<boolean> {
+  const detail = "Its topic and access token are deleted. To use the phone again, you set it up and subscribe anew.";
+  return (
+    (await vscode.window.showWarningMessage("Forget this phone?", { modal: true, detail }, "Forget")) !== undefined
+  );
 }

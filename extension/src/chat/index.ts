@@ -7,7 +7,7 @@ import { CHOICES } from "../shared/words";
 import { editorContext, mention } from "./context";
 import { serveDiffs } from "./diffs";
 import { ChatView, VIEW } from "./view";
-import { openWalkthrough } from "./walkthrough";
+import { followWalkthrough, openWalkthrough } from "./walkthrough";
 
 export { onChatInView } from "./view";
 
@@ -28,12 +28,13 @@ export function registerChat(services: Services): void {
     addFileToChat: (uri: vscode.Uri, selected: vscode.Uri[] = [uri]) => view.attach(selected.map(mention)),
     revealCall: (chat: string, item: number) => view.reveal(chat, item),
     showWaitingCard: () => view.revealWaiting(),
-    getStarted: () => openWalkthrough(context),
+    getStarted: () => openWalkthrough(services),
   };
   for (const choice of Object.keys(CHOICES) as Choice[]) commands[choice] = () => view.answer(choice);
 
   context.subscriptions.push(
     view,
+    followWalkthrough(services, () => view.chat),
     serveDiffs(core),
     vscode.window.registerWebviewViewProvider(VIEW, view, { webviewOptions: { retainContextWhenHidden: true } }),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`hermes.${name}`, run)),

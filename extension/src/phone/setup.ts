@@ -31,14 +31,21 @@ export async function askForSetup(
     ways.push({
       label: "Keep the topic",
       detail: "Change the server or the access token.",
-      follow: () => askForServer(core, server, current.topic),
+      follow: () => askForServer(core, server, current.topic, current.token),
     });
   }
   ways.push({
     label: "Make a new topic",
     detail: "Your phone subscribes to it with a QR code.",
-    follow: () => askForServer(core, server, null),
+    follow: () => askForServer(core, server, null, current?.token ?? null),
   });
+  if (current?.token) {
+    ways.push({
+      label: "Delete the access token",
+      detail: "Keep the server and the topic.",
+      follow: () => ({ server, topic: current.topic, token: null }),
+    });
+  }
 
   const way =
     ways.length > 1
@@ -47,8 +54,13 @@ export async function askForSetup(
   return way?.follow();
 }
 
-/** A `topic` of `null` asks the core for a fresh one. */
-async function askForServer(core: Core, suggested: string, topic: string | null): Promise<Setup | undefined> {
+/** A `topic` of `null` asks the core for a fresh one. `oldToken` is that of the `suggested` server. */
+async function askForServer(
+  core: Core,
+  suggested: string,
+  topic: string | null,
+  oldToken: string | null,
+): Promise<Setup | undefined> {
   const topicOn = (server: string): string => core.ask({ type: "topic", server: server.trim(), topic }).topic;
   const server = await vscode.window.showInputBox({
     ...PROMPT,
@@ -65,12 +77,26 @@ async function askForServer(core: Core, suggested: string, topic: string | null)
   });
   if (server === undefined) return undefined;
 
-  const token = await vscode.window.showInputBox({
+  const token = await askForToken(oldToken, server.trim() === suggested ? undefined : server.trim());
+  return token === undefined ? undefined : { server: server.trim(), topic: topicOn(server), token };
+}
+
+/** An empty box never deletes the old token, and never sends it to a new server, unless the user says so. */
+async function askForToken(old: string | null, newServer: string | undefined): Promise<string | null | undefined> {
+  const ifEmpty = old === null ? "Otherwise leave it empty." : "Leave it empty to keep the one that is stored.";
+  const typed = await vscode.window.showInputBox({
     ...PROMPT,
-    prompt: "The access token, if the server has access control. Otherwise leave it empty.",
+    prompt: `The access token, if the server has access control. ${ifEmpty}`,
     placeHolder: "tk_…",
     password: true,
   });
-  if (token === undefined) return undefined;
-  return { server: server.trim(), topic: topicOn(server), token: token.trim() || null };
+  if (typed === undefined) return undefined;
+  if (typed.trim()) return typed.trim();
+  if (old === null || newServer === undefined) return old;
+  const choices = [
+    { label: "Use no token", detail: "The stored one is deleted.", token: null },
+    { label: "Use the stored token", detail: `It is sent to ${newServer}.`, token: old },
+  ];
+  const placeHolder = "The stored token was for another server";
+  return (await vscode.window.showQuickPick(choices, { ...PROMPT, placeHolder }))?.token;
 }

@@ -6,6 +6,7 @@ import type { Core, Services } from "../services";
 import { checkout, isTracked, settingsFile } from "./checkout";
 import { Dialogs } from "./dialogs";
 import { chooseMode, showModeInStatusBar } from "./mode";
+import { markDone } from "./steps";
 
 const MODE = "hermes.permissionMode";
 const PATH = "hermes.path";
@@ -31,6 +32,7 @@ export function registerSettings(context: vscode.ExtensionContext, core: Core): 
     // A mode that the user declined must not stay in the file as if it held.
     if (!(await dialogs.confirm(() => write(mode)))) await write(before);
     else if (layer === "user") core.send({ type: "intent", intent: { type: "useOwnMode" } });
+    if (core.status.mode === mode) markDone("mode");
   };
 
   context.subscriptions.push(

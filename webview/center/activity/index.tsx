@@ -20,7 +20,10 @@ const HOURS = { hour: 1, day: 24, week: 7 * 24, month: 30 * 24 };
 
 export function Activity(): VNode {
   const titles = useChatTitles();
-  const [choices, setChoices] = useState<Omit<Filter, "since">>({ search: "", verdict: null, by: null, chat: null });
+  const [chosen, setChoices] = useState<Omit<Filter, "since">>({ search: "", verdict: null, by: null, chat: null });
+  // A chat that has been deleted narrows nothing.
+  const isGone = chosen.chat !== null && !(chosen.chat in titles);
+  const choices = useMemo(() => (isGone ? { ...chosen, chat: null } : chosen), [chosen, isGone]);
   const [period, setPeriod] = useState<keyof typeof PERIODS>("");
   const filter = useMemo<Filter>(
     () => ({ ...choices, since: period ? Date.now() - HOURS[period] * HOUR : null }),
