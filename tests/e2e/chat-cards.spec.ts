@@ -90,6 +90,18 @@ test("a click on a card that has just appeared or moved does nothing", async ({ 
   expect(world.exists("made.txt")).toBe(false);
 });
 
+test("a long request leaves its title and the time left in sight", async ({ model }) => {
+  const steps = Array.from({ length: 30 }, (_, index) => `touch ${"long-".repeat(40)}${index}`);
+  model.script("many steps", [terminal(steps.join(" && "))]);
+  await chat.send("many steps");
+  const card = chat.card("long-long");
+  for (const part of [card.getByRole("heading"), card.getByRole("timer"), chat.button("Reject once")]) {
+    await expect(part).toBeInViewport();
+  }
+  await chat.answer("long-long", "Reject once");
+  await model.finished("many steps");
+});
+
 test("an edit shows its diff, follows the disk, and ends in the list of changes", async ({
   page,
   editor,

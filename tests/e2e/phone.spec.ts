@@ -150,7 +150,15 @@ test("set-up takes over a profile's topic and token, and they can be forgotten",
     const events = await (await passTest(center, guarded, "approvals")).events();
     expect(JSON.stringify([events, editor.settings(), editor.logs()])).not.toContain(guarded.token);
 
+    await center.button("Change server, token or topic").click();
+    await answerInput(page, "Make a new topic", "Keep the topic");
+    await answerInput(page, "The ntfy server", guarded.url);
+    await answerInput(page, "Leave it empty to keep", "");
+    await expect(center.group("Phone approvals")).toContainText("Waiting for a tap");
+    await expect(center.group("Settings")).toContainText("with an access token");
+
     await center.button("Forget this phone").click();
+    await page.locator(".monaco-dialog-box").getByRole("button", { name: "Forget" }).click();
     await expect(center.group("Phone approvals")).toContainText("Not set up.");
     expect(editor.settings()["hermes.phone.enabled"]).not.toBe(true);
   } finally {

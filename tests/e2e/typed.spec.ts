@@ -40,7 +40,7 @@ test("a file alone is a message, and one that isn't text comes back with the rea
   await chat.idle();
   await chat.send("and for dessert");
   await expect.poll(() => model.saw("and for dessert")).toBe(true);
-  expect(JSON.stringify(model.requests.findLast((it) => JSON.stringify(it).includes("dessert")))).toContain("plums");
+  expect(model.requests.some((request) => /plums.*dessert/.test(JSON.stringify(request)))).toBe(true);
   await chat.idle();
 });
 

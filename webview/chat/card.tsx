@@ -6,7 +6,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CallView, Card as Question, Choice } from "../../extension/src/generated/core";
 import { CHOICES } from "../../extension/src/shared/words";
 import { Button, Icon } from "../shared/controls";
-import { Prose } from "../shared/prose";
+import { BriefProse, Prose } from "../shared/prose";
 import { focusComposer } from "./draft";
 import { useHeldStill, useSettled } from "./guard";
 import { noteOn, setNote } from "./notes";
@@ -82,7 +82,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
         <Request call={call} item={item} />
         <p class="why with-icon">
           <Icon name="shield" label="Why it asks" />
-          <Prose text={why(call)} />
+          <BriefProse text={why(call)} />
         </p>
       </div>
       {card.remarks.map((remark) => (
@@ -108,7 +108,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
       <div class="scopes">
         {scopes.map(({ id, choices, words }) => (
           <p key={id} id={id}>
-            {choices.map((choice) => CHOICES[choice]).join(" or ")}: <Prose text={words} />
+            {choices.map((choice) => CHOICES[choice]).join(" or ")}: <BriefProse text={words} />
           </p>
         ))}
       </div>

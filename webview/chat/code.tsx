@@ -3,6 +3,7 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Button, IconButton } from "../shared/controls";
+import { more } from "../shared/more";
 import { highlight } from "./highlight";
 import { bridge } from "./state";
 
@@ -99,8 +100,4 @@ export function Verbatim({ text, language = "", name }: { text: string; language
       )}
     </div>
   );
-}
-
-export function more(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} more ${noun}${count === 1 ? "" : "s"}`;
 }

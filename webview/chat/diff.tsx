@@ -4,7 +4,8 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Diff } from "../../extension/src/generated/core";
 import { Button, IconButton } from "../shared/controls";
-import { Coloured, more } from "./code";
+import { more } from "../shared/more";
+import { Coloured } from "./code";
 import { PathLink } from "./markdown";
 import { chat, posting } from "./state";
 

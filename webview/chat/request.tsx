@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import type { CallKind, CallView } from "../../extension/src/generated/core";
 import { Parts } from "../shared/parts";
-import { Prose } from "../shared/prose";
+import { BriefProse } from "../shared/prose";
 import { Verbatim } from "./code";
 import { FileDiff } from "./diff";
 
@@ -44,7 +44,7 @@ export function Request({ call, item }: { call: CallView; item: number }): VNode
       )}
       {only && (
         <p class="effect">
-          <Prose text={only.summary} />
+          <BriefProse text={only.summary} />
         </p>
       )}
       {parts.length > 1 && <Parts parts={parts} />}

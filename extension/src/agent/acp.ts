@@ -22,7 +22,7 @@ interface Opened {
   models?: { availableModels: { modelId: string; name: string }[]; currentModelId: string } | null;
 }
 
-/** Hermes drops a message that has no text of its own, whatever is attached. */
+/** Without it, the model would take an attachment for the request. */
 const NO_WORDS = "(The user sent only what is attached.)";
 
 export class Connection {
@@ -123,8 +123,9 @@ function toSession(id: string, { models }: Opened): Session {
   return { id, models: available ?? [], model: models?.currentModelId };
 }
 
+/** Of a message, Hermes remembers only the plain text: an embedded resource would be gone by the next turn. */
 function toContent(attachment: Attachment): acp.ContentBlock {
-  return attachment.type === "image"
-    ? { type: "image", mimeType: attachment.mimeType, data: attachment.base64 }
-    : { type: "resource", resource: { uri: attachment.uri, text: attachment.text } };
+  if (attachment.type === "image") return { type: "image", mimeType: attachment.mimeType, data: attachment.base64 };
+  const { label, uri, text } = attachment;
+  return { type: "text", text: `\n[Attached: ${label}, ${uri}]\n${text}\n[End of ${label}]` };
 }

@@ -87,7 +87,7 @@ function unsavedRemark({ isDirty }: vscode.TextDocument): string[] {
   return isDirty ? ["The editor holds changes that are not saved, so the file on disk differs."] : [];
 }
 
-/** Hermes shows the model only a file's name and text, so `remarks` go before the text. */
+/** `remarks` are for the model. */
 function textAttachment(label: string, uri: string, text: string, remarks: readonly string[]): Attachment {
   if (text.length > MAX_CHARACTERS) refuse(label, `the limit is ${MAX_CHARACTERS.toLocaleString("en")} characters`)();
   return { type: "text", label, uri, text: remarks.length > 0 ? `[${remarks.join(" ")}]\n${text}` : text };

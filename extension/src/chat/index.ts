@@ -4,10 +4,10 @@ import * as vscode from "vscode";
 import type { Choice } from "../generated/core";
 import type { Agent, Services } from "../services";
 import { CHOICES } from "../shared/words";
+import { followWalkthrough, openWalkthrough } from "../walkthrough";
 import { editorContext, mention } from "./context";
 import { serveDiffs } from "./diffs";
 import { ChatView, VIEW } from "./view";
-import { followWalkthrough, openWalkthrough } from "./walkthrough";
 
 export { onChatInView } from "./view";
 

@@ -3,10 +3,10 @@
 import * as vscode from "vscode";
 import type { Layered, Mode } from "../generated/core";
 import type { Core, Services } from "../services";
+import { markDone } from "../walkthrough";
 import { checkout, isTracked, settingsFile } from "./checkout";
 import { Dialogs } from "./dialogs";
 import { chooseMode, showModeInStatusBar } from "./mode";
-import { markDone } from "./steps";
 
 const MODE = "hermes.permissionMode";
 const PATH = "hermes.path";

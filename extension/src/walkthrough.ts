@@ -2,11 +2,21 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import type { Services } from "../services";
-import { markDone } from "../settings/steps";
+import type { Services } from "./services";
 
 const RETRY_MS = 100;
 const MAX_TRIES = 60;
+
+type Step = "hermes" | "model" | "mode" | "phone" | "chat";
+
+const done = new Set<Step>();
+
+/** Sets the context key that the manifest names for the step. */
+export function markDone(step: Step): void {
+  if (done.has(step)) return;
+  done.add(step);
+  void vscode.commands.executeCommand("setContext", `hermes.done.${step}`, true);
+}
 
 export function followWalkthrough({ core, agent }: Services, chatInView: () => string): vscode.Disposable {
   return vscode.Disposable.from(
@@ -24,18 +34,19 @@ export function followWalkthrough({ core, agent }: Services, chatInView: () => s
 
 export async function openWalkthrough({ context, core, agent }: Services): Promise<void> {
   const walkthrough = `${context.extension.id}#start`;
-  const hasChatted = core.ask({ type: "chats", search: "" }).chats.length > 0;
   // VS Code loads walkthroughs at their first use, and shows its own in place of one that isn't there yet.
-  // Marking the last step starts the loading, and fails until it is done.
-  const mark = hasChatted ? "welcome.markStepComplete" : "welcome.markStepIncomplete";
+  // Resetting the last step starts the loading, and fails until it is done.
   for (let tries = 0; tries < MAX_TRIES; tries++) {
     try {
-      await vscode.commands.executeCommand(mark, `${walkthrough}#chat`);
+      await vscode.commands.executeCommand("welcome.markStepIncomplete", `${walkthrough}#chat`);
       break;
     } catch {
       await sleep(RETRY_MS);
     }
   }
-  await vscode.commands.executeCommand("workbench.action.openWalkthrough", walkthrough);
+  if (core.ask({ type: "chats", search: "" }).chats.length > 0) markDone("chat");
   if (await agent.find()) markDone("hermes");
+  // It sees only those changes of a context key that come after the loading.
+  for (const step of done) await vscode.commands.executeCommand("welcome.markStepComplete", `${walkthrough}#${step}`);
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", walkthrough);
 }
