@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{audit, check, classify, compile, doctor, install, ntfy, serve, uninstall};
+use commands::{audit, check, classify, compile, confine, doctor, install, ntfy, serve, uninstall};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -50,6 +50,8 @@ enum Command {
     Ntfy(ntfy::Args),
     /// Answer the plugin on standard input and output (the plugin starts this)
     Serve(serve::Args),
+    #[command(name = hermes_gate_sandbox::SUBCOMMAND, hide = true)]
+    Confine(confine::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -65,6 +67,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Doctor(args) => doctor::run(args),
         Command::Ntfy(args) => ntfy::run(args),
         Command::Serve(args) => serve::run(args),
+        Command::Confine(args) => confine::run(args),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Cli::command(), "hermes-gate", &mut std::io::stdout());
             Ok(ExitCode::SUCCESS)

@@ -4,6 +4,7 @@ pub(crate) mod audit;
 pub(crate) mod check;
 pub(crate) mod classify;
 pub(crate) mod compile;
+pub(crate) mod confine;
 pub(crate) mod doctor;
 pub(crate) mod install;
 pub(crate) mod ntfy;
