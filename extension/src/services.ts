@@ -22,6 +22,8 @@ export interface Core {
   send(input: Input): readonly Output[];
   /** Throws the message of an `error` reply. */
   ask<Q extends Query>(query: Q): ReplyTo<Q>;
+  /** As `ask`, for a query that may have much to read: it never holds up the extension host for long. */
+  request<Q extends Query>(query: Q): Promise<ReplyTo<Q>>;
   /** `text` with its secrets masked. */
   redact(text: string): string;
   readonly onOutput: vscode.Event<Output>;

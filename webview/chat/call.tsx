@@ -21,6 +21,7 @@ const PROGRESS: Readonly<Record<Progress, { icon: string; label: string }>> = {
   running: { icon: "loading", label: "Running" },
   done: { icon: "check", label: "Done" },
   failed: { icon: "error", label: "Failed" },
+  stopped: { icon: "debug-stop", label: "Stopped" },
   unreported: { icon: "question", label: "Its end was never reported" },
 };
 
@@ -65,6 +66,7 @@ export function CallLine({ item, call }: { item: number; call: CallView }): VNod
         <p class="muted">
           <Prose text={call.reason} /> <span class="rule">Rule: {call.rule}</span>
         </p>
+        {Boolean(call.exitCode) && <p class="muted">Exit code {call.exitCode}</p>}
         {call.result && <Verbatim name="result" text={call.result} />}
       </Fold>
       <p class="outcome">

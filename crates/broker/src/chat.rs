@@ -4,19 +4,20 @@ use std::collections::BTreeMap;
 use std::io;
 
 use hermes_gate_action::paths::{Footprint, Trace};
+use hermes_gate_action::redact::{Redacted, Secrets};
 use hermes_gate_policy::task::{TaskLine, TaskPolicy};
-use hermes_gate_policy::{Rule, RuleSet, Scope};
+use hermes_gate_policy::{Rule, RuleSet, Scope, Verdict};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::journal::{Index, Journal, Span, Versioned};
+use crate::journal::{Budget, Index, Journal, Span, Versioned};
 use crate::{Item, Millis, Store};
 
 /// One line of a chat's journal. `I` is as much of an item as the reader needs.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) enum Record<I = Item> {
+pub(crate) enum Record<I = Item<Redacted>> {
     /// An item, in place of any earlier one with its id.
     Item(Entry<I>),
     Rule(Rule),
@@ -33,6 +34,18 @@ pub(crate) enum Record<I = Item> {
     ToldOfRules,
 }
 
+impl Record {
+    /// Whether a verdict may rest on it, so that the journal's copy gets it too.
+    fn is_copied(&self) -> bool {
+        !matches!(self, Self::Item(_) | Self::Trace(_) | Self::TaskShown(_))
+    }
+
+    /// Whether it holds even while the disk won't keep it, as all that the user has said or refused does.
+    fn outlasts_full_disk(&self) -> bool {
+        self.is_copied() && !matches!(self, Self::Rule(rule) if rule.verdict == Verdict::Allow)
+    }
+}
+
 impl<I: DeserializeOwned> Versioned for Record<I> {
     fn upgrade(record: Value) -> Value {
         crate::upgrade::chat(record)
@@ -40,7 +53,7 @@ impl<I: DeserializeOwned> Versioned for Record<I> {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Entry<I = Item> {
+pub(crate) struct Entry<I = Item<Redacted>> {
     pub(crate) item: I,
     /// What "Allow for session" offered, where the call had a card.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -73,7 +86,7 @@ impl Numbered for ItemId {
     }
 }
 
-impl Numbered for Item {
+impl Numbered for Item<Redacted> {
     fn id(&self) -> u32 {
         self.id
     }
@@ -96,11 +109,11 @@ pub(crate) struct ChatState {
 }
 
 impl ChatState {
-    fn fold(&mut self, record: Record<impl Numbered>, span: Span) {
+    fn fold(&mut self, record: Record<impl Numbered>, span: Option<Span>) {
         match record {
             Record::Item(Entry { item, keeper, .. }) => {
                 let id = item.id();
-                self.places.insert(id, span);
+                span.into_iter().for_each(|span| self.places.insert(id, span));
                 self.last_id = self.last_id.max(id);
                 match keeper {
                     Some(keeper) => self.unsettled.insert(id, keeper),
@@ -125,31 +138,53 @@ impl ChatState {
 pub(crate) struct Chat {
     journal: Journal,
     pub(crate) state: ChatState,
+    /// Those that it has met since it was opened, to know them again out of their context. In memory alone.
+    pub(crate) secrets: Secrets,
 }
 
 impl Chat {
     pub(crate) fn new(path: String) -> Self {
-        Self { journal: Journal::new(path), state: ChatState::default() }
+        Self { journal: Journal::new(path), state: ChatState::default(), secrets: Secrets::default() }
     }
 
-    /// Takes in what others have written, and says whether there was anything.
+    /// Takes in what others have written, and says whether there was anything. Damage is left to [`Self::check`].
     pub(crate) fn follow(&mut self, store: &dyn Store) -> io::Result<bool> {
-        self.journal.follow(store, |record: Record<ItemId>, span| self.state.fold(record, span))
+        let mut budget = Budget::ENDLESS;
+        self.read_on(store, &mut budget)
+    }
+
+    pub(crate) fn read_on(&mut self, store: &dyn Store, budget: &mut Budget) -> io::Result<bool> {
+        self.journal.read_on(store, budget, |record: Record<ItemId>, span| self.state.fold(record, Some(span)))
+    }
+
+    /// Fails if the journal was found damaged.
+    pub(crate) fn check(&self) -> io::Result<()> {
+        self.journal.check()
+    }
+
+    pub(crate) fn has_backlog(&self) -> bool {
+        self.journal.has_backlog()
+    }
+
+    /// Whether it may hold a rule or a prohibition.
+    pub(crate) fn binds(&self, now: Millis) -> bool {
+        self.check().is_err()
+            || self.state.rules.iter().next().is_some()
+            || self.state.task.lines(now).iter().any(|line| line.kind.is_limit())
     }
 
     pub(crate) fn write(&mut self, store: &dyn Store, record: Record) -> io::Result<()> {
-        match self.journal.append(store, &record) {
-            Ok(Some(span)) => self.state.fold(record, span),
+        let written = match record.is_copied() {
+            true => self.journal.append(store, &record),
+            false => self.journal.append_uncopied(store, &record),
+        };
+        match written {
+            Ok(Some(span)) => self.state.fold(record, Some(span)),
             Ok(None) => drop(self.follow(store)?),
             Err(error) => {
-                // What the user has refused holds even if the disk won't keep it.
-                match record {
-                    Record::Rule(rule) if rule.verdict == hermes_gate_policy::Verdict::Block => {
-                        self.state.rules.insert(rule)
-                    }
-                    Record::Revoked(id) => drop(self.state.rules.remove(&id)),
-                    Record::Task(task) => self.state.task = task,
-                    _ => {}
+                if record.outlasts_full_disk() {
+                    self.journal.append_later(&record);
+                    self.state.fold(record, None);
                 }
                 return Err(error);
             }
@@ -163,10 +198,10 @@ impl Chat {
         Ok(self.state.last_id)
     }
 
-    pub(crate) fn entry(&self, store: &dyn Store, id: u32) -> io::Result<Option<Entry>> {
+    pub(crate) fn entry(&self, store: &dyn Store, id: u32) -> io::Result<Option<Entry<Item>>> {
         let Some(span) = self.state.places.get(id) else { return Ok(None) };
-        Ok(match self.journal.read(store, span)? {
-            Some(Record::Item(entry)) => Some(entry),
+        Ok(match self.journal.read::<Record<Item>>(store, span)? {
+            Some(Record::Item(entry)) if entry.item.id == id => Some(entry),
             _ => None,
         })
     }

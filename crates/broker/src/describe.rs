@@ -3,44 +3,38 @@
 use std::borrow::Cow;
 
 use hermes_gate_action::paths::{AbsPath, Layout};
-use hermes_gate_action::redact::{cut, make_visible, redact};
+use hermes_gate_action::redact::{Redacted, RedactedCall, Secrets, cut, make_visible};
 use hermes_gate_action::tools::Edit;
-use hermes_gate_action::{Action, Call};
+use hermes_gate_action::{Action, Call, Class};
 use hermes_gate_policy::{Decision, explain};
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
+use crate::texts::{self, STORED, WITHHELD};
 use crate::{CallKind, CallView, Diff, Param, PartView, Progress};
 
-/// The most bytes of one value on a waiting card, and in the journal.
-const SHOWN: usize = 256 << 10;
-const STORED: usize = 16 << 10;
 const MOST_PARTS: usize = 100;
 /// Past this many lines between the first and the last difference, a diff shows them all as replaced.
 const MOST_DIFFED_LINES: usize = 2_000;
-pub(crate) const WITHHELD: &str = "[not kept: it may hold a secret]";
 
 const UNPLACED: &str = "\\ As the agent wrote it. Its place in the file is not known\n";
 
 /// The arguments that a diff shows.
-const EDIT_ARGUMENTS: [&str; 5] = ["content", "old_string", "new_string", "patch", "mode"];
+const EDIT_ARGUMENTS: [&str; 6] = ["content", "file_content", "old_string", "new_string", "patch", "mode"];
 
-/// How much of a call's text a view holds.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Exposure {
-    /// All of it, for the person who must decide.
-    Exact,
-    /// No secret, for the journal.
-    Stored,
+/// A call without its secrets, and what keeps them out of all else that derives from it.
+pub(crate) struct Redaction {
+    pub(crate) call: RedactedCall,
+    pub(crate) secrets: Secrets,
 }
 
-impl Exposure {
-    pub(crate) fn text(self, text: &str) -> String {
-        match self {
-            Self::Exact => make_visible(&cut(text, SHOWN)).into_owned(),
-            Self::Stored => make_visible(&cut(&redact(text), STORED)).into_owned(),
-        }
-    }
+/// What the gate has worked out about a call.
+#[derive(Clone, Copy)]
+pub(crate) struct Findings<'a> {
+    pub(crate) action: &'a Action,
+    pub(crate) decision: &'a Decision,
+    pub(crate) edits: &'a [Edit],
+    pub(crate) layout: &'a Layout,
 }
 
 /// A tool's kind, its title, and the argument that says most about a call.
@@ -75,23 +69,41 @@ fn plain(value: &Value) -> Cow<'_, str> {
     }
 }
 
-/// A call's title, and the start of its subject without secrets.
-pub(crate) fn headline(call: &Call) -> (String, String) {
+/// A call's title, and the start of its subject.
+pub(crate) fn headline(Redaction { call, secrets }: &Redaction) -> (String, Redacted) {
     let (_, title, key) = heading(&call.tool);
     let subject = call.args.get(key).map_or(call.tool.as_str().into(), plain);
-    (title.into(), make_visible(&cut(&redact(&cut(&subject, STORED)), 200)).into_owned())
+    (title.into(), secrets.scrub(&cut(&subject, STORED)).cut(200).visible())
 }
 
-/// The whole call as one text, for a prompt or a notification. `withheld` leaves out what it would write to a file.
+/// A call for a notification. Of what it would write to a file, there is only the place and the size.
+pub(crate) fn for_phone(Redaction { call, secrets }: &Redaction, found: Findings<'_>) -> Redacted {
+    let size = |edit: &Edit| {
+        let (_, added, removed) = hunks(&edit.before, &edit.after);
+        format!("\n{}: +{added} -{removed} lines", found.layout.display(&edit.path))
+    };
+    let writes =
+        heading(&call.tool).0 == CallKind::Edit || found.decision.class == Class::LocalWrite || found.decision.secret;
+    secrets.scrub(&match found.edits {
+        [] => one_text(call, writes),
+        edits => format!("{}{}", call.tool, edits.iter().map(size).collect::<String>()),
+    })
+}
+
+/// The whole call as one text. `withheld` gives only the size of what it would write.
 pub(crate) fn one_text(call: &Call, withheld: bool) -> String {
     match (call.tool.as_str(), call.text("command"), call.text("workdir")) {
         ("terminal", Some(command), None) => command.to_owned(),
         ("terminal", Some(command), Some(folder)) => format!("{command}\n(in {folder})"),
         (tool, ..) => {
             let (.., key) = heading(tool);
-            let shown = call.args.iter().filter(|(name, _)| !(withheld && EDIT_ARGUMENTS.contains(&name.as_str())));
-            let (main, rest): (Vec<_>, Vec<_>) = shown.partition(|(name, _)| *name == key);
-            let lines = main.into_iter().chain(rest).map(|(name, value)| format!("\n{name}: {}", plain(value)));
+            let (main, rest): (Vec<_>, Vec<_>) = call.args.iter().partition(|(name, _)| *name == key);
+            let lines = main.into_iter().chain(rest).map(|(name, value)| match plain(value) {
+                text if withheld && EDIT_ARGUMENTS.contains(&name.as_str()) => {
+                    format!("\n{name}: {} characters", text.chars().count())
+                }
+                text => format!("\n{name}: {text}"),
+            });
             format!("{tool}{}", lines.collect::<String>())
         }
     }
@@ -103,77 +115,59 @@ pub(crate) fn roots(layout: &Layout) -> Option<String> {
     (layout.roots.len() > 1).then(|| format!("The workspace has several folders. You start in the first.{list}"))
 }
 
-/// A tool's result for a person. Hermes wraps most results in a JSON object.
-pub(crate) fn result_text(result: &str) -> Cow<'_, str> {
-    let Ok(wrapped @ Value::Object(_)) = serde_json::from_str(result) else { return result.into() };
-    let texts: Vec<_> =
-        ["output", "content", "result", "error"].iter().filter_map(|key| wrapped.get(key)?.as_str()).collect();
-    if texts.is_empty() {
-        return format!("{wrapped:#}").into();
-    }
-    let failure = wrapped
-        .get("exit_code")
-        .and_then(Value::as_i64)
-        .filter(|&code| code != 0)
-        .map(|code| format!("Exit code {code}"));
-    texts.into_iter().filter(|text| !text.is_empty()).chain(failure.as_deref()).collect::<Vec<_>>().join("\n").into()
+/// For the person who must decide.
+pub(crate) fn exact_view(call: &Call, found: Findings<'_>) -> CallView {
+    view(call, found, false).map(&|text| texts::exact(&text))
 }
 
-pub(crate) fn call_view(
-    call: &Call,
-    action: &Action,
-    decision: &Decision,
-    edits: &[Edit],
-    layout: &Layout,
-    exposure: Exposure,
-) -> CallView {
+pub(crate) fn stored_view(Redaction { call, secrets }: &Redaction, found: Findings<'_>) -> CallView<Redacted> {
+    let mut view = view(call, found, found.decision.secret);
+    // Its steps are what was typed, taken apart.
+    if call.types() {
+        view.parts.clear();
+    }
+    view.map(&|text| texts::stored(&text, secrets))
+}
+
+/// With its texts as they are. `withheld` leaves out what the call would write to a file.
+fn view(call: &Call, Findings { action, decision, edits, layout }: Findings<'_>, withheld: bool) -> CallView {
     let (kind, title, key) = heading(&call.tool);
-    let withheld = decision.secret && exposure == Exposure::Stored;
-    let diffs: Vec<_> = edits.iter().map(|edit| edit_diff(edit, layout, exposure, withheld)).collect();
+    let diffs: Vec<_> = edits.iter().map(|edit| edit_diff(edit, layout, withheld)).collect();
     let subject = match call.args.get(key) {
-        Some(value) => exposure.text(&plain(value)),
-        None if diffs.is_empty() => exposure.text(&call.tool),
+        Some(value) => plain(value).into_owned(),
+        None if diffs.is_empty() => call.tool.clone(),
         None => diffs.iter().map(|diff| diff.label.as_str()).collect::<Vec<_>>().join(", "),
     };
     let is_content = |name: &str| kind == CallKind::Edit && EDIT_ARGUMENTS.contains(&name);
     let params = call.args.iter().filter(|(name, _)| *name != key && (diffs.is_empty() || !is_content(name)));
     let params = params.map(|(name, value)| Param {
-        name: exposure.text(name),
-        value: if (withheld && is_content(name)) || (exposure == Exposure::Stored && is_secret_argument(name, value)) {
-            WITHHELD.into()
-        } else {
-            exposure.text(&plain(value))
-        },
+        name: name.clone(),
+        value: if withheld && is_content(name) { WITHHELD.into() } else { plain(value).into_owned() },
     });
     CallView {
-        tool: exposure.text(&call.tool),
+        tool: call.tool.clone(),
         kind,
         title: title.into(),
         subject,
         params: params.collect(),
         diffs,
-        parts: parts(action, decision, layout, exposure),
+        parts: parts(action, decision, layout),
         class: decision.class,
         verdict: decision.verdict,
-        reason: exposure.text(&decision.reason),
+        reason: decision.reason.clone(),
         rule: decision.rule.to_string(),
         parent: None,
         prohibition: decision.prohibition,
         card: None,
         outcome: None,
         progress: Progress::Waiting,
+        exit_code: None,
         result: None,
     }
 }
 
-/// Whether a value is a secret by its name alone, as that of `password` is.
-pub(crate) fn is_secret_argument(name: &str, value: &Value) -> bool {
-    let sample = format!("{name}=Zq3vXk8wLm2p");
-    (value.is_string() || value.is_number()) && redact(&sample) != sample
-}
-
 /// Where there are too many parts to show, those that raised the question come first.
-fn parts(action: &Action, decision: &Decision, layout: &Layout, exposure: Exposure) -> Vec<PartView> {
+fn parts(action: &Action, decision: &Decision, layout: &Layout) -> Vec<PartView> {
     let mut shown: Vec<_> = action.parts.iter().map(|part| (part, false)).collect();
     for &index in &decision.raised {
         if let Some((_, raised)) = shown.get_mut(index) {
@@ -190,16 +184,16 @@ fn parts(action: &Action, decision: &Decision, layout: &Layout, exposure: Exposu
         raised: decision.raised.len() > MOST_PARTS,
     });
     let views = shown.into_iter().take(MOST_PARTS).map(|(part, raised)| PartView {
-        text: exposure.text(&part.text),
-        summary: exposure.text(&explain(part, layout)),
+        text: part.text.to_string(),
+        summary: explain(part, layout),
         raised,
     });
     views.chain(rest).collect()
 }
 
 /// The lines of a fragment have no numbers in the file, so none are shown.
-fn edit_diff(edit: &Edit, layout: &Layout, exposure: Exposure, withheld: bool) -> Diff {
-    let diff = diff(&edit.path, &edit.before, &edit.after, layout, exposure, withheld);
+fn edit_diff(edit: &Edit, layout: &Layout, withheld: bool) -> Diff {
+    let diff = diff(&edit.path, &edit.before, &edit.after, layout, withheld);
     if edit.whole {
         return diff;
     }
@@ -207,20 +201,11 @@ fn edit_diff(edit: &Edit, layout: &Layout, exposure: Exposure, withheld: bool) -
     Diff { hunks: lines.collect(), ..diff }
 }
 
-pub(crate) fn diff(
-    path: &AbsPath,
-    before: &str,
-    after: &str,
-    layout: &Layout,
-    exposure: Exposure,
-    withheld: bool,
-) -> Diff {
+/// With its texts as they are.
+pub(crate) fn diff(path: &AbsPath, before: &str, after: &str, layout: &Layout, withheld: bool) -> Diff {
     let (hunks, added, removed) = hunks(before, after);
-    let hunks = match exposure {
-        _ if withheld => format!("\\ {WITHHELD}\n"),
-        _ => exposure.text(&hunks),
-    };
-    Diff { path: path.as_str().into(), label: make_visible(&layout.display(path)).into_owned(), hunks, added, removed }
+    let hunks = if withheld { format!("\\ {WITHHELD}\n") } else { hunks };
+    Diff { path: path.as_str().into(), label: layout.display(path).to_string(), hunks, added, removed }
 }
 
 fn hunks(before: &str, after: &str) -> (String, u32, u32) {

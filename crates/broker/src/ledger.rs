@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::io;
 
+use hermes_gate_action::redact::Redacted;
 use hermes_gate_policy::Rule;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::journal::{Journal, Versioned};
+use crate::journal::{Budget, Journal, Versioned};
 use crate::{ChatId, Store};
 
 #[derive(Serialize, Deserialize)]
@@ -37,7 +38,8 @@ impl Versioned for Record {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Title {
-    pub(crate) text: String,
+    #[serde(deserialize_with = "Redacted::stored")]
+    pub(crate) text: Redacted,
     pub(crate) by_user: bool,
 }
 
@@ -79,6 +81,11 @@ impl Ledger {
         self.journal.path()
     }
 
+    /// Fails if it was found damaged.
+    pub(crate) fn check(&self) -> io::Result<()> {
+        self.journal.check()
+    }
+
     /// Takes in what others have written, and says whether there was anything.
     pub(crate) fn follow(&mut self, store: &dyn Store) -> io::Result<bool> {
         self.journal.follow(store, |record, _| self.state.fold(record))
@@ -87,7 +94,10 @@ impl Ledger {
     pub(crate) fn write(&mut self, store: &dyn Store, record: Record) -> io::Result<()> {
         match self.journal.append(store, &record)? {
             Some(_) => self.state.fold(record),
-            None => drop(self.follow(store)?),
+            None => {
+                let mut budget = Budget::ENDLESS;
+                self.journal.read_on(store, &mut budget, |record, _| self.state.fold(record))?;
+            }
         }
         Ok(())
     }

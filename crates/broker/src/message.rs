@@ -184,6 +184,8 @@ pub enum Intent {
     },
     /// The user has chosen a mode in their own settings, which the workspace's must not override.
     UseOwnMode,
+    /// Repairs the damaged files that [`Status::problems`] names.
+    Repair,
     /// Removes a permit, or lifts a prohibition.
     RemoveTaskLine {
         chat: ChatId,

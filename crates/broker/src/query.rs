@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Answerer, CallView, ChatId, Item, Millis, Reach, Status};
 
-/// Each is answered by the [`Reply`] of the same name, or by [`Reply::Error`].
+/// Each is answered by the [`Reply`] of the same name, or by [`Reply::Later`] or [`Reply::Error`].
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Query {
     Status,
-    /// The chats whose title or messages hold `search`, latest first.
+    /// The chats whose title, messages and calls hold every word of `search`, latest first.
     Chats {
         search: String,
     },
@@ -47,9 +47,12 @@ pub enum Query {
         offset: u32,
         limit: u32,
     },
+    /// One piece of an export. `from` is the `next` of the piece before.
     Export {
         filter: Filter,
         format: ExportFormat,
+        #[cfg_attr(feature = "ts", ts(optional))]
+        from: Option<Millis>,
     },
     /// The QR code that subscribes a phone to `topic`, or to a fresh one.
     Topic {
@@ -85,8 +88,10 @@ pub enum Reply {
         session: Vec<RuleView>,
         saved: Vec<RuleView>,
     },
+    /// `folder` is where the command would run.
     Try {
         call: Box<CallView>,
+        folder: String,
     },
     Task {
         lines: Vec<TaskLine>,
@@ -103,17 +108,22 @@ pub enum Reply {
     },
     Export {
         text: String,
+        next: Option<Millis>,
     },
     Topic {
         topic: String,
         qr: Vec<Vec<bool>>,
     },
-    /// What the profile doesn't set is `null`.
+    /// What the profile doesn't set is `null`, or has its default.
     ProfilePhone {
         server: Option<String>,
         topic: Option<String>,
         token: Option<String>,
+        priority: String,
+        send_command: bool,
     },
+    /// There is more to read than one call may take. Ask again.
+    Later,
     Error {
         message: String,
     },
@@ -159,6 +169,9 @@ pub struct Suggestion {
 pub struct Filter {
     pub search: String,
     pub verdict: Option<Verdict>,
+    /// Whether the call ran. One that still waits passes neither value.
+    #[cfg_attr(feature = "ts", ts(optional = nullable))]
+    pub allowed: Option<bool>,
     pub by: Option<Answerer>,
     pub chat: Option<ChatId>,
     pub since: Option<Millis>,

@@ -118,6 +118,11 @@ impl Site {
         changed.into_iter().try_fold(false, |any, changed| Ok(any | changed?))
     }
 
+    /// Fails if a file of saved rules was found damaged.
+    pub(crate) fn check(&self) -> io::Result<()> {
+        self.everywhere.check().and(self.workspace.check())
+    }
+
     pub(crate) fn ledger(&self, reach: Reach) -> &Ledger {
         match reach {
             Reach::Workspace => &self.workspace,

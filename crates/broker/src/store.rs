@@ -33,10 +33,21 @@ pub struct Stamp {
 pub(crate) fn read_lines(
     store: &dyn Store,
     path: &str,
+    offset: u64,
+    each: impl FnMut(u64, &[u8]) -> io::Result<()>,
+) -> io::Result<u64> {
+    read_lines_until(store, path, offset, u64::MAX, each)
+}
+
+/// As [`read_lines`], but it reads no further block once it has got to `until`.
+pub(crate) fn read_lines_until(
+    store: &dyn Store,
+    path: &str,
     mut offset: u64,
+    until: u64,
     mut each: impl FnMut(u64, &[u8]) -> io::Result<()>,
 ) -> io::Result<u64> {
-    let mut limit = 1 << 20;
+    let mut limit = 256 << 10;
     loop {
         let block = store.read_at(path, offset, limit)?;
         let before = offset;
@@ -44,7 +55,7 @@ pub(crate) fn read_lines(
             each(offset, line)?;
             offset += line.len() as u64;
         }
-        if block.len() < limit {
+        if block.len() < limit || offset >= until {
             return Ok(offset);
         }
         if offset == before {

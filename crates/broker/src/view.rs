@@ -1,6 +1,7 @@
 //! What the pages draw. Text from the agent's calls has its invisible characters spelled out.
 
 use hermes_gate_action::Class;
+use hermes_gate_action::redact::Redacted;
 use hermes_gate_policy::task::TaskLine;
 use hermes_gate_policy::{Mode, Verdict};
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,8 @@ pub struct Status {
     pub confirmations: Vec<Confirmation>,
     /// What is wrong with the settings, the configuration or the storage, each with its next step.
     pub problems: Vec<String>,
+    /// Whether one of them is a damaged file, which [`crate::Intent::Repair`] puts right.
+    pub repairable: bool,
     /// The files and folders whose change should bring an [`crate::Input::Refresh`].
     pub watch: Vec<String>,
     /// The cards that wait, oldest first.
@@ -65,7 +68,7 @@ pub struct WaitingCard {
     pub item: u32,
     pub revision: u32,
     pub title: String,
-    pub subject: String,
+    pub subject: Redacted,
     pub choices: Vec<Choice>,
 }
 
@@ -87,57 +90,57 @@ pub enum PhoneStatus {
     },
 }
 
-/// One entry of a chat.
+/// One entry of a chat. Its texts are of the type `T`, which in a journal is `Redacted`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-pub struct Item {
+#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(concrete(T = String), bound = "T: ts_rs::TS"))]
+pub struct Item<T = String> {
     /// Rises through the chat.
     pub id: u32,
     pub at: Millis,
-    pub body: Body,
+    pub body: Body<T>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(concrete(T = String), bound = "T: ts_rs::TS"))]
 #[serde(tag = "type", rename_all = "camelCase")]
-pub enum Body {
+pub enum Body<T = String> {
     User {
-        text: String,
-        attachments: Vec<String>,
+        text: T,
+        attachments: Vec<T>,
     },
     /// Markdown.
     Agent {
-        text: String,
+        text: T,
     },
     Thought {
-        text: String,
+        text: T,
     },
     Plan {
-        steps: Vec<PlanStep>,
+        steps: Vec<PlanStep<T>>,
     },
     Notice {
         level: Level,
-        text: String,
+        text: T,
     },
     /// How the task is understood. A later one replaces it.
     Task {
         lines: Vec<TaskLine>,
     },
     Call {
-        call: Box<CallView>,
+        call: Box<CallView<T>>,
     },
     /// The files that a turn has changed.
     Changes {
-        files: Vec<Diff>,
+        files: Vec<Diff<T>>,
     },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-pub struct PlanStep {
-    pub text: String,
+#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(concrete(T = String), bound = "T: ts_rs::TS"))]
+pub struct PlanStep<T = String> {
+    pub text: T,
     /// ACP's `pending`, `in_progress` or `completed`.
-    pub status: String,
+    pub status: T,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -151,34 +154,36 @@ pub enum Level {
 
 /// A tool call: a card if somebody was asked, otherwise a compact line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(concrete(T = String), bound = "T: ts_rs::TS"))]
 #[serde(rename_all = "camelCase")]
-pub struct CallView {
-    pub tool: String,
+pub struct CallView<T = String> {
+    pub tool: T,
     pub kind: CallKind,
     /// "Run a command", "Edit a file".
-    pub title: String,
+    pub title: T,
     /// The command, path, URL or tool name.
-    pub subject: String,
+    pub subject: T,
     /// The arguments that neither the subject nor a diff shows.
-    pub params: Vec<Param>,
-    pub diffs: Vec<Diff>,
-    pub parts: Vec<PartView>,
+    pub params: Vec<Param<T>>,
+    pub diffs: Vec<Diff<T>>,
+    pub parts: Vec<PartView<T>>,
     pub class: Class,
     /// The gate's own verdict, before anybody answered.
     pub verdict: Verdict,
-    pub reason: String,
-    pub rule: String,
+    pub reason: T,
+    pub rule: T,
     /// The item of the `delegate_task` or `execute_code` call that this one comes from.
     pub parent: Option<u32>,
     /// The task line that blocks it, which the user can lift.
     pub prohibition: Option<u32>,
     /// Present exactly while the call waits for an answer.
-    pub card: Option<Card>,
-    pub outcome: Option<Outcome>,
+    pub card: Option<Card<T>>,
+    pub outcome: Option<Outcome<T>>,
     pub progress: Progress,
+    /// Of a command that has ended.
+    pub exit_code: Option<i32>,
     /// What the tool returned, with any cut marked.
-    pub result: Option<String>,
+    pub result: Option<T>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -196,49 +201,66 @@ pub enum CallKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-pub struct Param {
-    pub name: String,
-    pub value: String,
+#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(concrete(T = String), bound = "T: ts_rs::TS"))]
+pub struct Param<T = String> {
+    pub name: T,
+    pub value: T,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-pub struct Diff {
+#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(concrete(T = String), bound = "T: ts_rs::TS"))]
+pub struct Diff<T = String> {
     /// Absolute.
-    pub path: String,
+    pub path: T,
     /// From the workspace's root, where it lies inside.
-    pub label: String,
+    pub label: T,
     /// Unified hunks without a file header: each line starts with `@@`, `+`, `-`, a space, or `\` for a remark.
-    pub hunks: String,
+    pub hunks: T,
     pub added: u32,
     pub removed: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-pub struct PartView {
-    pub text: String,
+#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(concrete(T = String), bound = "T: ts_rs::TS"))]
+pub struct PartView<T = String> {
+    pub text: T,
     /// What it does, in plain words.
-    pub summary: String,
+    pub summary: T,
     /// Whether it raised the question, or the block.
     pub raised: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(concrete(T = String), bound = "T: ts_rs::TS"))]
 #[serde(rename_all = "camelCase")]
-pub struct Card {
+pub struct Card<T = String> {
     pub deadline: Millis,
     /// Rises when what the card shows changes. An allow for an older revision does nothing.
     pub revision: u32,
     pub choices: Vec<Choice>,
     /// What "Allow for session" would cover, in words.
-    pub grant: Vec<String>,
+    pub grant: Vec<T>,
     /// What "Always deny" would cover, in words.
-    pub denial: Vec<String>,
-    /// News since it appeared: the file has changed, the phone was rung or can't be reached.
-    pub remarks: Vec<String>,
+    pub denial: Vec<T>,
+    /// News since it appeared, such as that a file has changed.
+    pub remarks: Vec<T>,
+    /// Absent until the phone is rung.
+    pub phone: Option<Delivery>,
+}
+
+/// How it stands with a card's notification.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(tag = "state", rename_all = "camelCase")]
+pub enum Delivery {
+    Sent,
+    /// The server can't be reached now, and is tried again until the card's deadline.
+    Retrying {
+        cause: Redacted,
+    },
+    Failed {
+        cause: Redacted,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -253,14 +275,14 @@ pub enum Choice {
 
 /// How a call was settled.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-pub struct Outcome {
+#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(concrete(T = String), bound = "T: ts_rs::TS"))]
+pub struct Outcome<T = String> {
     pub allowed: bool,
     pub by: Answerer,
     pub at: Millis,
     pub choice: Option<Choice>,
     /// The user's note to the agent.
-    pub note: Option<String>,
+    pub note: Option<T>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -288,6 +310,7 @@ pub enum Progress {
     Running,
     Done,
     Failed,
+    Stopped,
     /// It was allowed, but its end was never reported.
     Unreported,
 }

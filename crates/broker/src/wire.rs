@@ -36,6 +36,8 @@ pub enum FromPlugin {
         id: u64,
         failed: bool,
         result: String,
+        /// The current folder of the agent's shell afterwards.
+        cwd: Option<String>,
     },
     /// The plugin has stopped waiting for a verdict, and blocks the call.
     Cancel {
@@ -71,7 +73,7 @@ pub enum FromPlugin {
         session: String,
         argument: String,
     },
-    /// Terminal only: the session is over, and its grants and policy with it.
+    /// Terminal only: the session is over, unless Hermes resumes it.
     End {
         session: String,
     },

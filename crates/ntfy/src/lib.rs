@@ -3,6 +3,7 @@
 //! A question becomes an ntfy notification. Each of its buttons posts a one-time code to a reply topic, which is
 //! read only while a question is pending.
 
+mod causes;
 mod http;
 mod notification;
 mod phone;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::Deserialize;
 
+use crate::causes::{failure_words, status_words};
 use crate::notification::Notification;
 use crate::settings::Channel;
 use crate::{HttpEvent, HttpRequest, Millis, PhoneSettings, Ring, SettingsError, Tap};
@@ -11,7 +12,7 @@ use crate::{HttpEvent, HttpRequest, Millis, PhoneSettings, Ring, SettingsError, 
 const ANSWER_TIME: Millis = 8_000;
 /// The server sends a keepalive every 45 s.
 const LONGEST_SILENCE: Millis = 50_000;
-/// How often a question is tried before it counts as undeliverable. Once delivered, only its deadline ends the tries.
+/// How often a question is tried at the least. Once it was delivered, only its deadline ends the tries.
 const ATTEMPTS: u32 = 3;
 const FIRST_PAUSE: Millis = 500;
 /// The pace at which a server's default rate limit refills.
@@ -32,6 +33,11 @@ pub enum PhoneEvent {
     Tapped {
         ring: u32,
         tap: Tap,
+    },
+    /// The server can't be reached for now. `Delivered` follows if it comes back.
+    Retrying {
+        ring: u32,
+        cause: String,
     },
     /// The question can't be delivered or is overdue, and is forgotten. The cause holds no secret.
     Failed {
@@ -57,12 +63,14 @@ struct Exchange {
 }
 
 /// How far the first notification of the queue has come.
-#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Stage {
     #[default]
     Unsent,
     /// The server may have it.
     Sent,
+    /// The server had it, but has been away since, and may have lost it.
+    Interrupted,
     Delivered,
 }
 
@@ -128,7 +136,7 @@ impl Phone {
             HttpEvent::Line { text } if listening => self.hear(id, &text, now),
             HttpEvent::Line { .. } => {}
             HttpEvent::End => self.conclude(id, Err("the server closed the connection".into()), now),
-            HttpEvent::Failed { cause } => self.conclude(id, Err(self.channel.conceal(&cause)), now),
+            HttpEvent::Failed { cause } => self.conclude(id, Err(failure_words(&self.channel.conceal(&cause))), now),
         }
         self.drive(now);
     }
@@ -178,7 +186,7 @@ impl Phone {
         } else if self.stage != Stage::Delivered && !under_way(|purpose| matches!(purpose, Purpose::Publish(_))) {
             let request = channel.request("POST", format!("{}/", channel.server), Some(first.json(channel, now)));
             self.send(Purpose::Publish(first.sequence.clone()), request, now);
-            self.stage = Stage::Sent;
+            self.stage = self.stage.max(Stage::Sent);
         }
     }
 
@@ -234,18 +242,30 @@ impl Phone {
                 let cause = "the topic is short and the server lets anyone read it; use a longer one, or set auth-default-access to deny-all";
                 self.fail(ring, cause.into(), now);
             }
-            (_, status, Some((ring, _))) => {
-                self.failures += 1;
-                let may_pass = matches!(status, Err(_) | Ok(429 | 500..));
-                if self.stage == Stage::Delivered || (may_pass && self.failures < ATTEMPTS) {
-                    let pause =
-                        if status == Ok(429) { LONGEST_PAUSE } else { FIRST_PAUSE << (self.failures - 1).min(8) };
-                    self.paused_until = Some(now + pause.min(LONGEST_PAUSE));
-                } else {
-                    self.fail(ring, status.map_or_else(|cause| cause, status_words), now);
-                }
-            }
+            // A stream that a proxy cuts now and then is no sign that the server is away.
+            (Purpose::Listen { open: true }, ..) if self.stage == Stage::Delivered => self.pause(FIRST_PAUSE, now),
+            (_, status, Some((ring, _))) => self.retry(ring, status, now),
         }
+    }
+
+    /// Tries again after a pause, unless there is no hope for the first notification.
+    fn retry(&mut self, ring: u32, status: Result<u16, String>, now: Millis) {
+        let may_pass = matches!(status, Err(_) | Ok(429 | 500..));
+        let has_time =
+            self.failures + 1 < ATTEMPTS || self.queue.front().is_some_and(|first| first.ring.try_until > now);
+        let first_pause = if status == Ok(429) { LONGEST_PAUSE } else { FIRST_PAUSE };
+        let cause = status.map_or_else(|cause| cause, status_words);
+        if self.stage < Stage::Interrupted && !(may_pass && has_time) {
+            return self.fail(ring, cause, now);
+        }
+        self.pause(first_pause, now);
+        self.stage = self.stage.min(Stage::Interrupted);
+        self.events.push_back(PhoneEvent::Retrying { ring, cause });
+    }
+
+    fn pause(&mut self, first: Millis, now: Millis) {
+        self.paused_until = Some(now + (first << self.failures.min(8)).min(LONGEST_PAUSE));
+        self.failures += 1;
     }
 
     fn expire_questions(&mut self, now: Millis) {
@@ -281,16 +301,4 @@ impl Phone {
             self.channel.request("DELETE", format!("{}/{}/{sequence}", self.channel.server, self.channel.topic), None);
         self.send(Purpose::Delete, request, now);
     }
-}
-
-fn status_words(code: u16) -> String {
-    let meaning = match code {
-        300..=399 => "the server redirects elsewhere, which is never followed",
-        401 => "the server doesn't accept the token",
-        403 => "the server refuses access to the topic",
-        404 => "no ntfy server is at that address",
-        429 => "the server's rate limit or daily quota is used up",
-        _ => "the server refused the request",
-    };
-    format!("{meaning} (HTTP {code})")
 }

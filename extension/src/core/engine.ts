@@ -1,5 +1,6 @@
 // Runs the wasm core, and puts a fresh instance in its place after a trap.
 
+import { setImmediate } from "node:timers/promises";
 import { __wbg_reset_state, Gate, initSync, redact } from "../../wasm/core";
 import type { Input, Output, Query, Reply, Setup } from "../generated/core";
 import type { Machine } from "./machine";
@@ -38,7 +39,37 @@ export class Engine {
     return this.#enter(input, () => this.#gate.handle(toJson(input)));
   }
 
+  /** Keeps the thread until the reply is whole. */
   ask(query: Query): Reply {
+    const slices = this.#slices(query);
+    let slice = slices.next();
+    while (!slice.done) slice = slices.next();
+    return slice.value;
+  }
+
+  /** As `ask`, but other work gets its turn between the slices of a long one. */
+  async request(query: Query): Promise<Reply> {
+    const slices = this.#slices(query);
+    let slice = slices.next();
+    for (; !slice.done; slice = slices.next()) await setImmediate();
+    return slice.value;
+  }
+
+  *#slices(query: Query): Generator<void, Reply> {
+    let exported = "";
+    for (; ; yield) {
+      const reply = this.#askOnce(query);
+      if (reply.type === "export" && query.type === "export") {
+        exported += reply.text;
+        if (reply.next === null) return { ...reply, text: exported };
+        query = { ...query, from: reply.next };
+      } else if (reply.type !== "later") {
+        return reply;
+      }
+    }
+  }
+
+  #askOnce(query: Query): Reply {
     let reply: Reply = { type: "error", message: "The gate crashed over this, and started again." };
     this.#enter(null, () => {
       const answer = this.#gate.query(toJson(query)) as [Reply, Output[]];

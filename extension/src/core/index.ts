@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import * as vscode from "vscode";
-import type { Output, Query, Setup, Status } from "../generated/core";
+import type { Output, Query, Reply, Setup, Status } from "../generated/core";
 import type { Core } from "../services";
 import { workspaceRoots } from "../settings";
 import type { ReplyTo } from "../shared/page";
@@ -48,16 +48,18 @@ export function createCore(context: vscode.ExtensionContext, log: vscode.LogOutp
       return status;
     },
     send: (input) => engine.send(input),
-    ask<Q extends Query>(query: Q) {
-      const reply = engine.ask(query);
-      if (reply.type === "error") throw new Error(reply.message);
-      return reply as ReplyTo<Q>;
-    },
+    ask: <Q extends Query>(query: Q) => orThrow<Q>(engine.ask(query)),
+    request: async <Q extends Query>(query: Q) => orThrow<Q>(await engine.request(query)),
     redact: (text) => engine.redact(text),
     onOutput: outputs.event,
     onReset: resets.event,
     dispose: () => engine.shutDown().finally(watch.dispose.bind(watch)),
   };
+}
+
+function orThrow<Q extends Query>(reply: Reply): ReplyTo<Q> {
+  if (reply.type === "error") throw new Error(reply.message);
+  return reply as ReplyTo<Q>;
 }
 
 function setup(context: vscode.ExtensionContext): Setup {

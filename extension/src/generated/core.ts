@@ -54,6 +54,10 @@ prohibition: number | null,
  */
 card: Card | null, outcome: Outcome | null, progress: Progress, 
 /**
+ * Of a command that has ended.
+ */
+exitCode: number | null, 
+/**
  * What the tool returned, with any cut marked.
  */
 result: string | null, };
@@ -72,9 +76,13 @@ grant: Array<string>,
  */
 denial: Array<string>, 
 /**
- * News since it appeared: the file has changed, the phone was rung or can't be reached.
+ * News since it appeared, such as that a file has changed.
  */
-remarks: Array<string>, };
+remarks: Array<string>, 
+/**
+ * Absent until the phone is rung.
+ */
+phone: Delivery | null, };
 
 export type ChatSummary = { id: string, title: string, updated: number, };
 
@@ -106,6 +114,11 @@ agree: string, };
  */
 export type Coverage = "none" | "partial" | "full";
 
+/**
+ * How it stands with a card's notification.
+ */
+export type Delivery = { "state": "sent" } | { "state": "retrying", cause: Redacted, } | { "state": "failed", cause: Redacted, };
+
 export type Diff = { 
 /**
  * Absolute.
@@ -122,7 +135,11 @@ hunks: string, added: number, removed: number, };
 
 export type ExportFormat = "jsonl" | "csv";
 
-export type Filter = { search: string, verdict: Verdict | null, by: Answerer | null, chat: string | null, since: number | null, };
+export type Filter = { search: string, verdict: Verdict | null, 
+/**
+ * Whether the call ran. One that still waits passes neither value.
+ */
+allowed?: boolean | null, by: Answerer | null, chat: string | null, since: number | null, };
 
 export type Host = "editor" | "terminal";
 
@@ -145,10 +162,10 @@ checkout: string | null, } | { "type": "roots", roots: Array<string>, } | { "typ
 /**
  * What the user can do on a page.
  */
-export type Intent = { "type": "answer", chat: string, item: number, revision: number, choice: Choice, exact: boolean, note: string | null, } | { "type": "confirm", id: string, agreed: boolean, } | { "type": "useOwnMode" } | { "type": "removeTaskLine", chat: string, line: number, } | { "type": "renameChat", chat: string, title: string, } | { "type": "deleteChat", chat: string, } | { "type": "revoke", chat: string, rule: string, } | { "type": "keepRule", chat: string, rule: string, verdict: Verdict, reach: Reach, } | { "type": "saveRule", text: string, verdict: Verdict, reach: Reach, replaces: string | null, } | { "type": "changeRule", rule: string, verdict: Verdict, reach: Reach, } | { "type": "deleteRule", rule: string, };
+export type Intent = { "type": "answer", chat: string, item: number, revision: number, choice: Choice, exact: boolean, note: string | null, } | { "type": "confirm", id: string, agreed: boolean, } | { "type": "useOwnMode" } | { "type": "repair" } | { "type": "removeTaskLine", chat: string, line: number, } | { "type": "renameChat", chat: string, title: string, } | { "type": "deleteChat", chat: string, } | { "type": "revoke", chat: string, rule: string, } | { "type": "keepRule", chat: string, rule: string, verdict: Verdict, reach: Reach, } | { "type": "saveRule", text: string, verdict: Verdict, reach: Reach, replaces: string | null, } | { "type": "changeRule", rule: string, verdict: Verdict, reach: Reach, } | { "type": "deleteRule", rule: string, };
 
 /**
- * One entry of a chat.
+ * One entry of a chat. Its texts are of the type `T`, which in a journal is `Redacted`.
  */
 export type Item = { 
 /**
@@ -206,19 +223,27 @@ export type PlanStep = { text: string,
  */
 status: string, };
 
-export type Progress = "waiting" | "refused" | "running" | "done" | "failed" | "unreported";
+export type Progress = "waiting" | "refused" | "running" | "done" | "failed" | "stopped" | "unreported";
 
 /**
- * Each is answered by the [`Reply`] of the same name, or by [`Reply::Error`].
+ * Each is answered by the [`Reply`] of the same name, or by [`Reply::Later`] or [`Reply::Error`].
  */
-export type Query = { "type": "status" } | { "type": "chats", search: string, } | { "type": "timeline", chat: string, before: number | null, limit: number, } | { "type": "sides", chat: string, item: number, path: string, } | { "type": "rules", chat: string | null, } | { "type": "try", chat: string | null, command: string, } | { "type": "task", chat: string | null, } | { "type": "suggestions" } | { "type": "activity", filter: Filter, offset: number, limit: number, } | { "type": "export", filter: Filter, format: ExportFormat, } | { "type": "topic", server: string, topic: string | null, } | { "type": "profilePhone" };
+export type Query = { "type": "status" } | { "type": "chats", search: string, } | { "type": "timeline", chat: string, before: number | null, limit: number, } | { "type": "sides", chat: string, item: number, path: string, } | { "type": "rules", chat: string | null, } | { "type": "try", chat: string | null, command: string, } | { "type": "task", chat: string | null, } | { "type": "suggestions" } | { "type": "activity", filter: Filter, offset: number, limit: number, } | { "type": "export", filter: Filter, format: ExportFormat, from?: number, } | { "type": "topic", server: string, topic: string | null, } | { "type": "profilePhone" };
 
 /**
  * Where a saved rule holds.
  */
 export type Reach = "workspace" | "everywhere";
 
-export type Reply = { "type": "status", status: Status, } | { "type": "chats", chats: Array<ChatSummary>, } | { "type": "timeline", items: Array<Item>, more: boolean, session: string | null, elsewhere: boolean, } | { "type": "sides", before: string, after: string, } | { "type": "rules", session: Array<RuleView>, saved: Array<RuleView>, } | { "type": "try", call: CallView, } | { "type": "task", lines: Array<TaskLine>, config: Array<ConfigValue>, } | { "type": "suggestions", suggestions: Array<Suggestion>, } | { "type": "activity", rows: Array<ActivityRow>, total: number, chart: Array<Bucket>, } | { "type": "export", text: string, } | { "type": "topic", topic: string, qr: Array<Array<boolean>>, } | { "type": "profilePhone", server: string | null, topic: string | null, token: string | null, } | { "type": "error", message: string, };
+/**
+ * Text with no secret in it. It is made by redaction, from the program's own words, or of other such texts.
+ *
+ * Text that derives from a call goes through [`Secrets::scrub`](super::Secrets::scrub), which also knows that call's
+ * secrets out of their context.
+ */
+export type Redacted = string;
+
+export type Reply = { "type": "status", status: Status, } | { "type": "chats", chats: Array<ChatSummary>, } | { "type": "timeline", items: Array<Item>, more: boolean, session: string | null, elsewhere: boolean, } | { "type": "sides", before: string, after: string, } | { "type": "rules", session: Array<RuleView>, saved: Array<RuleView>, } | { "type": "try", call: CallView, folder: string, } | { "type": "task", lines: Array<TaskLine>, config: Array<ConfigValue>, } | { "type": "suggestions", suggestions: Array<Suggestion>, } | { "type": "activity", rows: Array<ActivityRow>, total: number, chart: Array<Bucket>, } | { "type": "export", text: string, next: number | null, } | { "type": "topic", topic: string, qr: Array<Array<boolean>>, } | { "type": "profilePhone", server: string | null, topic: string | null, token: string | null, priority: string, sendCommand: boolean, } | { "type": "later" } | { "type": "error", message: string, };
 
 export type RuleView = { id: string, verdict: Verdict, 
 /**
@@ -301,6 +326,10 @@ confirmations: Array<Confirmation>,
  */
 problems: Array<string>, 
 /**
+ * Whether one of them is a damaged file, which [`crate::Intent::Repair`] puts right.
+ */
+repairable: boolean, 
+/**
  * The files and folders whose change should bring an [`crate::Input::Refresh`].
  */
 watch: Array<string>, 
@@ -345,4 +374,4 @@ quote: string, };
  */
 export type Verdict = "allow" | "ask" | "block";
 
-export type WaitingCard = { chat: string, item: number, revision: number, title: string, subject: string, choices: Array<Choice>, };
+export type WaitingCard = { chat: string, item: number, revision: number, title: string, subject: Redacted, choices: Array<Choice>, };

@@ -84,7 +84,7 @@ export function servePage<In, Out>(
         post({ type: "reply", id: message.id, reply: replyOf(() => intend(core, message.intent)) });
         break;
       case "query":
-        post({ type: "reply", id: message.id, reply: replyOf(() => ask(core, message.query)) });
+        post({ type: "reply", id: message.id, reply: await ask(core, message.query).catch(errorReply) });
         break;
       case "own":
         await options.onMessage(message.message);
@@ -135,15 +135,19 @@ function intend(core: Core, intent: Intent): Reply | null {
   }
 }
 
-function ask(core: Core, query: Query): Reply {
+async function ask(core: Core, query: Query): Promise<Reply> {
   if (query.type === "profilePhone") throw new Error("A page can't read the phone's settings.");
-  return core.ask(query);
+  return core.request(query);
 }
 
 function replyOf(work: () => Reply | null): Reply | null {
   try {
     return work();
   } catch (error) {
-    return { type: "error", message: messageOf(error) };
+    return errorReply(error);
   }
+}
+
+function errorReply(error: unknown): Reply {
+  return { type: "error", message: messageOf(error) };
 }

@@ -15,6 +15,9 @@ const MOST_VALUES: usize = 256;
 /// A secret this long is no part of another word by chance.
 const DISTINCT_BYTES: usize = 8;
 
+/// How many secrets are remembered from other texts. Each makes all scrubbing a little slower.
+const MOST_LEARNT: usize = 64;
+
 /// The values that a call gives as secrets: secret operands and arguments, tokens, and what it types.
 #[derive(Clone, Default, PartialEq)]
 pub struct Secrets {
@@ -23,6 +26,8 @@ pub struct Secrets {
 }
 
 impl Secrets {
+    pub const NONE: Self = Self { values: Vec::new() };
+
     pub fn of(call: &Call) -> Self {
         let mut secrets = Self::default();
         if let Some(typed) = tools::typed_input(call) {
@@ -33,6 +38,28 @@ impl Secrets {
         }
         call.args.iter().for_each(|(name, value)| secrets.collect(value, secrets::names_secret(name.as_bytes())));
         secrets
+    }
+
+    /// The secrets that stand in a message or a result.
+    pub fn in_text(text: &str) -> Self {
+        let mut secrets = Self::default();
+        secrets.find_in(text);
+        secrets
+    }
+
+    /// Takes in those of `others` that can be told from ordinary words anywhere, and forgets the oldest.
+    pub fn learn(&mut self, others: &Self) {
+        for value in others.values.iter().filter(|value| is_distinctive(value)) {
+            self.values.retain(|known| known != value);
+            self.values.push(value.clone());
+        }
+        self.values.drain(..self.values.len().saturating_sub(MOST_LEARNT));
+    }
+
+    /// These, and all of `others`.
+    pub fn with(mut self, others: &Self) -> Self {
+        others.values.iter().for_each(|value| self.add(value));
+        self
     }
 
     /// `text` without any secret: a reason, a part, a result.
@@ -48,10 +75,7 @@ impl Secrets {
     fn collect(&mut self, value: &Value, is_secret: bool) {
         match value {
             Value::String(text) if is_secret => self.add_unless_plain(text),
-            Value::String(text) => {
-                let found = secrets::find(text).into_iter().filter_map(|place| text.get(place));
-                found.for_each(|secret| self.add_unless_plain(secret));
-            }
+            Value::String(text) => self.find_in(text),
             Value::Number(number) if is_secret => self.add_unless_plain(&number.to_string()),
             Value::Array(items) => items.iter().for_each(|item| self.collect(item, is_secret)),
             Value::Object(fields) => {
@@ -59,6 +83,11 @@ impl Secrets {
             }
             _ => {}
         }
+    }
+
+    fn find_in(&mut self, text: &str) {
+        let found = secrets::find(text).into_iter().filter_map(|place| text.get(place));
+        found.for_each(|secret| self.add_unless_plain(secret));
     }
 
     /// Calling a program or a path a password must not hide it from the person who reads the rest of the command.
@@ -100,6 +129,13 @@ impl fmt::Debug for Secrets {
     }
 }
 
+fn is_distinctive(value: &str) -> bool {
+    (DISTINCT_BYTES..=256).contains(&value.len())
+        && value.contains(|letter: char| letter.is_ascii_digit())
+        && value.contains(char::is_alphabetic)
+        && !value.contains(char::is_whitespace)
+}
+
 /// Where `value` stands in `text`, whole or cut short by `…`.
 fn places<'a>(value: &'a str, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
     let in_word = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_alphanumeric);
@@ -127,6 +163,13 @@ impl Call {
             args.insert(name.into(), MARK.into());
         }
         RedactedCall(Self { tool: Redacted::new(&self.tool).into(), args })
+    }
+}
+
+impl RedactedCall {
+    /// Whether it types into a program or a page, so that its steps may be pieces of a password.
+    pub fn types(&self) -> bool {
+        tools::typed_argument(self).is_some()
     }
 }
 

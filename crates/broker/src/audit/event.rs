@@ -1,12 +1,11 @@
 //! What an audit record says.
 
 use hermes_gate_action::Class;
-use hermes_gate_action::redact::{cut, redact};
+use hermes_gate_action::redact::{MARK, Redacted, RedactedCall, Secrets};
 use hermes_gate_policy::AuditConfig;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::describe::is_secret_argument;
 use crate::{Answerer, Choice};
 use hermes_gate_policy::digest;
 
@@ -20,53 +19,66 @@ pub(crate) struct Event<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) call: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) tool: Option<&'a str>,
+    pub(crate) tool: Option<Redacted>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) risk: Option<Class>,
     /// Programs and their subcommands, without arguments.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) programs: Vec<String>,
+    pub(crate) programs: Vec<Redacted>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) arguments: Option<Value>,
+    pub(crate) arguments: Option<Arguments>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) decision: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) rule_id: Option<&'a str>,
+    pub(crate) rule_id: Option<Redacted>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) by: Option<Answerer>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) choice: Option<Choice>,
     /// A change of policy, rules or mode, in words.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) details: Vec<String>,
+    pub(crate) details: Vec<Redacted>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) through: Option<String>,
 }
 
-/// `args` with the text of each kept key redacted and cut, and any other text reduced to its length and hash.
-pub(crate) fn arguments(args: &Map<String, Value>, config: &AuditConfig) -> Value {
-    let members = args.iter().map(|(name, value)| {
-        let kept = config.keep_keys.iter().any(|key| key.eq_ignore_ascii_case(name));
-        let value =
-            if is_secret_argument(name, value) { json!({ "redacted": true }) } else { reduce(value, kept, config) };
-        (cut(&redact(name), 100).into_owned(), value)
-    });
-    Value::Object(members.collect())
+/// A call's arguments, with the text of each kept key cut, and any other text reduced to its length and hash.
+#[derive(Serialize)]
+pub(crate) struct Arguments(Value);
+
+impl Arguments {
+    pub(crate) fn new(call: &RedactedCall, secrets: &Secrets, config: &AuditConfig) -> Self {
+        Self(Reducer { secrets, config }.members(&call.args))
+    }
 }
 
-fn reduce(value: &Value, kept: bool, config: &AuditConfig) -> Value {
-    match value {
-        Value::String(text) if kept => {
-            let text = redact(text);
-            let end = text.char_indices().nth(config.max_value_chars).map_or(text.len(), |(index, _)| index);
-            cut(&text, end).into()
+struct Reducer<'a> {
+    secrets: &'a Secrets,
+    config: &'a AuditConfig,
+}
+
+impl Reducer<'_> {
+    fn members(&self, members: &Map<String, Value>) -> Value {
+        let members = members.iter().map(|(name, value)| {
+            let kept = self.config.keep_keys.iter().any(|key| key.eq_ignore_ascii_case(name));
+            (self.secrets.scrub(name).cut(100).into(), self.value(value, kept))
+        });
+        Value::Object(members.collect())
+    }
+
+    fn value(&self, value: &Value, kept: bool) -> Value {
+        match value {
+            Value::String(text) if text == MARK => json!({ "redacted": true }),
+            Value::String(text) if kept => {
+                let text = self.secrets.scrub(text);
+                let end = text.char_indices().nth(self.config.max_value_chars).map_or(text.len(), |(index, _)| index);
+                json!(text.cut(end))
+            }
+            // The hash is of the redacted text, so that a short password can't be found by trying.
+            Value::String(text) => json!({ "redacted": true, "len": text.chars().count(), "sha256": digest(text, 12) }),
+            Value::Array(list) => list.iter().map(|value| self.value(value, kept)).collect(),
+            Value::Object(members) => self.members(members),
+            _ => value.clone(),
         }
-        // The hash is of the redacted text, so that a short password can't be found by trying.
-        Value::String(text) => {
-            json!({ "redacted": true, "len": text.chars().count(), "sha256": digest(&*redact(text), 12) })
-        }
-        Value::Array(list) => list.iter().map(|value| reduce(value, kept, config)).collect(),
-        Value::Object(members) => arguments(members, config),
-        _ => value.clone(),
     }
 }

@@ -19,6 +19,13 @@ pub(super) struct Head {
     pub(super) hash: String,
 }
 
+/// The log, as a writer got it.
+pub(super) struct Taken {
+    pub(super) head: Head,
+    /// From a writer that seemed dead.
+    pub(super) by_force: bool,
+}
+
 struct Token {
     name: String,
     head: Head,
@@ -43,7 +50,7 @@ impl Lock<'_> {
     }
 
     /// Waits for the log and takes it. `first` gives the head where there is no lock yet.
-    pub(super) fn take(&self, writer: &str, first: impl Fn() -> Head) -> io::Result<Head> {
+    pub(super) fn take(&self, writer: &str, first: impl Fn() -> Head) -> io::Result<Taken> {
         let (mut watched, mut waited) = (None, 0);
         for _ in 0..MOST_PAUSES {
             let token = self.token();
@@ -53,7 +60,7 @@ impl Lock<'_> {
             match token {
                 Some(Token { name, head, free }) if free || waited > PATIENCE => {
                     match self.rename(&name, &held(&head, writer)) {
-                        Ok(()) => return Ok(head),
+                        Ok(()) => return Ok(Taken { head, by_force: !free }),
                         Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
                         Err(error) if waited > 20 => return Err(error),
                         Err(_) => {}

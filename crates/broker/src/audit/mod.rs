@@ -5,7 +5,7 @@ mod lock;
 mod read;
 mod write;
 
-pub(crate) use event::{Event, arguments};
+pub(crate) use event::{Arguments, Event};
 pub use read::{Verified, recent, summarize, verify};
 pub(crate) use write::{AuditLog, timestamp};
 
@@ -33,11 +33,17 @@ fn files(store: &dyn Store, folder: &str) -> Vec<String> {
 /// A record's place in the chain.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
 struct ChainLink {
+    v: u32,
     seq: u64,
     prev: String,
     hash: String,
     /// In a `pruned` record: the hash of the last record that was deleted.
     through: Option<String>,
+    /// Its writer took the log from one that seemed dead.
+    #[serde(default)]
+    took_over: bool,
+    /// The hash of the same record, as its writer wrote it after it had lost the log.
+    repeats: Option<String>,
 }
 
 /// Closes the JSON object `open` with a last member, the hash of all before it.

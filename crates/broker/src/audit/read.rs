@@ -1,6 +1,6 @@
 //! Reads and verifies the audit log.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::io;
 
 use hermes_gate_action::redact::make_visible;
@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::lock::Lock;
-use super::{ChainLink, GENESIS, files, is_sealed};
+use super::{ChainLink, GENESIS, HASH_KEY, files, is_sealed};
 use crate::Store;
 use crate::store::read_lines;
 
@@ -17,6 +17,7 @@ pub fn recent(store: &dyn Store, folder: &str, count: usize, session: Option<&st
     #[derive(serde::Deserialize)]
     struct Session {
         session_id: Option<String>,
+        repeats: Option<String>,
     }
 
     let mut found = Vec::new();
@@ -26,9 +27,12 @@ pub fn recent(store: &dyn Store, folder: &str, count: usize, session: Option<&st
         }
         let mut last = VecDeque::new();
         read_lines(store, path, 0, |_, line| {
-            if serde_json::from_slice::<Session>(line)
-                .is_ok_and(|record| session.is_none() || record.session_id.as_deref() == session)
+            if let Ok(record) = serde_json::from_slice::<Session>(line)
+                && (session.is_none() || record.session_id.as_deref() == session)
             {
+                if let Some(first) = record.repeats {
+                    last.retain(|line: &String| !line.ends_with(&format!("{HASH_KEY}{first}\"}}")));
+                }
                 last.push_back(String::from_utf8_lossy(line).trim_end().to_owned());
                 if last.len() > count - found.len() {
                     last.pop_front();
@@ -84,16 +88,9 @@ pub fn verify(store: &dyn Store, folder: &str) -> io::Result<Verified> {
             continue;
         }
         read?;
-        let Chain { mut found, hashes, pruned, start } = chain;
-        found.files = paths.len();
-        if let Some((place, prev)) = start
-            && prev != GENESIS
-            && !pruned.contains(&prev)
-        {
-            found.faults.insert(0, format!("{place}: the records before this one are missing"));
-        }
+        let mut found = Verified { files: paths.len(), ..chain.conclude() };
         match head {
-            Some(head) if head.seq > 0 && !hashes.contains(&head.hash) => {
+            Some(head) if head.seq > 0 && !chain.followed.contains_key(&head.hash) => {
                 found.faults.push(format!("{folder}: the log's end is missing, up to record {}", head.seq));
             }
             None if found.records > 0 => {
@@ -108,11 +105,20 @@ pub fn verify(store: &dyn Store, folder: &str) -> io::Result<Verified> {
 #[derive(Default)]
 struct Chain {
     found: Verified,
-    /// A record may follow any earlier one, as a writer that was taken for dead can still finish its line.
-    hashes: HashSet<String>,
+    /// Each record's hash, and whether another follows it.
+    followed: HashMap<String, bool>,
     pruned: HashSet<String>,
-    /// The first record's place, and the hash that it follows.
-    start: Option<(String, String)>,
+    /// The records that follow none that was read, or one that another follows too.
+    loose: Vec<Loose>,
+    /// The records after which the log changed hands by force, so that the old holder may have gone on from there.
+    takeovers: HashSet<String>,
+    /// The records that were written again in the chain, each with the place of the repetition.
+    repeated: HashMap<String, String>,
+}
+
+struct Loose {
+    place: String,
+    link: ChainLink,
 }
 
 impl Chain {
@@ -132,18 +138,40 @@ impl Chain {
         let Ok(link) = serde_json::from_slice::<ChainLink>(line) else {
             self.found.unchained += 1;
             let is_record = serde_json::from_slice::<IgnoredAny>(line).is_ok();
-            return (is_record && self.start.is_some()).then_some("this record is not part of the chain");
+            return (is_record && self.found.records > 0).then_some("this record is not part of the chain");
         };
         self.found.records += 1;
-        self.pruned.extend(link.through);
-        let follows = self.start.is_none() || self.hashes.contains(&link.prev);
-        self.start.get_or_insert_with(|| (place(), link.prev));
-        if !self.hashes.insert(link.hash) {
-            Some("this record stands twice")
-        } else if !str::from_utf8(line).is_ok_and(is_sealed) {
-            Some("this record was edited")
-        } else {
-            (!follows).then_some("the record before this one is missing")
+        self.pruned.extend(link.through.clone());
+        self.takeovers.extend(link.took_over.then(|| link.prev.clone()));
+        self.repeated.extend(link.repeats.clone().map(|hash| (hash, place())));
+        if self.followed.contains_key(&link.hash) {
+            return Some("this record stands twice");
         }
+        self.followed.insert(link.hash.clone(), false);
+        // Version 1 didn't mark a change of hands.
+        let follows =
+            self.followed.get_mut(&link.prev).is_some_and(|taken| !std::mem::replace(taken, true) || link.v == 1);
+        if self.found.records == 1 && link.prev == GENESIS {
+            self.followed.insert(GENESIS.into(), true);
+        } else if !follows {
+            self.loose.push(Loose { place: place(), link });
+        }
+        (!str::from_utf8(line).is_ok_and(is_sealed)).then_some("this record was edited")
+    }
+
+    /// Judges the records whose place in the chain rests on later ones.
+    fn conclude(&mut self) -> Verified {
+        let mut found = std::mem::take(&mut self.found);
+        for Loose { place, link } in self.loose.iter().filter(|loose| !self.repeated.contains_key(&loose.link.hash)) {
+            let fault = match self.followed.contains_key(&link.prev) {
+                true => (!self.takeovers.contains(&link.prev)).then_some("this record is not part of the chain"),
+                false => (!self.pruned.contains(&link.prev)).then_some("the record before this one is missing"),
+            };
+            found.faults.extend(fault.map(|fault| format!("{place}: {fault}")));
+        }
+        let lost =
+            self.repeated.iter().filter(|(hash, _)| !self.followed.contains_key(*hash) && self.pruned.is_empty());
+        found.faults.extend(lost.map(|(_, place)| format!("{place}: the record that this one repeats is missing")));
+        found
     }
 }

@@ -4,14 +4,15 @@ use std::io;
 
 use hermes_gate_action::Call;
 use hermes_gate_action::paths::{AbsPath, Footprint};
-use hermes_gate_action::redact::cut;
+use hermes_gate_action::redact::{Redacted, Secrets, cut};
 use hermes_gate_policy::{Scope, Verdict};
 
 use super::Gate;
 use super::judge::{Asker, Circumstances};
 use super::questions::{Key, Question};
-use crate::chat::{Entry, Keeper, Record};
-use crate::describe::{Exposure, WITHHELD, result_text};
+use crate::chat::{Chat, Entry, Keeper, Record};
+use crate::report::Report;
+use crate::texts::{self, WITHHELD};
 use crate::wire::ToPlugin;
 use crate::{Answerer, Body, CallView, ChatId, Choice, Item, Outcome, Output, Progress, Section};
 
@@ -61,15 +62,18 @@ pub(super) struct Running {
     pub(super) vouched: bool,
     /// Whether an ACP request has been answered from it.
     pub(super) claimed: bool,
+    /// Whether it reaches a secret, so that its result is not kept.
     secret: bool,
+    secrets: Secrets,
 }
 
 impl Gate {
     pub(super) fn answer(&mut self, key: Key, answer: Answer) {
         let allowed = matches!(answer.choice, Choice::AllowOnce | Choice::AllowSession);
+        let Some(chat) = self.waiting.get(key).map(|question| question.request.chat.clone()) else { return };
         // Only an allow is checked against the present: a refusal must not lose to a rule that came meanwhile.
         if allowed {
-            if let Err(error) = self.follow_shared() {
+            if let Err(error) = self.follow_shared().and_then(|()| self.chat(&chat).map(drop)) {
                 self.storage_failed(&error);
                 return self.end(key, Ending::refused(Answerer::Fault));
             }
@@ -90,7 +94,6 @@ impl Gate {
             Choice::AllowOnce | Choice::RejectOnce => None,
         };
         let lasting = lasting.map(|(verdict, scopes)| (verdict, scopes.to_vec()));
-        let chat = question.request.chat.clone();
         // With an allow, a note reaches the model only in the result of a call that the plugin holds.
         let can_be_told = !allowed || matches!(question.request.asker, Asker::Call(_));
         let note = answer
@@ -126,7 +129,7 @@ impl Gate {
     /// Writes the outcome down, then tells the agent. Says whether the call may run.
     pub(super) fn settle(&mut self, question: Question, mut ending: Ending) -> bool {
         self.phone.hang_up(question.key, self.now);
-        let view = self.view(&question, Exposure::Stored);
+        let view = self.stored_view(&question);
         let mut entry = self.settled_entry(&question, view.clone(), &ending);
         if self.record_outcome(&question, &entry, &ending).is_err() && ending.allowed {
             ending = Ending::refused(Answerer::Fault);
@@ -146,8 +149,8 @@ impl Gate {
             (asker, _) => self.reply(asker, refusal),
         }
 
-        let Question { request, judgement, .. } = question;
-        self.show_item(&request.chat, entry.item.clone());
+        let Question { request, judgement, redaction, .. } = question;
+        self.show_stored(&request.chat, &entry.item);
         self.stale(Section::Activity);
         if let (true, Asker::Call(id)) = (ending.allowed, request.asker) {
             let running = Running {
@@ -159,19 +162,20 @@ impl Gate {
                 vouched: ending.choice.is_some() || judgement.decision.granted,
                 claimed: false,
                 secret: judgement.decision.secret,
+                secrets: redaction.secrets,
             };
             self.running.insert(id, running);
         }
         ending.allowed
     }
 
-    fn settled_entry(&self, question: &Question, view: CallView, ending: &Ending) -> Entry {
+    fn settled_entry(&self, question: &Question, view: CallView<Redacted>, ending: &Ending) -> Entry {
         let progress = match (ending.allowed, &question.request.asker) {
             (false, _) => Progress::Refused,
             (true, Asker::Call(_)) => Progress::Running,
             (true, _) => Progress::Unreported,
         };
-        let note = ending.note.as_deref().map(|note| Exposure::Stored.text(note));
+        let note = ending.note.as_deref().map(|note| texts::stored(note, &question.redaction.secrets));
         let outcome = Outcome { allowed: ending.allowed, by: ending.by, at: self.now, choice: ending.choice, note };
         let call = Box::new(CallView { outcome: Some(outcome), progress, ..view });
         Entry {
@@ -183,6 +187,9 @@ impl Gate {
 
     fn record_outcome(&mut self, question: &Question, entry: &Entry, ending: &Ending) -> io::Result<()> {
         let chat = &question.request.chat;
+        if ending.allowed {
+            self.site.check().and(self.chats.get(chat).map_or(Ok(()), Chat::check))?;
+        }
         let audited = self.audit_call(question, Some((ending.allowed, ending.by, ending.choice)));
         if ending.allowed {
             audited?;
@@ -201,7 +208,7 @@ impl Gate {
             (Answerer::Rule, _) => format!(
                 "Blocked by Hermes Gate ({}): {} {NO_OTHER_WAY}",
                 decision.rule,
-                Exposure::Stored.text(&decision.reason)
+                texts::stored(&decision.reason, &question.redaction.secrets)
             ),
             (Answerer::Phone, _) => format!("The user denied this call from their phone. {NO_OTHER_WAY}"),
             (Answerer::User, Some(Choice::AlwaysDeny)) => {
@@ -217,7 +224,7 @@ impl Gate {
             (Answerer::Stop, _) => "The turn was stopped, so this call did not run.".into(),
             (Answerer::Expired, _) => "Hermes Gate has closed, so this call did not run.".into(),
             (Answerer::Fault, _) => {
-                let cause = ending.note.as_ref().or(self.storage_problem.as_ref()).map_or("", String::as_str);
+                let cause = ending.note.clone().or_else(|| self.storage_problems().next()).unwrap_or_default();
                 format!("Hermes Gate refused this call. {cause} Tell the user.")
             }
         }
@@ -241,13 +248,17 @@ impl Gate {
     }
 
     /// Records the end of an allowed call.
-    pub(super) fn finish(&mut self, id: u64, progress: Progress, result: Option<&str>) {
-        let Some(Running { chat, mut entry, secret, .. }) = self.running.remove(&id) else { return };
+    pub(super) fn finish(&mut self, id: u64, report: Report<'_>) {
+        let Some(Running { chat, mut entry, secret, secrets, .. }) = self.running.remove(&id) else { return };
+        self.learn_secrets(&chat, &report.text);
         if let Body::Call { call } = &mut entry.item.body {
-            call.progress = progress;
-            let result = result.filter(|_| self.front.has_pages());
-            call.result =
-                result.map(|text| if secret { WITHHELD.into() } else { Exposure::Stored.text(&result_text(text)) });
+            let was_stopped = report.progress == Progress::Failed && self.stopped.contains(&chat);
+            call.progress = if was_stopped { Progress::Stopped } else { report.progress };
+            call.exit_code = report.exit_code;
+            call.result = (self.front.has_pages() && !report.text.is_empty()).then(|| match secret {
+                true => WITHHELD.into(),
+                false => texts::stored(&report.text, &secrets.with(self.secrets(&chat))),
+            });
         }
         self.put(&chat, Entry { keeper: None, ..entry });
     }

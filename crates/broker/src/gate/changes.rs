@@ -5,8 +5,7 @@ use hermes_gate_action::{Access, Effect};
 
 use super::Gate;
 use super::questions::Question;
-use crate::describe::{self, Exposure};
-use crate::{Body, Store};
+use crate::{Body, Store, describe, texts};
 
 const MOST_FILES: usize = 200;
 const MOST_BYTES: usize = 1 << 20;
@@ -65,12 +64,14 @@ impl Gate {
     }
 
     pub(super) fn list_changes(&mut self, chat: &str) {
+        let secrets = self.secrets(chat).clone();
         let Some(turn) = self.turns.get_mut(chat).filter(|turn| turn.snapshots.listed.is_none()) else { return };
         let mut files = Vec::new();
         for file in &mut turn.snapshots.files {
             file.after = content(&*self.site.store, &file.path).filter(|after| *after != file.before);
             let diff = |after: &String| {
-                describe::diff(&file.path, &file.before, after, &self.site.layout, Exposure::Stored, file.secret)
+                describe::diff(&file.path, &file.before, after, &self.site.layout, file.secret)
+                    .map(&|text| texts::stored(&text, &secrets))
             };
             files.extend(file.after.as_ref().map(diff));
         }

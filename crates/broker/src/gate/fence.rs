@@ -21,19 +21,24 @@ enum Command {
     Show,
     /// Show this chat's latest audit records
     Audit,
+    /// Repair a damaged file of this chat or of the saved rules
+    Repair,
 }
 
 impl Gate {
     /// The answer to `/fence` followed by `line`.
     pub(super) fn fence(&mut self, chat: &str, line: &str) -> String {
-        if let Err(error) = self.follow_shared().and_then(|()| self.chat(chat).map(drop)) {
-            return error.to_string();
-        }
         let Some(words) = shlex::split(line) else { return "A quote is never closed.".into() };
-        match Fence::try_parse_from(words).map(|fence| fence.command.unwrap_or(Command::Show)) {
-            Ok(Command::Show) => self.show_chat(chat),
-            Ok(Command::Audit) => self.show_audit(chat),
-            Err(usage) => usage.to_string(),
+        let command = match Fence::try_parse_from(words) {
+            Ok(fence) => fence.command.unwrap_or(Command::Show),
+            Err(usage) => return usage.to_string(),
+        };
+        let opened = self.chat(chat).and_then(|chat| chat.check());
+        match (command, self.follow_shared().and(opened)) {
+            (Command::Repair, _) => self.repair().unwrap_or_else(|problem| problem),
+            (_, Err(error)) => self.failure_words(&error),
+            (Command::Show, _) => self.show_chat(chat),
+            (Command::Audit, _) => self.show_audit(chat),
         }
     }
 

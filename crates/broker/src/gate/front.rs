@@ -6,6 +6,8 @@ use crate::wire::{Surface, TerminalSettings};
 use crate::{Host, Millis};
 
 const CARD_MILLIS: Millis = 120_000;
+/// As long as a server takes to restart.
+const OUTAGE_MILLIS: Millis = 15_000;
 const TERMINAL_SECONDS: f64 = 300.0;
 
 /// Where the user meets the gate.
@@ -104,6 +106,23 @@ impl Front {
             (_, true) => Summons::Phone,
             (Self::Editor { .. }, false) => Summons::Card,
             (Self::Terminal(_), false) => Summons::Prompt,
+        }
+    }
+
+    /// For how long a phone that can't be reached is tried, at the least. Without a card, the agent just stands still.
+    pub(super) fn phone_persistence(&self) -> Millis {
+        match self.without_phone() {
+            Some(Summons::Prompt) => 0,
+            Some(_) => self.patience(),
+            None => OUTAGE_MILLIS,
+        }
+    }
+
+    /// What the user does to repair a damaged file.
+    pub(super) fn repair_step(&self) -> &'static str {
+        match self {
+            Self::Editor { .. } => "Choose Repair",
+            Self::Terminal(_) => "Type /fence repair",
         }
     }
 

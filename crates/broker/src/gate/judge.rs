@@ -1,6 +1,7 @@
 //! The one path that every call takes: judge it, then settle it or put it to a person.
 
-use hermes_gate_action::paths::AbsPath;
+use hermes_gate_action::paths::{AbsPath, Layout};
+use hermes_gate_action::redact::{Redacted, Secrets};
 use hermes_gate_action::tools::{self, Edit};
 use hermes_gate_action::{Action, Call, Context, analyze};
 use hermes_gate_policy::{Attendance, Decision, Offer, Scope, Situation, Verdict, decide};
@@ -10,7 +11,8 @@ use super::Gate;
 use super::answer::Ending;
 use super::questions::{Key, MOST_WAITING, Question};
 use crate::chat::ChatState;
-use crate::describe::{self, Exposure};
+use crate::describe::{self, Findings, Redaction};
+use crate::texts;
 use crate::wire::{Surface, ToPlugin};
 use crate::{Answerer, CallView, Card, ChatId, Choice, Millis};
 
@@ -66,28 +68,43 @@ pub(super) struct Judgement {
     pub(super) offer: Offer,
 }
 
+impl Judgement {
+    pub(super) fn findings<'a>(&'a self, layout: &'a Layout) -> Findings<'a> {
+        Findings { action: &self.action, decision: &self.decision, edits: &self.edits, layout }
+    }
+}
+
 impl Gate {
     pub(super) fn receive(&mut self, request: Request) {
         self.close_stream(&request.chat);
         let current = self.follow_shared();
-        let opened = self.chat(&request.chat).and_then(|chat| chat.next_id());
+        let opened = self.chat(&request.chat).and_then(|chat| chat.check().and_then(|()| chat.next_id()));
         let item = match current.and(opened) {
             Ok(item) => item,
             Err(error) => {
                 self.storage_failed(&error);
-                return self.reply(
-                    &request.asker,
-                    Some(format!("Hermes Gate can't read its records ({error}), so it blocks every call.")),
-                );
+                let problem = self.failure_words(&error);
+                return self
+                    .reply(&request.asker, Some(format!("Hermes Gate refused this call. {problem} Tell the user.")));
             }
         };
         let judgement = self.judge(&request);
-        let question = self.waiting.open(request, item, judgement, self.now);
+        let redaction = self.redact(&request);
+        let question = self.waiting.open(request, redaction, item, judgement, self.now);
         if self.stopped.contains(&question.request.chat) {
             self.settle(question, Ending::refused(Answerer::Stop));
         } else {
             self.proceed(question);
         }
+    }
+
+    fn redact(&mut self, request: &Request) -> Redaction {
+        let mut secrets = Secrets::of(&request.call);
+        if let Some(chat) = self.chats.get_mut(&request.chat) {
+            chat.secrets.learn(&secrets);
+            secrets = secrets.with(&chat.secrets);
+        }
+        Redaction { call: request.call.redacted(), secrets }
     }
 
     pub(super) fn context_of<'a>(&'a self, request: &'a Request) -> Context<'a> {
@@ -176,9 +193,8 @@ impl Gate {
             (Choice::RejectOnce, true),
             (Choice::AlwaysDeny, !denial.is_empty()),
         ];
-        let words = |scopes: &[Scope]| {
-            scopes.iter().map(|scope| Exposure::Exact.text(&scope.describe(&self.site.layout))).collect()
-        };
+        let words =
+            |scopes: &[Scope]| scopes.iter().map(|scope| texts::exact(&scope.describe(&self.site.layout))).collect();
         Card {
             deadline: self.now + self.front.patience(),
             revision: 0,
@@ -189,18 +205,17 @@ impl Gate {
             grant: words(grant),
             denial: words(denial),
             remarks: Vec::new(),
+            phone: None,
         }
     }
 
-    pub(super) fn view(&self, question: &Question, exposure: Exposure) -> CallView {
-        let Judgement { action, decision, edits, .. } = &question.judgement;
-        let view = describe::call_view(&question.request.call, action, decision, edits, &self.site.layout, exposure);
-        CallView {
-            verdict: if question.card.is_some() { Verdict::Ask } else { view.verdict },
-            parent: question.request.parent,
-            card: question.card.clone().filter(|_| exposure == Exposure::Exact),
-            ..view
-        }
+    pub(super) fn exact_view(&self, question: &Question) -> CallView {
+        let view = describe::exact_view(&question.request.call, question.judgement.findings(&self.site.layout));
+        CallView { card: question.card.clone(), ..question.placed(view) }
+    }
+
+    pub(super) fn stored_view(&self, question: &Question) -> CallView<Redacted> {
+        question.placed(describe::stored_view(&question.redaction, question.judgement.findings(&self.site.layout)))
     }
 
     pub(super) fn reconsider_all(&mut self) {
@@ -223,7 +238,13 @@ impl Gate {
             return self.proceed(question);
         };
         let revision = card.revision + u32::from(moved || widened);
-        *card = Card { deadline: card.deadline, revision, remarks: std::mem::take(&mut card.remarks), ..fresh };
+        *card = Card {
+            deadline: card.deadline,
+            revision,
+            remarks: std::mem::take(&mut card.remarks),
+            phone: card.phone.take(),
+            ..fresh
+        };
         let remark = "A file has changed since this was first asked. The card shows what would happen now.";
         if moved && !card.remarks.iter().any(|old| old == remark) {
             card.remarks.push(remark.into());

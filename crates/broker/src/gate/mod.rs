@@ -15,17 +15,22 @@ mod queries;
 mod questions;
 mod record;
 mod recover;
+mod retention;
 mod rules;
 mod status;
+mod storage;
 mod summon;
 mod task;
 mod timeline;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use hermes_gate_action::paths::AbsPath;
+
 use self::front::Front;
 use crate::audit::AuditLog;
 use crate::chat::Chat;
+use crate::history::Archive;
 use crate::site::{Site, all_absolute};
 use crate::trust::{InForce, Settings};
 use crate::{Answerer, ChatId, Confirmation, Input, Intent, Millis, Output, Section, Setup, SetupError, Status, Store};
@@ -44,7 +49,7 @@ pub struct Gate {
     in_force: InForce,
     /// Confirmations that no setting has raised.
     asked: Vec<Confirmation>,
-    storage_problem: Option<String>,
+    storage: storage::Storage,
     status: Status,
     memento: recover::Memento,
 
@@ -52,6 +57,10 @@ pub struct Gate {
     /// The chat that each of the agent's sessions serves.
     sessions: BTreeMap<String, ChatId>,
     chats: HashMap<ChatId, Chat>,
+    /// Those that a page has asked for, and that are not read to their end yet.
+    opening: HashMap<ChatId, Chat>,
+    /// Where the agent's shell was left in each chat.
+    shell_folders: HashMap<ChatId, AbsPath>,
     turns: HashMap<ChatId, timeline::Turn>,
     /// The chats whose turn the user has stopped.
     stopped: BTreeSet<ChatId>,
@@ -62,8 +71,7 @@ pub struct Gate {
 
     phone: phones::Phones,
     audit: AuditLog,
-    audit_failing: bool,
-    activity: queries::Activity,
+    archive: Archive,
 }
 
 impl Gate {
@@ -77,12 +85,14 @@ impl Gate {
             settings: Settings::default(),
             in_force: InForce::default(),
             asked: Vec::new(),
-            storage_problem: None,
+            storage: storage::Storage::default(),
             status: Status::default(),
             memento: recover::Memento::default(),
             link: plugin::Link::default(),
             sessions: BTreeMap::new(),
             chats: HashMap::new(),
+            opening: HashMap::new(),
+            shell_folders: HashMap::new(),
             turns: HashMap::new(),
             stopped: BTreeSet::new(),
             drafts: drafts::Drafts::default(),
@@ -90,8 +100,7 @@ impl Gate {
             running: BTreeMap::new(),
             phone: phones::Phones::default(),
             audit: AuditLog::default(),
-            audit_failing: false,
-            activity: queries::Activity::default(),
+            archive: Archive::default(),
         })
     }
 
@@ -160,7 +169,7 @@ impl Gate {
             Input::Notice { chat, level, text } => self.notice(&chat, level, &text),
             Input::Title { chat, title } => self.set_title(&chat, &title, false),
             Input::Stop { chat } => self.stop(&chat),
-            Input::TurnEnded { chat } => self.end_turn(&chat),
+            Input::TurnEnded { chat } => self.turn_ended(&chat),
 
             Input::Intent { intent } => self.obey(intent),
         }
@@ -174,6 +183,7 @@ impl Gate {
                 }
             }
             Intent::Confirm { id, agreed } => self.confirm(&id, agreed),
+            Intent::Repair => self.repair().map_or_else(|problem| self.refuse(problem), drop),
             Intent::UseOwnMode => self.use_own_mode(),
             Intent::RemoveTaskLine { chat, line } => self.remove_task_line(&chat, line),
             Intent::RenameChat { chat, title } => self.set_title(&chat, &title, true),
@@ -195,8 +205,12 @@ impl Gate {
         if set_back > 0 {
             self.drafts.pull_deadlines(set_back);
             self.phone.pull_deadlines(set_back);
+            self.storage.retry_at = self.storage.retry_at.map(|_| now);
             self.waiting.pull_deadlines(set_back);
             self.waiting.keys().into_iter().for_each(|key| self.show(key));
+        }
+        if self.storage.retry_at.is_some_and(|at| at <= now) {
+            self.retry_writes();
         }
         self.expire_cards();
         self.expire_drafts();
@@ -207,10 +221,12 @@ impl Gate {
     fn shut_down(&mut self) {
         self.lose_agent();
         self.set_phone(None);
+        self.retry_writes();
+        self.storage.retry_at = None;
     }
 
     fn next_deadline(&self) -> Option<Millis> {
-        [self.waiting.next_deadline(), self.drafts.next_deadline(), self.phone.next_deadline()]
+        [self.waiting.next_deadline(), self.drafts.next_deadline(), self.phone.next_deadline(), self.storage.retry_at]
             .into_iter()
             .flatten()
             .min()

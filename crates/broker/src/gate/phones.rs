@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use hermes_gate_action::redact::Redacted;
 use hermes_gate_ntfy::{Phone, PhoneEvent, Ring, Tap};
 
 use super::questions::Key;
@@ -23,8 +24,9 @@ enum Purpose {
 pub(super) enum News {
     Output(Output),
     Delivered(Key),
+    Retrying { key: Key, cause: Redacted },
     Tapped { key: Key, revision: u32, choice: Choice },
-    Unreachable { key: Key, cause: String },
+    Unreachable { key: Key, cause: Redacted },
 }
 
 #[derive(Default)]
@@ -87,6 +89,11 @@ impl Phones {
     /// Rings for a card, in place of any earlier notification. The error says why there is no phone to ring.
     pub(super) fn ring(&mut self, key: Key, revision: u32, ring: Ring, now: Millis) -> Result<(), String> {
         self.hang_up(key, now);
+        // One notification is out at a time, and a real question must not wait behind a test.
+        self.withdraw(now, |purpose| purpose == Purpose::Test);
+        if self.status == PhoneStatus::Testing {
+            self.status = PhoneStatus::Ready;
+        }
         self.send(Purpose::Card { key, revision }, ring, now)
     }
 
@@ -170,10 +177,15 @@ impl Phones {
                     None
                 }
             },
+            PhoneEvent::Retrying { ring, cause } => {
+                let key = self.rings.get(&ring)?.key()?;
+                self.status = PhoneStatus::Failed { cause: cause.clone() };
+                Some(News::Retrying { key, cause: Redacted::new(&cause) })
+            }
             PhoneEvent::Failed { ring, cause } => {
                 let purpose = self.rings.remove(&ring)?;
                 self.status = PhoneStatus::Failed { cause: cause.clone() };
-                Some(News::Unreachable { key: purpose.key()?, cause })
+                Some(News::Unreachable { key: purpose.key()?, cause: Redacted::new(&cause) })
             }
         }
     }

@@ -9,6 +9,7 @@ use super::Gate;
 use super::answer::{Answer, Ending};
 use super::front::Front;
 use super::judge::{Asker, Circumstances, Request};
+use crate::report::Report;
 use crate::typed::{self, Words};
 use crate::wire::{FromPlugin, Hello, PROTOCOL, PluginCall, SENTINEL, ToPlugin};
 use crate::{Answerer, ChatId, Choice, Coverage, Output, Progress, describe, ids, trust};
@@ -65,7 +66,7 @@ impl Gate {
     pub(super) fn lose_agent(&mut self) {
         self.withdraw(Answerer::Expired, |_| true);
         for id in self.running.keys().copied().collect::<Vec<_>>() {
-            self.finish(id, Progress::Unreported, None);
+            self.finish(id, Report::without_result(Progress::Unreported));
         }
         for chat in self.drafts.chats_of(|_| true) {
             self.abort_draft(&chat, "Hermes has stopped");
@@ -75,6 +76,7 @@ impl Gate {
         }
         self.asked.retain(|question| trust::keeps_refusal(&question.id));
         self.sessions.clear();
+        self.shell_folders.clear();
         self.link = Link::Down;
     }
 
@@ -119,7 +121,7 @@ impl Gate {
                     Some(format!("Blocked by Hermes Gate: the call can't be read ({cause}).")),
                 );
             }
-            Ok(Outline { r#type: "done", id }) => self.finish(id, Progress::Unreported, None),
+            Ok(Outline { r#type: "done", id }) => self.finish(id, Report::without_result(Progress::Unreported)),
             _ => self.break_link(&format!("a line from it can't be read ({cause})")),
         }
     }
@@ -138,17 +140,26 @@ impl Gate {
             FromPlugin::Flag { id, session, call, command, description } => {
                 self.flag(id, &session, call, &command, description)
             }
-            FromPlugin::Done { id, failed, result } => {
-                self.finish(id, if failed { Progress::Failed } else { Progress::Done }, Some(&result))
+            FromPlugin::Done { id, failed, result, cwd } => {
+                if let (Some(running), Some(cwd)) = (self.running.get(&id), cwd.as_deref().and_then(AbsPath::new)) {
+                    self.shell_folders.insert(running.chat.clone(), cwd);
+                }
+                self.finish(id, Report::read(&result, failed))
             }
             FromPlugin::Cancel { id } => {
                 self.withdraw(Answerer::Stop, |question| question.request.asker.plugin_id() == Some(id));
                 // An allow has crossed the cancellation, and was not obeyed.
-                self.finish(id, Progress::Failed, Some("Stopped before it ran."));
+                self.finish(
+                    id,
+                    Report { text: "Stopped before it ran.".into(), ..Report::without_result(Progress::Stopped) },
+                );
             }
             FromPlugin::Turn { id, session, message, sender, platform } => {
                 let chat = self.chat_of(&session).ok();
                 if let (true, Some(chat), Some(message)) = (for_user, &chat, message) {
+                    // A failure to open the chat shows when the message is heard.
+                    let _ = self.chat(chat);
+                    self.learn_secrets(chat, &message);
                     match typed::words(&message, &platform) {
                         Words::Typed(words) => self.hear_from(chat, words, sender.as_deref()),
                         Words::Mixed(words) => self.hear_limits(chat, words),
@@ -189,7 +200,7 @@ impl Gate {
             }
             FromPlugin::End { session } if for_user => {
                 if let Ok(chat) = self.chat_of(&session) {
-                    self.discard_chat(&chat);
+                    self.end_session(&chat);
                 }
             }
             FromPlugin::Settings(_)
@@ -226,6 +237,7 @@ impl Gate {
         self.site.reconfigure();
         self.log_configuration();
         self.stale(crate::Section::Task);
+        self.sweep_journals();
         self.link = Link::Greeted { token, uses_openrouter: hello.uses_openrouter };
     }
 

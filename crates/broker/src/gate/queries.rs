@@ -1,28 +1,22 @@
 //! Answers what the pages ask.
 
-use std::collections::HashMap;
 use std::io;
 
 use hermes_gate_action::Call;
 use hermes_gate_action::redact::make_visible;
 use hermes_gate_policy::Rule;
-use serde::Deserialize;
 
 use super::Gate;
 use super::judge::{Asker, Request};
 use super::record::abandon;
-use crate::chat::{Entry, Record};
-use crate::describe::{self, Exposure};
-use crate::history::History;
-use crate::journal::Journal;
-use crate::{Body, ChatId, ChatSummary, Millis, Output, Query, Reach, Reply, RuleView};
+use crate::chat::{Chat, Entry};
+use crate::journal::Budget;
+use crate::{
+    ChatSummary, Item, Millis, Output, PhoneSettings, ProfilePhone, Query, Reach, Reply, RuleView, describe, texts,
+};
 
-/// The calls of all chats. It is read from the journals when a page first asks for it.
-#[derive(Default)]
-pub(super) struct Activity {
-    history: History,
-    journals: HashMap<ChatId, Journal>,
-}
+/// How much one query reads of the journals, in bytes. It takes some 10 ms.
+const SLICE: u64 = 512 << 10;
 
 impl Gate {
     /// Also gives the outputs of what it noticed on the way, such as another window's changes.
@@ -34,27 +28,59 @@ impl Gate {
         (reply, self.conclude())
     }
 
-    fn look_up(&mut self, query: Query) -> io::Result<Reply> {
-        if let Query::Timeline { chat, .. }
-        | Query::Rules { chat: Some(chat) }
-        | Query::Try { chat: Some(chat), .. }
-        | Query::Task { chat: Some(chat) } = &query
-        {
-            self.chat(chat)?;
+    /// Reads a slice of what `query` needs, and says whether that was all.
+    fn prepare(&mut self, query: &Query) -> io::Result<bool> {
+        let mut budget = Budget(SLICE);
+        match query {
+            Query::Timeline { chat, .. }
+            | Query::Rules { chat: Some(chat) }
+            | Query::Try { chat: Some(chat), .. }
+            | Query::Task { chat: Some(chat) } => self.open_chat(chat, &mut budget),
+            Query::Chats { search } if !search.trim().is_empty() => self.read_archive(&mut budget),
+            Query::Suggestions | Query::Activity { .. } | Query::Export { .. } => self.read_archive(&mut budget),
+            _ => Ok(true),
         }
-        if let Query::Suggestions | Query::Activity { .. } | Query::Export { .. } = query {
-            self.follow_activity()?;
+    }
+
+    fn open_chat(&mut self, id: &str, budget: &mut Budget) -> io::Result<bool> {
+        if !self.chats.contains_key(id) {
+            let path = self.site.chat_path(id)?;
+            self.opening.entry(id.into()).or_insert_with(|| Chat::new(path)).read_on(&*self.site.store, budget)?;
+            if budget.is_spent() {
+                return Ok(false);
+            }
+        }
+        self.chat(id).map(|_| true)
+    }
+
+    fn read_archive(&mut self, budget: &mut Budget) -> io::Result<bool> {
+        let ids = self.site.ledger(Reach::Workspace).state.titles.keys();
+        let paths = || ids.filter_map(|id| Some((id.clone(), self.site.chat_path(id).ok()?))).collect();
+        if !self.archive.read_on(&*self.site.store, budget, paths)? {
+            return Ok(false);
+        }
+        let orphans = self.archive.unsettled().filter(|&(chat, item, keeper)| !self.is_kept(chat, item, keeper));
+        for (chat, item) in orphans.map(|(chat, item, _)| (chat.clone(), item)).collect::<Vec<_>>() {
+            self.archive.history.expire(&chat, item);
+        }
+        Ok(true)
+    }
+
+    fn look_up(&mut self, query: Query) -> io::Result<Reply> {
+        if !self.prepare(&query)? {
+            return Ok(Reply::Later);
         }
         Ok(match query {
             Query::Status => Reply::Status { status: self.current_status() },
-            Query::Chats { search } => Reply::Chats { chats: self.find_chats(&search.trim().to_lowercase()) },
+            Query::Chats { search } => Reply::Chats { chats: self.find_chats(&search.to_lowercase()) },
             Query::Timeline { chat, before, limit } => {
                 self.timeline(&chat, before.unwrap_or(u32::MAX), limit as usize)?
             }
             Query::Sides { chat, item, path } => {
                 let card = self.waiting.of_item(&chat, item);
-                let edit =
-                    card.and_then(|question| question.judgement.edits.iter().find(|edit| edit.path.as_str() == path));
+                let edit = card.and_then(|question| {
+                    question.judgement.edits.iter().find(|edit| texts::exact(edit.path.as_str()) == path)
+                });
                 let sides = edit
                     .map(|edit| (edit.before.clone(), edit.after.clone()))
                     .or_else(|| self.turns.get(&chat)?.snapshots.sides(item, &path));
@@ -75,37 +101,33 @@ impl Gate {
                 }
             }
             Query::Try { chat, command } => {
-                let request = Request::new(chat.unwrap_or_default(), Asker::Call(0), Call::terminal(&command));
-                let judged = self.judge(&request);
-                let call = describe::call_view(
-                    &request.call,
-                    &judged.action,
-                    &judged.decision,
-                    &[],
-                    &self.site.layout,
-                    Exposure::Exact,
-                );
-                Reply::Try { call: Box::new(call) }
+                let chat = chat.unwrap_or_default();
+                let cwd = self.shell_folders.get(&chat).cloned();
+                let request = Request { cwd, ..Request::new(chat, Asker::Call(0), Call::terminal(&command)) };
+                let call = describe::exact_view(&request.call, self.judge(&request).findings(&self.site.layout));
+                Reply::Try { call: Box::new(call), folder: texts::exact(self.context_of(&request).cwd.as_str()) }
             }
             Query::Task { chat } => Reply::Task {
                 lines: self.task_lines(&chat.unwrap_or_default()),
                 config: self.site.config.values.clone(),
             },
             Query::Suggestions => Reply::Suggestions {
-                suggestions: self.activity.history.suggestions(&self.site.saved, &self.site.layout),
+                suggestions: self.archive.history.suggestions(&self.site.saved, &self.site.layout),
             },
             Query::Activity { filter, offset, limit } => {
-                self.activity.history.activity(&filter, offset, limit, self.now)
+                self.archive.history.activity(&filter, offset, limit, self.now)
             }
-            Query::Export { filter, format } => Reply::Export { text: self.activity.history.export(&filter, format) },
+            Query::Export { filter, format, from } => self.archive.history.export(&filter, format, from),
             Query::Topic { server, topic } => {
                 let topic = topic.map_or_else(hermes_gate_ntfy::new_topic, Ok).map_err(io::Error::other)?;
                 Reply::Topic { qr: hermes_gate_ntfy::qr_code(&server, &topic).map_err(io::Error::other)?, topic }
             }
             Query::ProfilePhone => {
                 let profile =
-                    crate::ProfilePhone::read(&self.site.hermes_home, &*self.site.store).map_err(io::Error::other)?;
-                Reply::ProfilePhone { server: profile.server, topic: profile.topic, token: profile.token }
+                    ProfilePhone::read(&self.site.hermes_home, &*self.site.store).map_err(io::Error::other)?;
+                let PhoneSettings { priority, send_command, .. } = profile.settings();
+                let ProfilePhone { server, topic, token, .. } = profile;
+                Reply::ProfilePhone { server, topic, token, priority, send_command }
             }
         })
     }
@@ -141,77 +163,25 @@ impl Gate {
         Ok(Reply::Timeline { items, more: ids.next().is_some(), session: chat.state.session.clone(), elsewhere })
     }
 
-    fn as_it_stands(&self, chat: &str, mut entry: Entry) -> Entry {
+    fn as_it_stands(&self, chat: &str, mut entry: Entry<Item>) -> Entry<Item> {
         if entry.keeper.is_some_and(|keeper| !self.is_kept(chat, entry.item.id, keeper)) {
             abandon(&mut entry, self.now);
         }
         entry
     }
 
+    /// `search` is in lower case.
     fn find_chats(&self, search: &str) -> Vec<ChatSummary> {
         let mut chats = Vec::new();
         for (id, title) in &self.site.ledger(Reach::Workspace).state.titles {
             let Ok(path) = self.site.chat_path(id) else { continue };
-            if title.text.to_lowercase().contains(search) || self.mentions(&path, search) {
+            let holds = |word| title.text.to_lowercase().contains(word) || self.archive.mentions(id, word);
+            if search.split_whitespace().all(holds) {
                 let updated = self.site.store.stamp(&path).map_or(self.now, |stamp| stamp.modified as Millis);
-                chats.push(ChatSummary { id: id.clone(), title: title.text.clone(), updated });
+                chats.push(ChatSummary { id: id.clone(), title: title.text.to_string(), updated });
             }
         }
         chats.sort_by_key(|chat| std::cmp::Reverse(chat.updated));
         chats
-    }
-
-    fn mentions(&self, path: &str, search: &str) -> bool {
-        #[derive(Deserialize)]
-        struct Message {
-            body: Text,
-        }
-        #[derive(Deserialize)]
-        struct Text {
-            text: Option<String>,
-        }
-
-        let mut found = false;
-        // A journal that can't be read is still found by its title.
-        let _ = Journal::new(path.into()).follow(&*self.site.store, |record: Record<Message>, _| {
-            if let (false, Record::Item(entry)) = (found, record) {
-                found = entry.item.body.text.is_some_and(|text| text.to_lowercase().contains(search));
-            }
-        });
-        found
-    }
-
-    pub(super) fn activity_is_behind(&self) -> bool {
-        self.activity.journals.values().any(|journal| journal.is_behind(&*self.site.store))
-    }
-
-    fn follow_activity(&mut self) -> io::Result<()> {
-        let Activity { mut history, mut journals } = std::mem::take(&mut self.activity);
-        let titles = &self.site.ledger(Reach::Workspace).state.titles;
-        journals.extract_if(|id, _| !titles.contains_key(id)).for_each(|(id, _)| history.forget(&id));
-        for id in titles.keys() {
-            let path = self.site.chat_path(id)?;
-            let mut unsettled = HashMap::new();
-            let mut record = |entry: &Entry| {
-                if let Body::Call { call } = &entry.item.body {
-                    history.record(id, entry.item.id, entry.item.at, call, &entry.offered);
-                }
-            };
-            journals.entry(id.clone()).or_insert_with(|| Journal::new(path)).follow(
-                &*self.site.store,
-                |line: Record, _| {
-                    if let Record::Item(entry) = line {
-                        record(&entry);
-                        match entry.keeper {
-                            Some(_) => unsettled.insert(entry.item.id, entry),
-                            None => unsettled.remove(&entry.item.id),
-                        };
-                    }
-                },
-            )?;
-            unsettled.into_values().for_each(|entry| record(&self.as_it_stands(id, entry)));
-        }
-        self.activity = Activity { history, journals };
-        Ok(())
     }
 }

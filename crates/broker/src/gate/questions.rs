@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use hermes_gate_policy::Verdict;
+
 use super::judge::{Judgement, Request};
-use crate::{Card, Millis};
+use crate::describe::Redaction;
+use crate::{CallView, Card, Millis};
 
 pub(super) const MOST_WAITING: usize = 100;
 
@@ -15,6 +18,7 @@ pub(super) struct Key(u64);
 pub(super) struct Question {
     pub(super) key: Key,
     pub(super) request: Request,
+    pub(super) redaction: Redaction,
     pub(super) item: u32,
     pub(super) at: Millis,
     pub(super) judgement: Judgement,
@@ -25,6 +29,12 @@ pub(super) struct Question {
 }
 
 impl Question {
+    /// `view`, with its parent, and as asked about if there was a card.
+    pub(super) fn placed<T>(&self, view: CallView<T>) -> CallView<T> {
+        let verdict = if self.card.is_some() { Verdict::Ask } else { view.verdict };
+        CallView { verdict, parent: self.request.parent, ..view }
+    }
+
     pub(super) fn deadline(&self) -> Option<Millis> {
         self.card.as_ref().map(|card| card.deadline)
     }
@@ -38,9 +48,16 @@ pub(super) struct Questions {
 
 impl Questions {
     /// A question that doesn't wait yet.
-    pub(super) fn open(&mut self, request: Request, item: u32, judgement: Judgement, now: Millis) -> Question {
+    pub(super) fn open(
+        &mut self,
+        request: Request,
+        redaction: Redaction,
+        item: u32,
+        judgement: Judgement,
+        now: Millis,
+    ) -> Question {
         self.last.0 += 1;
-        Question { key: self.last, request, item, at: now, judgement, card: None, prompted: None }
+        Question { key: self.last, request, redaction, item, at: now, judgement, card: None, prompted: None }
     }
 
     pub(super) fn is_full(&self) -> bool {

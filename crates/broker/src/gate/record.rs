@@ -3,7 +3,7 @@
 use std::io;
 
 use hermes_gate_action::Actor;
-use hermes_gate_action::redact::redact;
+use hermes_gate_action::redact::{Redacted, Secrets};
 use hermes_gate_policy::{LogLevel, Verdict};
 use serde_json::json;
 
@@ -11,20 +11,21 @@ use super::Gate;
 use super::questions::Question;
 use crate::audit::{self, Event};
 use crate::chat::{Chat, Entry, Keeper, Record};
-use crate::describe::Exposure;
-use crate::{Answerer, Body, Choice, Item, Outcome, Output, Progress, Reach, Section, ledger};
+use crate::describe::Redaction;
+use crate::{Answerer, Body, Choice, Item, Outcome, Output, Progress, Reach, Section, ledger, texts};
 
 const MOST_OPEN_CHATS: usize = 64;
 
 impl Gate {
-    /// A chat, with all that its journal holds by now.
+    /// A chat, with all that its journal holds by now. Damage to that shows as a problem.
     pub(super) fn chat(&mut self, id: &str) -> io::Result<&mut Chat> {
         let known = self.chats.contains_key(id);
         if !known {
             self.close_idle_chats();
-            self.chats.insert(id.into(), Chat::new(self.site.chat_path(id)?));
+            let chat = self.opening.remove(id).map_or_else(|| self.site.chat_path(id).map(Chat::new), Ok)?;
+            self.chats.insert(id.into(), chat);
         }
-        if self.chats.get_mut(id).map_or(Ok(false), |chat| chat.follow(&*self.site.store))? {
+        if self.chats.get_mut(id).map_or(Ok(false), |chat| chat.follow(&*self.site.store))? || !known {
             self.expire_orphans(id);
             if known {
                 [Section::Timeline, Section::Rules, Section::Task, Section::Activity]
@@ -32,14 +33,32 @@ impl Gate {
                     .for_each(|topic| self.stale(topic));
             }
         }
+        if let Some(Err(damage)) = self.chats.get(id).map(Chat::check) {
+            self.storage_failed(&damage);
+        }
         self.chats.get_mut(id).ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    /// The secrets that a chat has met.
+    pub(super) fn secrets(&self, chat: &str) -> &Secrets {
+        static NONE: Secrets = Secrets::NONE;
+        self.chats.get(chat).map_or(&NONE, |chat| &chat.secrets)
+    }
+
+    /// Remembers the secrets in a message or a result, to know them where a later text repeats one.
+    pub(super) fn learn_secrets(&mut self, chat: &str, text: &str) {
+        if let Some(chat) = self.chats.get_mut(chat) {
+            chat.secrets.learn(&Secrets::in_text(text));
+        }
     }
 
     fn close_idle_chats(&mut self) {
         if self.chats.len() >= MOST_OPEN_CHATS {
             let waits = |id: &String| self.waiting.iter().any(|question| question.request.chat == *id);
             let streams = |id: &String| self.turns.get(id).is_some_and(|turn| turn.stream.is_some());
-            self.chats.retain(|id, _| waits(id) || streams(id) || self.drafts.deadline(id).is_some());
+            self.chats.retain(|id, chat| {
+                chat.has_backlog() || waits(id) || streams(id) || self.drafts.deadline(id).is_some()
+            });
         }
     }
 
@@ -69,7 +88,8 @@ impl Gate {
                     Event { event: "answer", session_id: Some(id), call: Some(entry.item.id), ..Event::default() };
                 let _ = self.audit(&Event { decision: Some("BLOCK"), by: Some(Answerer::Expired), ..event });
             }
-            self.put(id, entry);
+            let Entry { item, offered, keeper } = entry;
+            self.put(id, Entry { item: item.map(&|text| Redacted::new(&text)), offered, keeper });
         }
     }
 
@@ -100,6 +120,7 @@ impl Gate {
     }
 
     pub(super) fn refresh(&mut self) {
+        self.storage.forget_damage();
         let mut read = self.follow_shared();
         for id in self.chats.keys().cloned().collect::<Vec<_>>() {
             read = read.and(self.chat(&id).map(drop));
@@ -108,7 +129,7 @@ impl Gate {
             Ok(()) => self.reconsider_all(),
             Err(error) => self.storage_failed(&error),
         }
-        if self.activity_is_behind() {
+        if self.archive.is_behind(&*self.site.store) {
             self.stale(Section::Activity);
         }
     }
@@ -119,18 +140,18 @@ impl Gate {
             None => return self.chat(chat).map(drop).and_then(|()| self.write(chat, record)),
         };
         match &written {
-            Ok(()) => self.storage_problem.take_if(|_| !self.audit_failing),
+            Ok(()) => self.storage_works(),
             Err(error) => {
                 self.storage_failed(error);
-                None
+                self.retry_writes_later();
             }
-        };
+        }
         written
     }
 
     /// Stores an item and shows it. A failure to store shows as a problem.
     pub(super) fn put(&mut self, chat: &str, entry: Entry) {
-        self.show_item(chat, entry.item.clone());
+        self.show_stored(chat, &entry.item);
         let _ = self.write(chat, Record::Item(entry));
     }
 
@@ -139,19 +160,9 @@ impl Gate {
         self.site.save(reach, record).map_err(|error| self.refuse(format!("That could not be saved: {error}"))).is_ok()
     }
 
-    pub(super) fn storage_failed(&mut self, error: &io::Error) {
-        let problem = format!(
-            "The gate can't keep its records ({error}), so no call runs. Free some space, or put that file right."
-        );
-        if self.storage_problem.as_ref() != Some(&problem) {
-            self.log_warning(&problem);
-            self.storage_problem = Some(problem);
-        }
-    }
-
     pub(super) fn record_question(&mut self, question: &Question) -> io::Result<()> {
         self.audit_call(question, None)?;
-        let call = Box::new(self.view(question, Exposure::Stored));
+        let call = Box::new(self.stored_view(question));
         let entry = Entry {
             item: Item { id: question.item, at: question.at, body: Body::Call { call } },
             offered: question.judgement.offer.grant.clone(),
@@ -167,29 +178,29 @@ impl Gate {
         question: &Question,
         outcome: Option<(bool, Answerer, Option<Choice>)>,
     ) -> io::Result<()> {
-        let (call, judgement) = (&question.request.call, &question.judgement);
-        let mut programs = Vec::new();
-        for part in judgement.action.parts.iter().take(20) {
-            if let Actor::Program(name) = &part.actor {
-                programs.push(Exposure::Stored.text(name));
-            }
-        }
+        let (Redaction { call, secrets }, judgement) = (&question.redaction, &question.judgement);
+        // What is typed into a program is read as a command too, but may be a password.
+        let parts = judgement.action.parts.iter().take(if call.types() { 0 } else { 20 });
+        let programs = parts.filter_map(|part| match &part.actor {
+            Actor::Program(name) => Some(texts::stored(name, secrets)),
+            _ => None,
+        });
         let verdict =
             outcome.map_or(Verdict::Ask, |(allowed, ..)| if allowed { Verdict::Allow } else { Verdict::Block });
         self.audit(&Event {
             event: if outcome.is_some() && question.card.is_some() { "answer" } else { "decision" },
             session_id: Some(&question.request.chat),
             call: Some(question.item),
-            tool: Some(&redact(&call.tool)),
+            tool: Some(secrets.scrub(&call.tool)),
             risk: Some(judgement.decision.class),
-            programs,
-            arguments: Some(audit::arguments(&call.args, &self.site.config.audit)),
+            programs: programs.collect(),
+            arguments: Some(audit::Arguments::new(call, secrets, &self.site.config.audit)),
             decision: Some(match verdict {
                 Verdict::Allow => "ALLOW",
                 Verdict::Ask => "ASK_USER",
                 Verdict::Block => "BLOCK",
             }),
-            rule_id: Some(&judgement.decision.rule),
+            rule_id: Some(secrets.scrub(&judgement.decision.rule)),
             by: outcome.map(|(_, by, _)| by),
             choice: outcome.and_then(|(.., choice)| choice),
             ..Event::default()
@@ -203,7 +214,8 @@ impl Gate {
         chat: Option<&str>,
         details: impl IntoIterator<Item = String>,
     ) {
-        let details = details.into_iter().map(|text| Exposure::Stored.text(&text)).collect();
+        let details =
+            details.into_iter().map(|text| texts::stored(&text, self.secrets(chat.unwrap_or_default()))).collect();
         let _ = self.audit(&Event { event, session_id: chat, details, ..Event::default() });
     }
 
@@ -216,7 +228,7 @@ impl Gate {
             false => Ok(()),
         };
         let written = written.map_err(|error| io::Error::other(format!("the audit log in {folder}: {error}")));
-        self.audit_failing = written.is_err();
+        self.storage.audit_failing = written.is_err();
         written.inspect_err(|error| self.storage_failed(error))
     }
 
@@ -235,7 +247,7 @@ impl Gate {
     fn log(&mut self, level: LogLevel, message: &str, event: Option<&Event<'_>>) {
         if self.site.config.log.is_some_and(|least| least <= level) {
             let mut line =
-                json!({ "timestamp": audit::timestamp(self.now), "level": level, "message": redact(message) });
+                json!({ "timestamp": audit::timestamp(self.now), "level": level, "message": Redacted::new(message) });
             if let (Some(line), Ok(serde_json::Value::Object(fields))) =
                 (line.as_object_mut(), serde_json::to_value(event))
             {
@@ -247,7 +259,7 @@ impl Gate {
 }
 
 /// Marks a call whose gate is gone. Says whether it was still waiting.
-pub(super) fn abandon(entry: &mut Entry, now: crate::Millis) -> bool {
+pub(super) fn abandon(entry: &mut Entry<Item>, now: crate::Millis) -> bool {
     let deadline = entry.keeper.take().and_then(|keeper| keeper.deadline);
     let Body::Call { call } = &mut entry.item.body else { return false };
     let waiting = call.outcome.is_none();

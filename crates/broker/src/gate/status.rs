@@ -79,15 +79,16 @@ impl Gate {
             .error
             .as_ref()
             .map(|error| format!("Every call is blocked until the configuration is put right. {error}"));
+        let storage: Vec<_> = self.storage_problems().collect();
         let problems = broken
             .into_iter()
-            .chain(&self.storage_problem)
+            .chain(&storage)
             .chain(&unreadable)
             .chain(&self.in_force.problems)
             .chain(&config.warnings);
         let waiting = self.waiting.iter().filter_map(|question| {
             let card = question.card.as_ref()?;
-            let (title, subject) = describe::headline(&question.request.call);
+            let (title, subject) = describe::headline(&question.redaction);
             let (chat, choices) = (question.request.chat.clone(), card.choices.clone());
             Some(WaitingCard { chat, item: question.item, revision: card.revision, title, subject, choices })
         });
@@ -100,6 +101,7 @@ impl Gate {
             coverage: self.coverage(),
             confirmations: self.in_force.confirmations.iter().chain(&self.asked).cloned().collect(),
             problems: problems.cloned().collect(),
+            repairable: self.storage.is_damaged(),
             watch: config
                 .files
                 .iter()

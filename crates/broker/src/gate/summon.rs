@@ -1,6 +1,7 @@
 //! Brings a question to a person who may not see its card: on the phone, or at Hermes's own prompt.
 
-use hermes_gate_action::Class;
+use hermes_gate_action::redact::Redacted;
+use hermes_gate_action::{Class, tools};
 use hermes_gate_ntfy::Ring;
 
 use super::Gate;
@@ -8,12 +9,9 @@ use super::answer::{Answer, Ending};
 use super::front::Summons;
 use super::phones::News;
 use super::questions::Key;
-use crate::describe::{self, Exposure};
+use crate::describe::{self, Findings};
 use crate::wire::ToPlugin;
-use crate::{Answerer, Choice, Millis, PhoneSettings, PhoneStatus};
-
-const RUNG: &str = "Also sent to your phone.";
-const UNREACHABLE: &str = "Your phone can't be reached: ";
+use crate::{Answerer, Choice, Delivery, Millis, PhoneSettings, PhoneStatus, texts};
 
 impl Gate {
     pub fn phone_status(&self) -> &PhoneStatus {
@@ -23,7 +21,7 @@ impl Gate {
     pub(super) fn set_phone(&mut self, settings: Option<PhoneSettings>) {
         if self.phone.configure(settings, self.now) {
             for key in self.waiting.keys() {
-                self.remark(key, None);
+                self.show_delivery(key, None);
                 self.summon(key);
             }
         }
@@ -52,17 +50,21 @@ impl Gate {
     }
 
     fn ring(&mut self, key: Key) {
+        self.show_delivery(key, None);
         let Some((question, card)) = self.waiting.get(key).and_then(|it| Some((it, it.card.as_ref()?))) else { return };
-        let decision = &question.judgement.decision;
+        let (decision, secrets) = (&question.judgement.decision, &question.redaction.secrets);
+        let edits = tools::edits(&question.request.call, self.context_of(&question.request));
+        let findings = Findings { edits: &edits, ..question.judgement.findings(&self.site.layout) };
         let ring = Ring {
-            reason: decision.reason.clone(),
-            bare_reason: bare_reason(decision.class, decision.secret).into(),
-            command: describe::one_text(&question.request.call, decision.secret),
+            reason: secrets.scrub(&decision.reason),
+            bare_reason: bare_reason(decision.class, decision.secret),
+            command: describe::for_phone(&question.redaction, findings),
+            session: card.choices.contains(&Choice::AllowSession).then(|| secrets.scrub(&card.grant.join(", "))),
             deadline: card.deadline,
-            offer_session: card.choices.contains(&Choice::AllowSession),
+            try_until: self.now + self.front.phone_persistence(),
         };
         if let Err(cause) = self.phone.ring(key, card.revision, ring, self.now) {
-            self.unreachable(key, &cause);
+            self.unreachable(key, Redacted::new(&cause));
         }
     }
 
@@ -76,29 +78,30 @@ impl Gate {
         while let Some(news) = self.phone.poll() {
             match news {
                 News::Output(output) => self.outputs.push(output),
-                News::Delivered(key) => self.remark(key, Some(RUNG.into())),
+                News::Delivered(key) => self.show_delivery(key, Some(Delivery::Sent)),
+                News::Retrying { key, cause } => self.show_delivery(key, Some(Delivery::Retrying { cause })),
                 News::Tapped { key, revision, choice } => {
                     self.answer(key, Answer { choice, by: Answerer::Phone, revision, exact: false, note: None })
                 }
-                News::Unreachable { key, cause } => self.unreachable(key, &cause),
+                News::Unreachable { key, cause } => self.unreachable(key, cause),
             }
         }
     }
 
-    fn unreachable(&mut self, key: Key, cause: &str) {
-        self.log_warning(&format!("{UNREACHABLE}{cause}"));
+    fn unreachable(&mut self, key: Key, cause: Redacted) {
+        self.log_warning(&format!("Your phone can't be reached: {cause}"));
         match self.front.without_phone() {
             Some(Summons::Prompt) => self.prompt_in_terminal(key),
-            Some(_) => self.remark(key, Some(format!("{UNREACHABLE}{cause}."))),
+            Some(_) => self.show_delivery(key, Some(Delivery::Failed { cause })),
             None => self.end(key, Ending::fault(format!("The user's phone can't be reached: {cause}."))),
         }
     }
 
-    /// Replaces what a card says about the phone.
-    fn remark(&mut self, key: Key, remark: Option<String>) {
-        if let Some(card) = self.waiting.get_mut(key).and_then(|question| question.card.as_mut()) {
-            card.remarks.retain(|old| old != RUNG && !old.starts_with(UNREACHABLE));
-            card.remarks.extend(remark);
+    fn show_delivery(&mut self, key: Key, delivery: Option<Delivery>) {
+        if let Some(card) = self.waiting.get_mut(key).and_then(|question| question.card.as_mut())
+            && card.phone != delivery
+        {
+            card.phone = delivery;
             self.show(key);
         }
     }
@@ -112,8 +115,8 @@ impl Gate {
         let scope = if offer_session { format!(" For the session: {}.", card.grant.join(", ")) } else { String::new() };
         let prompt = ToPlugin::Prompt {
             id,
-            command: Exposure::Exact.text(&describe::one_text(&question.request.call, false)),
-            description: format!("{}{scope}", Exposure::Exact.text(&question.judgement.decision.reason)),
+            command: texts::exact(&describe::one_text(&question.request.call, false)),
+            description: format!("{}{scope}", texts::exact(&question.judgement.decision.reason)),
             offer_session,
             seconds: card.deadline.saturating_sub(self.now).div_ceil(1000),
         };

@@ -1,14 +1,14 @@
 //! A chat's turns and messages.
 
-use hermes_gate_action::redact::{make_visible, redact};
+use hermes_gate_action::redact::{Redacted, make_visible};
 
 use super::Gate;
 use super::changes::Snapshots;
 use super::questions::{Key, Question};
 use crate::chat::{Entry, Record};
-use crate::describe::Exposure;
+use crate::journal::Journal;
 use crate::ledger::{self, Title};
-use crate::{Answerer, Body, Coverage, Item, Level, Output, PlanStep, Reach, Section};
+use crate::{Answerer, Body, Coverage, Item, Level, Output, PlanStep, Reach, Section, texts};
 
 const TITLE_CHARS: usize = 80;
 
@@ -17,7 +17,7 @@ const TITLE_CHARS: usize = 80;
 pub(super) struct Turn {
     /// The answer or thought that is still growing. Its journal record is written again when it is whole.
     pub(super) stream: Option<Item>,
-    plan: Option<Item>,
+    plan: Option<Item<Redacted>>,
     pub(super) snapshots: Snapshots,
 }
 
@@ -32,14 +32,19 @@ impl Gate {
         self.turns.insert(chat.into(), Turn::default());
         self.stopped.remove(chat);
         self.catch_up();
-        let attachments = attachments.iter().map(|label| Exposure::Stored.text(label)).collect();
-        let shown = self.add(chat, Body::User { text: redact(text).into_owned(), attachments });
+        // A failure to open the chat shows when the message is added.
+        let _ = self.chat(chat);
+        self.learn_secrets(chat, text);
+        let secrets = self.secrets(chat);
+        let attachments = attachments.iter().map(|label| texts::stored(label, secrets)).collect();
+        let shown = self.add(chat, Body::User { text: secrets.scrub(text), attachments });
         if !self.site.ledger(Reach::Workspace).state.titles.contains_key(chat) {
             self.set_title(chat, if text.trim().is_empty() { "New chat" } else { text }, false);
         }
         self.stale(Section::Chats);
         if shown.is_none() {
-            return self.refuse(self.storage_problem.clone().unwrap_or_default());
+            let problem = self.storage_problems().next();
+            return self.refuse(problem.unwrap_or_default());
         }
         if self.coverage() == Coverage::None {
             return self.notice(
@@ -70,23 +75,20 @@ impl Gate {
             return;
         }
         // The first piece may end inside a secret, where it can't be known for one. So the item is stored empty.
-        let body = |text| if thought { Body::Thought { text } } else { Body::Agent { text } };
-        if let Some(item) = self.add(chat, body(String::new())) {
-            self.outputs.push(Output::Append { chat: chat.into(), item: item.id, text: text.clone() });
-            self.turns.entry(chat.into()).or_default().stream = Some(Item { body: body(text), ..item });
+        if let Some(Item { id, at, .. }) = self.add(chat, streamed(thought, Redacted::default())) {
+            self.outputs.push(Output::Append { chat: chat.into(), item: id, text: text.clone() });
+            self.turns.entry(chat.into()).or_default().stream = Some(Item { id, at, body: streamed(thought, text) });
         }
     }
 
     pub(super) fn close_stream(&mut self, chat: &str) {
-        let Some(mut item) = self.turns.get_mut(chat).and_then(|turn| turn.stream.take()) else { return };
-        if let Body::Agent { text } | Body::Thought { text } = &mut item.body {
-            *text = redact(text).into_owned();
-        }
+        let Some(item) = self.turns.get_mut(chat).and_then(|turn| turn.stream.take()) else { return };
+        let item = item.map(&|text| self.secrets(chat).scrub(&text));
         let _ = self.write(chat, Record::Item(item.into()));
     }
 
     pub(super) fn plan(&mut self, chat: &str, steps: Vec<PlanStep>) {
-        let steps = steps.into_iter().map(|step| PlanStep { text: Exposure::Stored.text(&step.text), ..step });
+        let steps = steps.into_iter().map(|step| step.map(&|text| texts::stored(&text, self.secrets(chat))));
         let body = Body::Plan { steps: steps.collect() };
         match self.turns.get(chat).and_then(|turn| turn.plan.as_ref()) {
             Some(&Item { id, at, .. }) => self.put(chat, Item { id, at, body }.into()),
@@ -95,12 +97,19 @@ impl Gate {
     }
 
     pub(super) fn notice(&mut self, chat: &str, level: Level, text: &str) {
-        self.add(chat, Body::Notice { level, text: Exposure::Stored.text(text) });
+        self.add(chat, Body::Notice { level, text: texts::stored(text, self.secrets(chat)) });
     }
 
     pub(super) fn stop(&mut self, chat: &str) {
         self.stopped.insert(chat.into());
         self.withdraw(Answerer::Stop, |question| question.request.chat == chat);
+    }
+
+    pub(super) fn turn_ended(&mut self, chat: &str) {
+        if self.stopped.contains(chat) {
+            self.notice(chat, Level::Info, "This turn was stopped.");
+        }
+        self.end_turn(chat);
     }
 
     pub(super) fn end_turn(&mut self, chat: &str) {
@@ -117,12 +126,15 @@ impl Gate {
         {
             return;
         }
-        let line = redact(text).split_whitespace().take(TITLE_CHARS).collect::<Vec<_>>().join(" ");
+        let line = self.secrets(chat).scrub(text).split_whitespace().take(TITLE_CHARS).collect::<Vec<_>>().join(" ");
         let mut text: String = make_visible(&line).chars().take(TITLE_CHARS).collect();
         if text.len() < line.len() {
             text.push('…');
         }
-        self.save(Reach::Workspace, ledger::Record::Title { chat: chat.into(), title: Title { text, by_user } });
+        self.save(
+            Reach::Workspace,
+            ledger::Record::Title { chat: chat.into(), title: Title { text: Redacted::new(&text), by_user } },
+        );
         self.stale(Section::Chats);
     }
 
@@ -133,25 +145,30 @@ impl Gate {
         }
     }
 
-    /// Withdraws a chat's cards and removes its journal. The audit log keeps its records.
+    /// Closes a chat and removes its journal. The audit log keeps its records.
     pub(super) fn discard_chat(&mut self, chat: &str) {
+        self.close_chat(chat);
+        self.chats.remove(chat);
+        let Ok(path) = self.site.chat_path(chat) else { return };
+        self.storage.forget_damage_of(&path);
+        if let Err(error) = Journal::delete(&*self.site.store, &path) {
+            self.refuse(format!("{path} could not be removed: {error}"));
+        }
+    }
+
+    /// Withdraws a chat's cards, and forgets what is not in its journal.
+    pub(super) fn close_chat(&mut self, chat: &str) {
         self.withdraw(Answerer::Stop, |question| question.request.chat == chat);
         self.abort_draft(chat, "the chat was closed");
         self.running.retain(|_, running| running.chat != chat);
         self.sessions.retain(|_, known| known != chat);
         self.turns.remove(chat);
         self.stopped.remove(chat);
-        self.chats.remove(chat);
-        if let Ok(path) = self.site.chat_path(chat)
-            && self.site.store.stamp(&path).is_some()
-            && let Err(error) = self.site.store.remove(&path)
-        {
-            self.refuse(format!("{path} could not be removed: {error}"));
-        }
+        self.shell_folders.remove(chat);
     }
 
     /// Adds an item at the end of a chat in the editor.
-    pub(super) fn add(&mut self, chat: &str, body: Body) -> Option<Item> {
+    pub(super) fn add(&mut self, chat: &str, body: Body<Redacted>) -> Option<Item<Redacted>> {
         if !self.front.has_pages() {
             return None;
         }
@@ -162,9 +179,9 @@ impl Gate {
         Some(item)
     }
 
-    pub(super) fn show_item(&mut self, chat: &str, item: Item) {
+    pub(super) fn show_stored(&mut self, chat: &str, item: &Item<Redacted>) {
         if self.front.has_pages() {
-            self.outputs.push(Output::Item { chat: chat.into(), item: Box::new(item) });
+            self.outputs.push(Output::Item { chat: chat.into(), item: Box::new(item.clone().map(&String::from)) });
         }
     }
 
@@ -174,21 +191,21 @@ impl Gate {
             self.waiting.get(key).filter(|question| question.card.is_some() && self.front.has_pages())
         {
             let (chat, item) = (question.request.chat.clone(), self.card_item(question));
-            self.show_item(&chat, item);
+            self.outputs.push(Output::Item { chat, item: Box::new(item) });
         }
     }
 
     pub(super) fn card_item(&self, question: &Question) -> Item {
-        Item {
-            id: question.item,
-            at: question.at,
-            body: Body::Call { call: Box::new(self.view(question, Exposure::Exact)) },
-        }
+        Item { id: question.item, at: question.at, body: Body::Call { call: Box::new(self.exact_view(question)) } }
     }
 }
 
-impl From<Item> for Entry {
-    fn from(item: Item) -> Self {
+fn streamed<T>(thought: bool, text: T) -> Body<T> {
+    if thought { Body::Thought { text } } else { Body::Agent { text } }
+}
+
+impl From<Item<Redacted>> for Entry {
+    fn from(item: Item<Redacted>) -> Self {
         Self { item, offered: Vec::new(), keeper: None }
     }
 }

@@ -1,23 +1,35 @@
 //! The history as a file.
 
-use hermes_gate_action::redact::redact;
+use hermes_gate_action::redact::Redacted;
 use serde_json::{Value, json};
 
 use super::{Found, History};
 use crate::audit::timestamp;
-use crate::{ExportFormat, Filter};
+use crate::{ExportFormat, Filter, Millis, Reply};
 
 const COLUMNS: [&str; 11] =
     ["time", "chat", "item", "tool", "subject", "class", "verdict", "reason", "rule", "allowed", "by"];
 
+/// How many calls one piece of an export has. It ends between two milliseconds, so there may be more.
+const PIECE: usize = 500;
+
 impl History {
-    /// The calls that pass `filter`, oldest first, with their secrets redacted.
-    pub(crate) fn export(&self, filter: &Filter, format: ExportFormat) -> String {
-        let records = self.find(filter).into_iter().map(fields);
-        match format {
-            ExportFormat::Jsonl => records.map(json_line).collect(),
-            ExportFormat::Csv => std::iter::once(COLUMNS.map(Value::from)).chain(records).map(csv_line).collect(),
+    /// A piece of the calls that pass `filter`, oldest first. They are redacted again, by today's patterns.
+    pub(crate) fn export(&self, filter: &Filter, format: ExportFormat, from: Option<Millis>) -> Reply {
+        let (mut text, line): (_, fn(_) -> _) = match format {
+            ExportFormat::Jsonl => (String::new(), json_line),
+            ExportFormat::Csv if from.is_some() => (String::new(), csv_line),
+            ExportFormat::Csv => (csv_line(COLUMNS.map(Value::from)), csv_line),
+        };
+        let mut last = 0;
+        for (count, found @ (&(at, _), _)) in self.find(filter, from.unwrap_or(0)).enumerate() {
+            if count >= PIECE && at > last {
+                return Reply::Export { text, next: Some(at) };
+            }
+            text += &line(fields(found));
+            last = at;
         }
+        Reply::Export { text, next: None }
     }
 }
 
@@ -27,10 +39,10 @@ fn fields(((at, (chat, item)), entry): Found<'_>) -> [Value; COLUMNS.len()] {
         json!(**chat),
         json!(item),
         json!(*entry.tool),
-        json!(redact(&entry.subject)),
+        json!(Redacted::new(&entry.subject)),
         json!(entry.class),
         json!(entry.verdict),
-        json!(redact(&entry.reason)),
+        json!(Redacted::new(&entry.reason)),
         json!(*entry.rule),
         json!(entry.allowed),
         json!(entry.by),

@@ -1,7 +1,9 @@
 //! Every call of every chat, for the Control Center to search, chart, export and learn from.
 
+mod archive;
 mod chart;
 mod export;
+mod search;
 mod suggest;
 #[cfg(test)]
 mod tests;
@@ -11,8 +13,11 @@ use std::sync::Arc;
 
 use hermes_gate_action::Class;
 use hermes_gate_policy::{Scope, Verdict};
+use serde::Deserialize;
 
-use crate::{ActivityRow, Answerer, CallView, Filter, Millis, Reply};
+pub(crate) use self::archive::Archive;
+use self::search::Search;
+use crate::{ActivityRow, Answerer, Filter, Millis, Outcome, Reply};
 
 /// A chat and one of its items.
 type CallId = (Arc<str>, u32);
@@ -24,6 +29,18 @@ pub(crate) struct History {
     times: HashMap<CallId, Millis>,
     /// One copy of each text that many calls share.
     names: HashSet<Arc<str>>,
+}
+
+/// A call, as far as the history needs it, in one line of a journal.
+#[derive(Deserialize)]
+struct Sighting {
+    tool: String,
+    subject: String,
+    reason: String,
+    rule: String,
+    class: Class,
+    verdict: Verdict,
+    outcome: Option<Outcome>,
 }
 
 struct PastCall {
@@ -42,19 +59,17 @@ type Found<'a> = (&'a (Millis, CallId), &'a PastCall);
 
 impl History {
     /// Adds a call, or brings it up to date. `grant` is what "Allow for session" offered on its card.
-    pub(crate) fn record(&mut self, chat: &str, item: u32, at: Millis, call: &CallView, grant: &[Scope]) {
+    fn record(&mut self, chat: &str, item: u32, at: Millis, call: Sighting, grant: &[Scope]) {
         let id = (self.name(chat), item);
         let at = *self.times.entry(id.clone()).or_insert(at);
         let key = (at, id);
         let earlier = self.entries.remove(&key);
         // A change of mode can settle a card with another verdict, but it was still shown.
-        let asked = call.card.is_some()
-            || !grant.is_empty()
-            || earlier.as_ref().is_some_and(|earlier| earlier.verdict == Verdict::Ask);
+        let asked = !grant.is_empty() || earlier.as_ref().is_some_and(|earlier| earlier.verdict == Verdict::Ask);
         let entry = PastCall {
             tool: self.name(&call.tool),
-            subject: call.subject.as_str().into(),
-            reason: call.reason.as_str().into(),
+            subject: call.subject.into(),
+            reason: call.reason.into(),
             rule: self.name(&call.rule),
             class: call.class,
             verdict: if asked { Verdict::Ask } else { call.verdict },
@@ -65,7 +80,15 @@ impl History {
         self.entries.insert(key, entry);
     }
 
-    pub(crate) fn forget(&mut self, chat: &str) {
+    /// Marks a call whose gate is gone, if it was still waiting.
+    pub(crate) fn expire(&mut self, chat: &str, item: u32) {
+        let id = (self.name(chat), item);
+        if let Some(call) = self.times.get(&id).and_then(|&at| self.entries.get_mut(&(at, id.clone()))) {
+            call.by.get_or_insert(Answerer::Expired);
+        }
+    }
+
+    fn forget(&mut self, chat: &str) {
         if self.names.contains(chat) {
             self.entries.retain(|(_, id), _| &*id.0 != chat);
             self.times.retain(|id, _| &*id.0 != chat);
@@ -74,7 +97,7 @@ impl History {
 
     /// One page of the calls that pass `filter`, latest first, with the count and the chart of them all.
     pub(crate) fn activity(&self, filter: &Filter, offset: u32, limit: u32, now: Millis) -> Reply {
-        let found = self.find(filter);
+        let found: Vec<_> = self.find(filter, 0).collect();
         Reply::Activity {
             rows: found.iter().rev().skip(offset as usize).take(limit as usize).copied().map(row).collect(),
             total: u32::try_from(found.len()).unwrap_or(u32::MAX),
@@ -82,19 +105,17 @@ impl History {
         }
     }
 
-    /// The calls that pass `filter`, oldest first.
-    fn find(&self, filter: &Filter) -> Vec<Found<'_>> {
+    /// The calls that pass `filter`, oldest first, from the time `from` on.
+    fn find<'a>(&'a self, filter: &'a Filter, from: Millis) -> impl Iterator<Item = Found<'a>> {
         let mut search = Search::new(&filter.search);
-        self.entries
-            .iter()
-            .filter(|((at, (chat, _)), entry)| {
-                filter.since.is_none_or(|since| *at >= since)
-                    && filter.verdict.is_none_or(|verdict| verdict == entry.verdict)
-                    && filter.by.is_none_or(|by| Some(by) == entry.by)
-                    && filter.chat.as_deref().is_none_or(|wanted| wanted == &**chat)
-                    && search.matches(entry)
-            })
-            .collect()
+        let start = (filter.since.map_or(from, |since| since.max(from)), (Arc::from(""), 0));
+        self.entries.range(start..).filter(move |((_, (chat, _)), entry)| {
+            filter.verdict.is_none_or(|verdict| verdict == entry.verdict)
+                && filter.allowed.is_none_or(|allowed| entry.by.is_some() && allowed == entry.allowed)
+                && filter.by.is_none_or(|by| Some(by) == entry.by)
+                && filter.chat.as_deref().is_none_or(|wanted| wanted == &**chat)
+                && search.matches(entry)
+        })
     }
 
     fn name(&mut self, text: &str) -> Arc<str> {
@@ -119,35 +140,5 @@ fn row(((at, (chat, item)), entry): Found<'_>) -> ActivityRow {
         rule: entry.rule.to_string(),
         allowed: entry.allowed,
         by: entry.by,
-    }
-}
-
-/// Words that must all occur in a call, in any case.
-struct Search {
-    words: Vec<String>,
-    /// Kept between calls, so that a search allocates nothing for most of them.
-    text: String,
-}
-
-impl Search {
-    fn new(words: &str) -> Self {
-        Self { words: words.split_whitespace().map(str::to_lowercase).collect(), text: String::new() }
-    }
-
-    fn matches(&mut self, entry: &PastCall) -> bool {
-        if self.words.is_empty() {
-            return true;
-        }
-        self.text.clear();
-        for field in [&*entry.tool, &entry.subject, &entry.reason, &entry.rule] {
-            self.text.push_str(field);
-            self.text.push('\n');
-        }
-        if self.text.is_ascii() {
-            self.text.make_ascii_lowercase();
-        } else {
-            self.text = self.text.to_lowercase();
-        }
-        self.words.iter().all(|word| self.text.contains(word))
     }
 }

@@ -4,37 +4,25 @@ use hermes_gate_action::{Class, Context};
 use hermes_gate_policy::{Rule, RuleSet, Scope, Verdict};
 use serde_json::{Value, json};
 
-use super::History;
-use crate::{
-    ActivityRow, Answerer, Bucket, CallKind, CallView, ExportFormat, Filter, Outcome, Progress, Reply, Suggestion,
-};
+use super::{History, Sighting};
+use crate::{ActivityRow, Answerer, Bucket, ExportFormat, Filter, Outcome, Reply, Suggestion};
 
 const NOON: u64 = 1_767_268_800_000;
 const HOUR: u64 = 3_600_000;
 
-fn call(subject: &str, verdict: Verdict, answer: Option<(Answerer, bool)>) -> CallView {
-    CallView {
+fn call(subject: &str, verdict: Verdict, answer: Option<(Answerer, bool)>) -> Sighting {
+    Sighting {
         tool: "terminal".into(),
-        kind: CallKind::Command,
-        title: "Run a command".into(),
         subject: subject.into(),
-        params: Vec::new(),
-        diffs: Vec::new(),
-        parts: Vec::new(),
         class: Class::Execution,
         verdict,
         reason: "Nothing grants this.".into(),
         rule: "mode-manual".into(),
-        parent: None,
-        prohibition: None,
-        card: None,
         outcome: answer.map(|(by, allowed)| Outcome { allowed, by, at: NOON, choice: None, note: None }),
-        progress: Progress::Done,
-        result: None,
     }
 }
 
-fn ran(subject: &str) -> CallView {
+fn ran(subject: &str) -> Sighting {
     call(subject, Verdict::Allow, Some((Answerer::Rule, true)))
 }
 
@@ -45,15 +33,26 @@ fn page(history: &History, filter: &Filter, offset: u32, limit: u32) -> (Vec<Act
     }
 }
 
+fn export(history: &History, filter: &Filter, format: ExportFormat) -> String {
+    let (mut whole, mut from) = (String::new(), None);
+    loop {
+        let Reply::Export { text, next } = history.export(filter, format, from) else { panic!() };
+        (whole, from) = (whole + &text, next);
+        if next.is_none() {
+            return whole;
+        }
+    }
+}
+
 fn subjects(history: &History, filter: Filter) -> Vec<String> {
     page(history, &filter, 0, 100).0.into_iter().map(|row| row.subject).collect()
 }
 
 fn two_chats() -> History {
     let mut history = History::default();
-    history.record("b", 1, NOON - HOUR, &call("git push", Verdict::Ask, Some((Answerer::Phone, true))), &[]);
-    history.record("a", 1, NOON - 2 * HOUR, &ran("cat RÉSUMÉ.md"), &[]);
-    history.record("a", 2, NOON, &call("git push --force", Verdict::Block, Some((Answerer::Rule, false))), &[]);
+    history.record("b", 1, NOON - HOUR, call("git push", Verdict::Ask, Some((Answerer::Phone, true))), &[]);
+    history.record("a", 1, NOON - 2 * HOUR, ran("cat RÉSUMÉ.md"), &[]);
+    history.record("a", 2, NOON, call("git push --force", Verdict::Block, Some((Answerer::Rule, false))), &[]);
     history
 }
 
@@ -77,8 +76,8 @@ fn each_filter_narrows_the_list() {
 #[test]
 fn a_card_settled_by_a_new_mode_stays_one_asked_row() {
     let mut history = History::default();
-    history.record("a", 1, NOON - HOUR, &call("ls", Verdict::Ask, None), &[]);
-    history.record("a", 1, NOON, &ran("ls"), &[]);
+    history.record("a", 1, NOON - HOUR, call("ls", Verdict::Ask, None), &[]);
+    history.record("a", 1, NOON, ran("ls"), &[]);
     let (rows, ..) = page(&history, &Filter::default(), 0, 10);
     let rows: Vec<_> = rows.iter().map(|row| (row.at, row.verdict, row.allowed, row.by)).collect();
     assert_eq!(rows, [(NOON - HOUR, Verdict::Ask, true, Some(Answerer::Rule))]);
@@ -95,7 +94,7 @@ fn a_deleted_chat_leaves_the_others() {
 fn any_page_of_a_long_history_can_be_read() {
     let mut history = History::default();
     for item in 0..100_000 {
-        history.record("a", item, NOON - 100_000 + u64::from(item), &ran(&format!("echo {item}")), &[]);
+        history.record("a", item, NOON - 100_000 + u64::from(item), ran(&format!("echo {item}")), &[]);
     }
     let (rows, total, _) = page(&history, &Filter::default(), 99_998, 50);
     assert_eq!(total, 100_000);
@@ -110,7 +109,7 @@ fn the_chart_counts_each_call_once_in_its_own_bar_whatever_the_span() {
         // One call lies ahead of the clock, as after the clock was set back.
         let times: Vec<_> = (0..20).map(|_| NOON - random.u64(0..1 << power)).chain([NOON + 5]).collect();
         for (item, at) in (0..).zip(&times) {
-            history.record("a", item, *at, &ran("ls"), &[]);
+            history.record("a", item, *at, ran("ls"), &[]);
         }
         let (.., chart) = page(&history, &Filter::default(), 0, 0);
         assert!((24..=60).contains(&chart.len()), "{} bars", chart.len());
@@ -123,7 +122,7 @@ fn the_chart_counts_each_call_once_in_its_own_bar_whatever_the_span() {
 
 #[test]
 fn json_lines_hold_one_call_each() {
-    let text = two_chats().export(&Filter { chat: Some("b".into()), ..Filter::default() }, ExportFormat::Jsonl);
+    let text = export(&two_chats(), &Filter { chat: Some("b".into()), ..Filter::default() }, ExportFormat::Jsonl);
     assert_eq!(
         serde_json::from_str::<Value>(&text).unwrap(),
         json!({
@@ -144,8 +143,8 @@ fn csv_cells_stay_text() {
         ("echo \"a,b\"\nls", "\"echo \"\"a,b\"\"\nls\""),
     ] {
         let mut history = History::default();
-        history.record("a", 1, NOON, &call(subject, Verdict::Ask, None), &[]);
-        let text = history.export(&Filter::default(), ExportFormat::Csv);
+        history.record("a", 1, NOON, call(subject, Verdict::Ask, None), &[]);
+        let text = export(&history, &Filter::default(), ExportFormat::Csv);
         assert_eq!(
             text.split_once("\r\n").unwrap().1,
             format!(
@@ -173,8 +172,8 @@ fn suggested(cards: &[(&str, Answerer, bool)], saved: &[(&str, Verdict)]) -> Vec
     let mut history = History::default();
     for (item, &(offer, by, allowed)) in (0..).zip(cards) {
         let grant: Vec<_> = offer.split(" + ").flat_map(|rule| scopes(rule, Verdict::Allow)).collect();
-        history.record("a", item, NOON, &call(offer, Verdict::Ask, None), &grant);
-        history.record("a", item, NOON, &call(offer, Verdict::Ask, Some((by, allowed))), &[]);
+        history.record("a", item, NOON, call(offer, Verdict::Ask, None), &grant);
+        history.record("a", item, NOON, call(offer, Verdict::Ask, Some((by, allowed))), &[]);
     }
     let mut rules = RuleSet::default();
     for &(rule, verdict) in saved {
@@ -226,4 +225,23 @@ fn what_is_not_ordinary_work_is_not_suggested() {
     for offer in ["edit /etc", "read ~", "tool send_email to someone@example.com"] {
         assert_eq!(suggested(&[(offer, Answerer::User, true); 10], &[]), [], "{offer}");
     }
+}
+
+#[test]
+fn refused_calls_are_found_by_filter_and_by_word() {
+    let mut history = two_chats();
+    history.record("a", 3, NOON, call("ls", Verdict::Ask, None), &[]);
+    let search = |words: &str| subjects(&history, Filter { search: words.into(), ..Filter::default() });
+    assert_eq!(subjects(&history, Filter { allowed: Some(false), ..Filter::default() }), ["git push --force"]);
+    assert_eq!([search("Denied"), search("push allowed phone")], [["git push --force"], ["git push"]]);
+}
+
+#[test]
+fn the_pieces_of_an_export_hold_each_call_once() {
+    let mut history = History::default();
+    (0..1_600).for_each(|item| history.record("a", item, NOON + u64::from(item / 7), ran("ls"), &[]));
+    let text = export(&history, &Filter::default(), ExportFormat::Csv);
+    let items: Vec<_> =
+        text.lines().skip(1).map(|line| line.split(',').nth(2).unwrap().parse::<u32>().unwrap()).collect();
+    assert_eq!(items, Vec::from_iter(0..1_600));
 }

@@ -52,7 +52,7 @@ fn each_answer_reaches_its_own_call() {
     let results: Vec<_> = rig.calls().into_iter().map(|call| (call.progress, call.result)).collect();
     assert_eq!(
         results,
-        [(Progress::Done, Some("a\nb\nExit code 2".into())), (Progress::Refused, None), (Progress::Waiting, None)]
+        [(Progress::Failed, Some("a\nb".into())), (Progress::Refused, None), (Progress::Waiting, None)]
     );
 }
 

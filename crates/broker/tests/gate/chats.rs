@@ -65,7 +65,7 @@ fn a_journal_of_a_later_release_blocks_and_is_left_alone() {
     let mut rig = Rig::editor();
     rig.set_mode("autoApprove");
     rig.run("ls");
-    let later = format!("{}{{\"v\":2,\"r\":{{\"veto\":1}}}}\n", rig.machine.text(&journal(&rig)));
+    let later = format!("{}{{\"v\":3,\"r\":{{\"veto\":1}}}}\n", rig.machine.text(&journal(&rig)));
     rig.machine.put(&journal(&rig), later.clone());
     let id = rig.run("ls");
     assert!(rig.refusal(id).contains("later release"));

@@ -1,7 +1,7 @@
 //! Questions on the phone.
 
 use hermes_gate_broker::Answerer::*;
-use hermes_gate_broker::{Choice, PhoneStatus};
+use hermes_gate_broker::{Choice, Delivery, PhoneStatus};
 use serde_json::{Value, json};
 
 use crate::rig::{Rig, TOPIC, phone_settings, with};
@@ -13,8 +13,17 @@ fn away(settings: Value) -> Rig {
     rig
 }
 
-fn remarks(rig: &mut Rig) -> String {
-    rig.calls().remove(0).card.unwrap().remarks.join(" ")
+fn delivery(rig: &mut Rig) -> String {
+    match rig.calls().remove(0).card.unwrap().phone {
+        None => "not rung".into(),
+        Some(Delivery::Sent) => "sent".into(),
+        Some(Delivery::Retrying { cause }) => format!("retrying: {cause}"),
+        Some(Delivery::Failed { cause }) => format!("failed: {cause}"),
+    }
+}
+
+fn refuse_connection(rig: &mut Rig) {
+    rig.http(&rig.request("GET").unwrap().0, json!({ "type": "failed", "cause": "connect ECONNREFUSED 127.0.0.1:9" }));
 }
 
 #[test]
@@ -113,11 +122,8 @@ fn a_server_that_refuses_shows_on_a_card_that_still_works() {
     for (code, words) in [(302, "never followed"), (401, "token"), (403, "access"), (429, "quota"), (500, "HTTP 500")] {
         let mut rig = away(json!({}));
         let id = rig.run("ls");
-        while rig.request("GET").is_some() {
-            rig.respond("GET", code);
-            rig.wait(5_000);
-        }
-        assert!(remarks(&mut rig).contains(words), "{code}");
+        rig.respond("GET", code);
+        assert!(delivery(&mut rig).contains(words), "{code}");
         rig.click("allowOnce");
         assert_eq!(rig.verdict(id), Some(true));
     }
@@ -168,7 +174,7 @@ fn a_notification_fits_and_holds_no_secret() {
     rig.run("rm -rf payroll");
     assert_eq!(
         rig.notification()["message"],
-        "The agent wants to delete something.\n\n2 min left. No answer denies it."
+        "The agent wants to delete something.\n\nApprove for session also allows: calls like this one.\n\n2 min left. No answer denies it."
     );
 }
 
@@ -193,4 +199,76 @@ fn a_test_reports_its_tap() {
     assert_eq!(rig.status.phone, PhoneStatus::Testing);
     rig.tap(&notification, "Approve for session");
     assert_eq!(rig.status.phone, PhoneStatus::Tested { choice: Choice::AllowSession });
+}
+
+#[test]
+fn a_server_that_is_away_is_tried_until_the_deadline_and_the_card_says_so() {
+    let mut rig = away(json!({}));
+    let id = rig.run("ls");
+    let mut notifications = Vec::new();
+    for _ in 0..2 {
+        for _ in 0..8 {
+            refuse_connection(&mut rig);
+            rig.wait(5_000);
+        }
+        assert!(delivery(&mut rig).starts_with("retrying: no server answers"));
+        notifications.push(rig.notification());
+        assert_eq!((delivery(&mut rig).as_str(), &rig.status.phone), ("sent", &PhoneStatus::Ready));
+    }
+    assert_eq!(notifications[0]["sequence_id"], notifications[1]["sequence_id"]);
+    rig.tap(&notifications[0], "Approve once");
+    assert_eq!(rig.verdict(id), Some(true));
+}
+
+#[test]
+fn a_stream_that_is_cut_and_comes_back_rings_no_second_time() {
+    let mut rig = away(json!({}));
+    rig.run("ls");
+    rig.notification();
+    for _ in 0..5 {
+        rig.http(&rig.request("GET").unwrap().0, json!({ "type": "end" }));
+        rig.wait(5_000);
+        rig.stream("open", "");
+    }
+    assert_eq!((delivery(&mut rig).as_str(), rig.request("POST")), ("sent", None));
+}
+
+#[test]
+fn a_real_question_takes_the_place_of_a_test() {
+    let mut rig = away(json!({}));
+    rig.send(json!({ "type": "testPhone" }));
+    let test = rig.notification();
+    let id = rig.run("whoami");
+    let real = rig.notification();
+    rig.tap(&test, "Approve once");
+    assert_eq!((rig.verdict(id), &rig.status.phone), (None, &PhoneStatus::Ready));
+    rig.tap(&real, "Approve once");
+    assert_eq!(rig.verdict(id), Some(true));
+}
+
+#[test]
+fn an_edit_is_sent_as_its_path_and_size_with_the_words_of_its_grant() {
+    let calls = [
+        ("write_file", json!({ "path": "plans.md", "content": "merger\nwith\nrival\n" }), "plans.md: +3 -1 lines"),
+        ("patch", json!({ "path": "plans.md", "old_string": "layoffs", "new_string": "merger" }), "+1 -1 lines"),
+        ("mcp__fs__write_file", json!({ "path": "/ws/plans.md", "content": "merger" }), "plans.md"),
+    ];
+    for (tool, args, words) in calls {
+        let mut rig = away(json!({}));
+        rig.machine.put("/ws/plans.md", "layoffs\n");
+        rig.call(tool, args);
+        let grant = rig.calls().remove(0).card.unwrap().grant.join(", ");
+        let message = rig.notification()["message"].as_str().unwrap().to_owned();
+        assert!(message.contains(words) && message.contains(&format!("also allows: {grant}.")), "{message}");
+        assert!(!message.contains("merger") && !message.contains("layoffs"), "{message}");
+    }
+}
+
+#[test]
+fn all_of_a_profiles_settings_are_read() {
+    let mut rig = Rig::editor();
+    let settings = "plugins: {entries: {ntfy-approval: {settings: {priority: low, send_command: false}}}}";
+    rig.machine.put("/home/u/.hermes/config.yaml", settings);
+    let reply = serde_json::to_value(rig.ask(json!({ "type": "profilePhone" }))).unwrap();
+    assert_eq!((&reply["priority"], &reply["sendCommand"]), (&json!("low"), &json!(false)));
 }

@@ -78,7 +78,11 @@ impl Rig {
     }
 
     pub(crate) fn ask(&mut self, query: Value) -> Reply {
-        let (reply, outputs) = self.gate.query(serde_json::from_value(query).unwrap(), self.now);
+        std::iter::repeat_with(|| self.ask_once(&query)).find(|reply| *reply != Reply::Later).unwrap()
+    }
+
+    pub(crate) fn ask_once(&mut self, query: &Value) -> Reply {
+        let (reply, outputs) = self.gate.query(serde_json::from_value(query.clone()).unwrap(), self.now);
         self.take(outputs);
         reply
     }
