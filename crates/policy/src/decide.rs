@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::fact::{Fact, highest_class, oversize};
 use crate::judge::Judge;
 use crate::ruling::{Cause, Rank};
+use crate::undo::{Loss, Undo};
 use crate::{Attendance, MissingPolicy, Mode, PluginConflicts, Situation, sandbox};
 
 /// Mildest first, so that the strictest is the maximum.
@@ -39,6 +40,8 @@ pub struct Decision {
     pub awaits_draft: bool,
     /// Whether any effect reaches a secret, whatever the verdict.
     pub secret: bool,
+    /// Whether a part that is not allowed destroys something that undo can't bring back.
+    pub irreversible: bool,
 }
 
 /// The final verdict on `call`, whose effects are `action`. It can't fail, and no host changes it.
@@ -60,6 +63,13 @@ pub fn decide(call: &Call, action: &Action, situation: Situation<'_>) -> Decisio
     {
         decision.overrule(Verdict::Ask, "hermes-flag", format!("Hermes itself asks about this: {cause}"));
         decision.raised = (0..action.parts.len()).collect();
+    }
+    if let Undo::NoCopy(cause) = situation.undo
+        && decision.verdict != Verdict::Block
+        && situation.mode != Mode::Yolo
+    {
+        decision.overrule(Verdict::Ask, "no-copy", format!("This can't be undone, since {cause}"));
+        (decision.raised, decision.irreversible) = ((0..action.parts.len()).collect(), true);
     }
     if decision.verdict == Verdict::Ask {
         if let Some((rule, why)) = unaskable(situation, guarded) {
@@ -101,6 +111,7 @@ impl Tally {
             prohibition: None,
             awaits_draft: false,
             secret: false,
+            irreversible: false,
         };
         let mut reason = Cow::Borrowed("Needs no permission");
         let mut highest: Option<Rank> = None;
@@ -111,6 +122,7 @@ impl Tally {
                 decision.secret |= fact.alarm.as_ref().is_some_and(|alarm| alarm.secret);
                 if ruling.verdict > Verdict::Allow {
                     decision.raised.extend((decision.raised.last() != Some(&index)).then_some(index));
+                    decision.irreversible |= matches!(fact.loss, Loss::ForGood | Loss::OnlyCopy);
                     guarded |= matches!(ruling.cause, Cause::Guard(_) | Cause::Rule { .. });
                     decision.awaits_draft |= ruling.yields_to_permit();
                     blocked_for_good |= ruling.verdict == Verdict::Block && !ruling.yields_to_permit();

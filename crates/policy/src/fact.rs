@@ -4,6 +4,7 @@ use hermes_gate_action::paths::{Extent, Files};
 use hermes_gate_action::{Access, Action, Class, Context, Effect, Part, Risk};
 
 use crate::guards::Alarm;
+use crate::undo::Loss;
 use crate::{Situation, ordinary};
 
 const MAX_URL_BYTES: usize = 64 * 1024;
@@ -16,12 +17,13 @@ pub(crate) struct Fact<'a> {
     /// Whether it reaches somebody's files outside the workspace.
     pub(crate) abroad: bool,
     pub(crate) alarm: Option<Alarm>,
+    pub(crate) loss: Loss,
 }
 
 impl<'a> Fact<'a> {
     pub(crate) fn unguarded(part: &'a Part, effect: &'a Effect, action: &Action, context: Context<'_>) -> Self {
         let (risk, abroad) = (ordinary::risk(effect, action, context), ordinary::is_abroad(effect, context.layout));
-        Self { part, effect, risk, abroad, alarm: None }
+        Self { part, effect, risk, abroad, alarm: None, loss: Loss::None }
     }
 
     /// Visits each effect of `part`, and the same again wherever a pattern leads through a link. A part that can't be
@@ -35,7 +37,10 @@ impl<'a> Fact<'a> {
         }
         let mut visit = |effect: &Effect| {
             let alarm = situation.guards.inspect(effect, context);
-            visit(Fact { alarm, ..Fact::unguarded(part, effect, action, context) });
+            let fact = Fact::unguarded(part, effect, action, context);
+            let loss = Loss::of(effect, fact.risk, part, action, situation);
+            let risk = if loss == Loss::OnlyCopy { Risk::Destructive } else { fact.risk };
+            visit(Fact { alarm, loss, risk, ..fact });
         };
         for effect in &part.effects {
             match effect {

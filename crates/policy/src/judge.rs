@@ -9,6 +9,7 @@ use crate::rules::Rulebook;
 use crate::ruling::{Cause, Ruling};
 use crate::sandbox::Confinement;
 use crate::task::Standing;
+use crate::undo::Loss;
 use crate::{Mode, Situation, Verdict};
 
 /// Rules on the effects of one call.
@@ -140,6 +141,7 @@ impl<'a> Judge<'a> {
             }
             (Mode::Task, _) => match config.evaluation.verdict(class) {
                 Verdict::Allow if class == Class::Communication && bind => (Verdict::Ask, Cause::UnnamedRecipient),
+                Verdict::Allow if fact.loss == Loss::OnlyCopy => (Verdict::Ask, Cause::NotOrdinary),
                 verdict => (verdict, Cause::Uncovered),
             },
             (Mode::AutoApprove | Mode::Yolo, _) => (Verdict::Ask, Cause::NotOrdinary),

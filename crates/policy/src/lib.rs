@@ -16,6 +16,7 @@ mod ruling;
 pub mod sandbox;
 mod situation;
 pub mod task;
+mod undo;
 
 pub use config::*;
 pub use decide::*;
@@ -27,6 +28,7 @@ pub use mode::*;
 pub use ordinary::is_ordinary;
 pub use rules::*;
 pub use situation::{Attendance, Situation};
+pub use undo::{Undo, lasting_effects, undo_place};
 
 /// Milliseconds since 1970.
 pub type Millis = u64;

@@ -2,6 +2,8 @@
 
 use hermes_gate_action::paths::{AbsPath, Entry, Extent, Files, Footprint, Layout, Zone, fold};
 use hermes_gate_action::{Access, Action, Context, Effect, Risk};
+use hermes_gate_undo::{OUTPUT, USUALLY_OUTPUT};
+pub(crate) use hermes_gate_undo::{is_generated, is_output_name};
 
 use crate::ignore::is_ignored;
 
@@ -10,20 +12,6 @@ const MAX_OUTPUT_DEPTH: usize = 16;
 /// A call with more parts is taken to have moved the user's files into any folder that it deletes.
 const MAX_PARTS_SEARCHED: usize = 256;
 
-/// Folders that only ever hold what a tool can make again.
-#[rustfmt::skip]
-const GENERATED: &[&str] = &[
-    "node_modules", "bower_components", ".next", ".nuxt", ".svelte-kit", ".angular", ".astro", ".docusaurus", ".turbo",
-    ".parcel-cache", ".vite", ".output", ".expo", ".nyc_output", "storybook-static", "playwright-report", "test-results",
-    "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".eggs", ".venv",
-    ".ipynb_checkpoints", "htmlcov", "_build", "_site", ".gradle", ".dart_tool", ".zig-cache", "zig-out", ".cache",
-    "CMakeFiles", "cmake-build-debug", "cmake-build-release", "DerivedData", ".sass-cache", ".coverage", ".eslintcache",
-    ".terraform",
-];
-/// Build output, unless it lies among sources.
-const OUTPUT: &[&str] = &["dist", "coverage", "venv"];
-/// Build output, unless it lies among sources or the project's `.gitignore` leaves it out.
-const USUALLY_OUTPUT: &[&str] = &["build", "target", "out", "obj"];
 /// Build output only where git ignores it.
 const SOMETIMES_OUTPUT: &[&str] = &["bin", "lib", "vendor", "tmp", "temp", "cache", "generated", "site", "Pods"];
 const SOURCES: &[&str] = &["src", "lib", "pkg", "internal", "cmd", "scripts", "test", "tests", ".git", ".github"];
@@ -77,14 +65,9 @@ pub(crate) fn is_abroad(effect: &Effect, layout: &Layout) -> bool {
     }
 }
 
-/// Whether a folder of this name holds a tool's output, and nobody's work.
-pub(crate) fn is_generated(name: &str) -> bool {
-    GENERATED.contains(&name) || name.ends_with(".egg-info")
-}
-
-/// Whether a folder of this name usually holds a build's output.
-pub(crate) fn is_output_name(name: &str) -> bool {
-    is_generated(name) || OUTPUT.contains(&name) || USUALLY_OUTPUT.contains(&name)
+/// Whether a file of this name is something that a tool has left behind.
+pub(crate) fn is_leftover(path: &AbsPath) -> bool {
+    GENERATED_ENDINGS.iter().chain(LEFTOVER_ENDINGS).any(|ending| path.name().ends_with(ending))
 }
 
 /// Whether `path` is where a language keeps its installed packages.
@@ -131,13 +114,13 @@ fn can_be_spared(files: &Files, action: &Action, context: Context<'_>) -> bool {
         _ => match context.disk.entry(path.as_str()) {
             Some(Entry::Folder) => false,
             Some(Entry::File | Entry::Link(_)) => true,
-            None => GENERATED_ENDINGS.iter().chain(LEFTOVER_ENDINGS).any(|ending| path.name().ends_with(ending)),
+            None => is_leftover(path),
         },
     }
 }
 
 /// Whether all that is at `path` is build output, temporary, or the agent's own.
-fn is_disposable(path: &AbsPath, context: Context<'_>) -> bool {
+pub(crate) fn is_disposable(path: &AbsPath, context: Context<'_>) -> bool {
     let layout = context.layout;
     context.footprint.created(path)
         || match layout.zone(path) {

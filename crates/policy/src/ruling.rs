@@ -9,6 +9,7 @@ use hermes_gate_action::{Access, Class, Effect, Risk};
 use crate::explain::{capitalized, list, phrase};
 use crate::fact::{Fact, class_of};
 use crate::guards::AlarmKind;
+use crate::undo::Loss;
 use crate::{Rule, Verdict};
 
 const MAX_QUOTE_CHARS: usize = 160;
@@ -157,6 +158,8 @@ impl Ruling<'_> {
                 (Effect::Unknown(why), _) => return format!("What it does can't be worked out: {why}").into(),
                 _ if fact.abroad => "that is outside the workspace".into(),
                 (_, Risk::Unbounded) => "there is no limit to what that can do".into(),
+                _ if fact.loss == Loss::Undoable => "that destroys work, though you could undo it".into(),
+                _ if fact.loss == Loss::OnlyCopy => "git has no copy of what is there, so that can't be undone".into(),
                 (_, Risk::Destructive) => "that can't be undone".into(),
                 _ => "that goes beyond ordinary work in the workspace".into(),
             },

@@ -4,7 +4,7 @@ use hermes_gate_action::Context;
 
 use crate::sandbox::Confinement;
 use crate::task::TaskPolicy;
-use crate::{Config, Guards, Millis, Mode, RuleSet};
+use crate::{Config, Guards, Millis, Mode, RuleSet, Undo};
 
 /// Start from [`Situation::new`], and set the fields that differ.
 #[derive(Clone, Copy)]
@@ -26,6 +26,7 @@ pub struct Situation<'a> {
     /// Whether a model is still reading the user's latest message.
     pub draft_pending: bool,
     pub confinement: Confinement,
+    pub undo: Undo<'a>,
 }
 
 impl<'a> Situation<'a> {
@@ -45,6 +46,7 @@ impl<'a> Situation<'a> {
             plugin_conflict: false,
             draft_pending: false,
             confinement: Confinement::Unconfined,
+            undo: Undo::Available,
         }
     }
 }

@@ -9,9 +9,11 @@
 mod index;
 #[cfg(feature = "native")]
 mod native;
+mod output;
 mod protocol;
 
 pub use index::*;
 #[cfg(feature = "native")]
 pub use native::*;
+pub use output::*;
 pub use protocol::*;

@@ -41,6 +41,7 @@ pub struct Config {
     pub policy: PolicyConfig,
     pub audit: AuditConfig,
     pub sandbox: SandboxConfig,
+    pub undo: UndoConfig,
     pub tools: ToolMap,
     /// The profile's folder.
     pub hermes_home: AbsPath,
@@ -86,6 +87,11 @@ pub struct Sources<'a> {
 }
 
 impl Config {
+    /// The folder with undo's copies. It holds copies of secrets, and is guarded as one.
+    pub fn undo_store(&self) -> AbsPath {
+        self.state_home.join("undo")
+    }
+
     /// Where a chat's calls are judged before any has changed the folder.
     pub fn context<'a>(&'a self, layout: &'a Layout, disk: &'a dyn Disk, footprint: &'a Footprint) -> Context<'a> {
         Context { layout, cwd: layout.start(), disk, footprint, tools: &self.tools }
@@ -132,7 +138,7 @@ impl Config {
         }
         files.push(dotenv_file);
 
-        let Settings { mut compiler, evaluation, guards, mut policy, audit, sandbox, tools } = layers.settings();
+        let Settings { mut compiler, evaluation, guards, mut policy, audit, sandbox, undo, tools } = layers.settings();
         let key_names = ["OPENROUTER_API_KEY", "AGENTSFENCE_OPENROUTER_API_KEY"];
         let api_key = key_names.into_iter().find_map(|name| Some((name, variable(name)?)));
         compiler.api_key = api_key.map(|(_, key)| key.into());
@@ -152,6 +158,7 @@ impl Config {
             policy,
             audit,
             sandbox,
+            undo,
             hermes_home: sources.hermes_home.clone(),
             state_home,
             log: variable("AGENTSFENCE_LOG").and_then(log_level),

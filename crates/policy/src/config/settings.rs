@@ -38,6 +38,7 @@ pub(super) struct Settings {
     pub(super) policy: PolicyConfig,
     pub(super) audit: AuditConfig,
     pub(super) sandbox: SandboxConfig,
+    pub(super) undo: UndoConfig,
     /// Adds or overrides tools, by name. `mcp_crm_update` also matches `mcp__crm__update`.
     #[cfg_attr(test, schemars(schema_with = "super::schema::tools"))]
     pub(super) tools: BTreeMap<String, ToolSpec>,
@@ -51,6 +52,10 @@ impl Settings {
             Err("expected a number of seconds above 0, and at most a day")
         } else if self.policy.ttl_hours.is_some_and(|hours| hours < 0.0) {
             Err("expected a number of hours, or 0 for never")
+        } else if self.undo.max_bytes < 1_000_000 {
+            Err("expected at least 1000000 bytes")
+        } else if self.undo.keep_days == 0 {
+            Err("expected at least 1 day")
         } else if !base_url.is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
             Err("expected a URL that begins with http:// or https://")
         } else {
@@ -73,6 +78,23 @@ pub struct SandboxConfig {
 impl Default for SandboxConfig {
     fn default() -> Self {
         Self { enabled: true, required: false }
+    }
+}
+
+/// How much is kept for undo.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct UndoConfig {
+    /// The most that the copies of all workspaces take. The oldest make room, and a change that doesn't fit asks.
+    pub max_bytes: u64,
+    /// Copies are removed after this many days.
+    pub keep_days: u32,
+}
+
+impl Default for UndoConfig {
+    fn default() -> Self {
+        Self { max_bytes: 2_000_000_000, keep_days: 14 }
     }
 }
 

@@ -73,7 +73,8 @@ impl AlarmKind {
 
 impl Guards {
     pub fn new(config: &Config, context: Context<'_>, own: &OwnPlaces) -> Self {
-        let profile = [".env", "auth.json"].map(|name| config.hermes_home.join(name).to_string());
+        let [variables, logins] = [".env", "auth.json"].map(|name| config.hermes_home.join(name));
+        let profile = [variables, logins, config.undo_store()].map(|path| path.to_string());
         Self {
             protected: Watched::new(&config.guards.protected_paths, context),
             secret: Watched::new(config.guards.secret_paths.iter().chain(&profile), context),

@@ -100,7 +100,7 @@ impl Scope {
             Subject::Program { name, privileged } => {
                 let sudo = if *privileged { " as administrator" } else { "" };
                 let form = match self.risk {
-                    Risk::Destructive => " in forms that can't be undone",
+                    Risk::Destructive => " in destructive forms",
                     Risk::Unbounded => " in forms that can run any code",
                     _ => "",
                 };

@@ -10,4 +10,5 @@ mod modes;
 mod ordinary;
 mod saved;
 mod support;
+mod undo;
 mod words;

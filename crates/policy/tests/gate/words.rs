@@ -7,7 +7,7 @@ use crate::support::*;
 #[test]
 fn a_reason_says_what_the_call_does_and_why_that_matters() {
     let table = [
-        (auto(), "rm -rf src", "Deletes src and all that is in it: that can't be undone."),
+        (auto(), "rm -rf src", "Deletes src and all that is in it: that destroys work, though you could undo it."),
         (auto(), "cat .env", "Reads .env: it holds secrets."),
         (
             auto(),

@@ -6,7 +6,6 @@ mod git;
 mod lines;
 mod net;
 mod os;
-mod output;
 mod pack;
 mod plan;
 mod recorder;
@@ -35,7 +34,7 @@ pub use service::{Service, has_history};
 /// Each reads as a clause.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("the undo store would be over `undo.max_bytes` ({} MB)", .0.div_ceil(1 << 20))]
+    #[error("the undo store would be over `undo.max_bytes` ({} MB)", .0 / 1_000_000)]
     OverLimit(u64),
     #[error("the disk is full")]
     DiskFull,

@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use hermes_gate_action::paths::AbsPath;
 
 use super::apply::UNFINISHED;
-use super::output::{is_generated, is_ignored, is_output_name};
 use super::{git, local};
-use crate::Place;
+use crate::{Place, is_generated, is_ignored, is_output_name};
 
 /// Below the home folder.
 #[rustfmt::skip]

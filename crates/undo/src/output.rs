@@ -1,4 +1,5 @@
-//! Which folders hold a tool's output, and what a project's `.gitignore` files say about a path.
+//! Which folders hold a tool's output, which undo doesn't keep and nobody misses; and
+//! what a project's `.gitignore` files say about a path.
 
 use hermes_gate_action::paths::{AbsPath, glob_matches, glob_matches_path};
 
@@ -13,22 +14,22 @@ const GENERATED: &[&str] = &[
     ".terraform",
 ];
 /// Build output, unless it lies among sources.
-const OUTPUT: &[&str] = &["dist", "coverage", "venv"];
+pub const OUTPUT: &[&str] = &["dist", "coverage", "venv"];
 /// Build output, unless it lies among sources or the project's `.gitignore` leaves it out.
-const USUALLY_OUTPUT: &[&str] = &["build", "target", "out", "obj"];
+pub const USUALLY_OUTPUT: &[&str] = &["build", "target", "out", "obj"];
 
 /// Whether a folder of this name holds a tool's output, and nobody's work.
-pub(super) fn is_generated(name: &str) -> bool {
+pub fn is_generated(name: &str) -> bool {
     GENERATED.contains(&name) || name.ends_with(".egg-info")
 }
 
-/// Whether a folder of this name is build output where git ignores it.
-pub(super) fn is_output_name(name: &str) -> bool {
-    OUTPUT.contains(&name) || USUALLY_OUTPUT.contains(&name)
+/// Whether a folder of this name usually holds a build's output.
+pub fn is_output_name(name: &str) -> bool {
+    is_generated(name) || OUTPUT.contains(&name) || USUALLY_OUTPUT.contains(&name)
 }
 
 /// Whether git ignores `path`; `None` where no folder from there up to `root` has a `.gitignore`.
-pub(super) fn is_ignored(path: &AbsPath, root: &AbsPath, read: impl Fn(&str) -> Option<String>) -> Option<bool> {
+pub fn is_ignored(path: &AbsPath, root: &AbsPath, read: impl Fn(&str) -> Option<String>) -> Option<bool> {
     let mut answer = None;
     for folder in path.ancestors().skip(1).take_while(|folder| folder.len() >= root.as_str().len()) {
         let Some(text) = read(&format!("{folder}/.gitignore")) else { continue };
