@@ -8,7 +8,7 @@ import { AgentProcess } from "../agent/process";
 import type { Services } from "../services";
 import type { DashboardState } from "../shared/center";
 import { messageOf } from "../shared/words";
-import { Relay } from "./relay";
+import type { Relay } from "./relay";
 
 // Without `--isolated`, a named profile hands over to the default profile's dashboard.
 const ARGUMENTS = ["dashboard", "--no-open", "--isolated", "--host", "127.0.0.1", "--port", "0"];
@@ -111,6 +111,8 @@ export class Dashboard implements vscode.Disposable {
   }
 
   private async serve(run: Run, port: number): Promise<void> {
+    // Its library stays out of the start-up.
+    const { Relay } = await import("./relay");
     run.relay = new Relay(port);
     const direct = await run.relay.listen();
     const forwarded = new URL((await vscode.env.asExternalUri(vscode.Uri.parse(direct.href))).toString(true));
