@@ -78,10 +78,11 @@ pub(super) fn decode<R: Versioned>(line: &[u8]) -> Line<R> {
     }
 }
 
-/// A line that has lost its last quote looks cut short too. In version 1, which has no copy, that counts as damage.
+/// Whether it is the start of good JSON. So is a line that has lost its last quote, but that one ends in a brace
+/// inside a string, where a line break can't follow.
 fn is_torn(line: &[u8]) -> bool {
-    serde_json::from_slice::<IgnoredAny>(line).is_err_and(|error| error.is_eof())
-        && (line.starts_with(START.as_bytes()) || !line.ends_with(b"}}"))
+    let text = [line, if line.ends_with(b"}") { b"\n" } else { b"" }].concat();
+    serde_json::from_slice::<IgnoredAny>(&text).is_err_and(|error| error.is_eof())
 }
 
 /// Without what an editor may put around it.

@@ -90,3 +90,29 @@ fn a_log_that_agentsfence_began_is_continued() {
     assert_eq!((found.records, found.unchained, found.faults.len()), (1, 1, 0));
     assert_eq!(recent(&rig.machine, STATE, 5, Some("old")).unwrap().len(), 1);
 }
+
+#[test]
+fn a_writer_that_sleeps_while_it_holds_the_log_leaves_one_chain() {
+    let mut sleeper = logged("", 1);
+    let mut other = Rig::window(sleeper.machine.clone(), 2);
+    other.send(json!({ "type": "attach", "chat": "d", "session": "s" }));
+    sleeper.machine.0.meanwhile.set(Some(Box::new(move || {
+        other.run("ls");
+        other.run("pwd");
+    })));
+    let id = sleeper.run("ls");
+    sleeper.run("pwd");
+    assert_eq!((sleeper.verdict(id), verify(&sleeper.machine, STATE).unwrap().faults), (Some(true), Vec::new()));
+
+    let records = sleeper.audit();
+    let stray = records.iter().find_map(|record| record.get("repeats")).unwrap();
+    let chain: Vec<_> = records.iter().filter(|record| record["hash"] != *stray).collect();
+    assert!(chain.windows(2).all(|pair| pair[1]["prev"] == pair[0]["hash"]));
+    assert_eq!(recent(&sleeper.machine, STATE, 99, None).unwrap().len(), chain.len());
+
+    let whole = sleeper.machine.text(AUDIT);
+    for line in whole.split_inclusive('\n') {
+        sleeper.machine.put(AUDIT, whole.replace(line, ""));
+        assert!(!verify(&sleeper.machine, STATE).unwrap().faults.is_empty(), "without {line}");
+    }
+}

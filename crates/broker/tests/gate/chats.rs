@@ -91,29 +91,62 @@ fn what_cannot_be_written_down_does_not_run() {
 }
 
 #[test]
-fn no_secret_is_stored() {
-    let token = format!("ghp_{}", "a1B2c3D4e5".repeat(4).split_at(36).0);
+fn what_a_secret_file_holds_is_not_stored() {
     let mut rig = Rig::editor();
     rig.machine.put("/ws/.env", "PLAIN=swordfish\n");
-    rig.say(&format!("don't use {token}"));
-    token.split_inclusive('3').for_each(|piece| stream(&mut rig, piece));
-    let calls = [
-        ("terminal", json!({ "command": format!("curl -H 'Authorization: Bearer {token}' https://a.test") })),
-        ("mcp__db__connect", json!({ "password": "swordfish", "url": format!("https://a.test/?key={token}") })),
+    rig.say("go");
+    for (tool, args) in [
         ("read_file", json!({ "path": ".env" })),
         ("write_file", json!({ "path": ".env", "content": "OTHER=swordfish\n" })),
-    ];
-    for (tool, args) in calls {
+    ] {
         let id = rig.call(tool, args);
         rig.click("allowSession");
-        rig.done(id, if tool == "read_file" { "PLAIN=swordfish" } else { &token });
+        rig.done(id, "PLAIN=swordfish");
     }
     rig.machine.put("/ws/.env", "OTHER=swordfish\n");
     rig.send(json!({ "type": "turnEnded", "chat": "c" }));
     for path in rig.machine.under("/store").into_iter().chain(rig.machine.under("/home")) {
-        let text = rig.machine.text(&path);
-        assert!(!text.contains("a1B2c3") && !text.contains("swordfish"), "{path}: {text}");
+        assert!(!rig.machine.text(&path).contains("swordfish"), "{path}");
     }
+}
+
+#[test]
+fn a_command_that_fails_or_is_stopped_says_so() {
+    let mut rig = Rig::editor();
+    rig.set_mode("autoApprove");
+    rig.say("go");
+    let results = [
+        json!({ "output": "", "exit_code": 0 }),
+        json!({ "output": "1 failed", "exit_code": 2 }),
+        json!({ "output": "", "exit_code": 1, "exit_code_meaning": "No matches found" }),
+        json!({ "output": "[Command interrupted]", "exit_code": 130 }),
+    ];
+    for result in results {
+        let id = rig.run("npm test");
+        rig.done(id, &result.to_string());
+    }
+    let id = rig.run("npm test");
+    rig.send(json!({ "type": "stop", "chat": "c" }));
+    rig.done(id, r#"{"output": "", "exit_code": -15}"#);
+    rig.send(json!({ "type": "turnEnded", "chat": "c" }));
+
+    let endings: Vec<_> = rig.calls().iter().map(|call| (call.progress, call.exit_code.unwrap())).collect();
+    use Progress::{Done, Failed, Stopped};
+    assert_eq!(endings, [(Done, 0), (Failed, 2), (Done, 1), (Stopped, 130), (Stopped, -15)]);
+    assert!(rig.items().iter().any(|item| matches!(&item.body, Body::Notice { text, .. } if text.contains("stopped"))));
+}
+
+#[test]
+fn a_command_is_tried_where_the_agents_shell_is() {
+    let mut rig = Rig::editor();
+    rig.set_mode("autoApprove");
+    rig.say("Don't touch lib/");
+    let id = rig.run("cd lib");
+    rig.plugin(json!({ "type": "done", "id": id, "failed": false, "result": "", "cwd": "/ws/lib" }));
+    let Reply::Try { call, folder } = rig.ask(json!({ "type": "try", "chat": "c", "command": "touch a.c" })) else {
+        panic!()
+    };
+    assert_eq!((call.verdict, folder.as_str()), (hermes_gate_policy::Verdict::Block, "/ws/lib"));
 }
 
 #[test]

@@ -8,19 +8,87 @@ use std::rc::Rc;
 use hermes_gate_action::paths::{Disk, Entry};
 use hermes_gate_broker::{Stamp, Store};
 
+use crate::rig::{AUDIT, START};
+
 #[derive(Default)]
 pub(crate) struct State {
     files: RefCell<BTreeMap<String, (Vec<u8>, f64)>>,
     writes: Cell<f64>,
     /// A write to a path that holds this text stores a few bytes, then fails.
     pub(crate) full: Cell<Option<&'static str>>,
+    /// Runs once, just before the next write to the audit log, as if the writer slept there.
+    pub(crate) meanwhile: Cell<Option<Box<dyn FnOnce()>>>,
     pub(crate) running: RefCell<BTreeSet<u32>>,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Machine(pub(crate) Rc<State>);
 
+/// What can happen to a file.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Harm {
+    Emptied,
+    /// Saved as UTF-16.
+    Misencoded,
+    CutInLine,
+    LostQuote,
+    Zeroed,
+    /// A letter of the line becomes another, which leaves good JSON.
+    Flipped,
+    LostLine,
+}
+
+impl Harm {
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Emptied,
+        Self::Misencoded,
+        Self::CutInLine,
+        Self::LostQuote,
+        Self::Zeroed,
+        Self::Flipped,
+        Self::LostLine,
+    ];
+
+    pub(crate) fn is_to_a_line(self) -> bool {
+        !matches!(self, Self::Emptied | Self::Misencoded)
+    }
+}
+
 impl Machine {
+    /// `line` counts from 0, and wraps around.
+    pub(crate) fn harm(&self, path: &str, harm: Harm, line: usize) {
+        let bytes = self.read_at(path, 0, usize::MAX).unwrap();
+        let mut lines: Vec<_> = bytes.split_inclusive(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect();
+        let Some(index) = line.checked_rem(lines.len()) else { return };
+        let line = &mut lines[index];
+        match harm {
+            Harm::Emptied => lines.clear(),
+            Harm::Misencoded => {
+                lines = vec![[0xff, 0xfe].into_iter().chain(bytes.iter().flat_map(|&byte| [byte, 0])).collect()]
+            }
+            Harm::CutInLine => {
+                line.truncate(line.len() / 2);
+                lines.truncate(index + 1);
+            }
+            Harm::LostQuote => drop(line.iter().rposition(|&byte| byte == b'"').map(|quote| line.remove(quote))),
+            Harm::Zeroed => line.fill(0),
+            Harm::Flipped => {
+                line.iter_mut().rev().filter(|byte| byte.is_ascii_lowercase()).take(1).for_each(|byte| *byte ^= 1)
+            }
+            Harm::LostLine => line.clear(),
+        }
+        self.put(path, lines.concat());
+    }
+
+    /// Every chat and ledger.
+    pub(crate) fn journals(&self) -> Vec<String> {
+        self.under("/").into_iter().filter(|path| path.ends_with(".jsonl") && !path.contains("/audit")).collect()
+    }
+
+    pub(crate) fn chat_journal(&self) -> String {
+        self.journals().into_iter().find(|path| path.contains("/chats/")).unwrap()
+    }
+
     pub(crate) fn put(&self, path: &str, bytes: impl Into<Vec<u8>>) {
         self.0.files.borrow_mut().insert(path.into(), (bytes.into(), self.tick()));
     }
@@ -41,7 +109,7 @@ impl Machine {
     }
 
     fn tick(&self) -> f64 {
-        self.0.writes.replace(self.0.writes.get() + 1.0)
+        START as f64 + self.0.writes.replace(self.0.writes.get() + 1.0)
     }
 }
 
@@ -75,6 +143,9 @@ impl Disk for Machine {
 
 impl Store for Machine {
     fn append(&self, path: &str, text: &str) -> io::Result<()> {
+        if let Some(others) = (path == AUDIT).then(|| self.0.meanwhile.take()).flatten() {
+            others();
+        }
         let full = self.0.full.get().is_some_and(|part| path.contains(part));
         let mut files = self.0.files.borrow_mut();
         let (bytes, modified) = files.entry(path.into()).or_default();

@@ -4,7 +4,9 @@
 mod audit;
 mod cards;
 mod chats;
+mod damage;
 mod formats;
+mod growth;
 mod machine;
 mod phone;
 mod rig;

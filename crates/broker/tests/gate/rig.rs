@@ -61,7 +61,14 @@ impl Rig {
     }
 
     pub(crate) fn prove(&mut self) {
-        self.plugin(json!({ "type": "hello", "protocol": 1, "nonce": "n", "hermesHome": "/home/u/.hermes" }));
+        self.prove_with(json!({}));
+    }
+
+    /// `env` is what Hermes has of the gate's variables.
+    pub(crate) fn prove_with(&mut self, env: Value) {
+        self.plugin(
+            json!({ "type": "hello", "protocol": 1, "nonce": "n", "hermesHome": "/home/u/.hermes", "env": env }),
+        );
         let id = self.call(SENTINEL, json!({}));
         self.plugin(json!({ "type": "proof", "message": self.refusal(id) }));
     }

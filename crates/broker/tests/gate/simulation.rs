@@ -1,10 +1,11 @@
-//! Random schedules of calls, answers, taps, mode changes, stops, clock jumps, full disks and crashes.
+//! Random schedules of calls, answers, taps, mode changes, stops, clock jumps, full disks, damaged files and crashes.
 
 use std::collections::BTreeMap;
 
 use hermes_gate_broker::{Body, Millis, Output, WaitingCard, audit};
 use serde_json::{Value, json};
 
+use crate::machine::Harm;
 use crate::rig::{Rig, STATE, phone_settings, seeds};
 
 const ORDINARY: [&str; 2] = ["git status", "npm test"];
@@ -33,6 +34,10 @@ struct Simulation {
     /// Every card and notification ever seen, so that stale ones are answered too.
     cards: Vec<WaitingCard>,
     notifications: Vec<Value>,
+    /// Denials that a full disk has not taken yet. A crash now would lose them.
+    unwritten: Vec<&'static str>,
+    /// Whether the chat's journal has lost lines, and so some of its items.
+    harmed: bool,
     /// The items of the calls that ran.
     ran: Vec<u32>,
 }
@@ -48,7 +53,7 @@ impl Simulation {
         let (rig, random) = (&mut self.rig, &mut self.random);
         // The call that a person answered in this step, and how.
         let mut answer = None;
-        match random.u8(0..20) {
+        match random.u8(0..23) {
             0..6 => {
                 let command = random.choice(COMMANDS).unwrap();
                 rig.outputs.clear();
@@ -106,6 +111,12 @@ impl Simulation {
                 rig.machine.0.full.set(random.choice([None, None, None, Some("c.jsonl"), Some("audit.jsonl")]).unwrap())
             }
             19 => return self.crash(),
+            20 if !rig.machine.journals().is_empty() => {
+                let path = random.choice(rig.machine.journals()).unwrap();
+                rig.machine.harm(&path, random.choice(Harm::ALL).unwrap(), random.usize(..1_000));
+                self.harmed = true;
+            }
+            21 | 22 => rig.intend(json!({ "type": "repair" })),
             _ => {}
         }
         self.check(answer);
@@ -117,9 +128,9 @@ impl Simulation {
             let Some(asked) = self.waiting.remove(&id) else { panic!("a second verdict for call {id}") };
             let in_time = self.rig.now + self.set_back < asked.at + 120_000;
             let choice = answer.filter(|&(answered, _)| answered == id && in_time).map(|(_, choice)| choice);
-            // A denial that a full disk didn't take holds until the next crash alone.
-            if choice == Some("alwaysDeny") && self.rig.machine.0.full.get().is_none() {
+            if choice == Some("alwaysDeny") {
                 self.denied.push(asked.command);
+                self.unwritten.extend(self.rig.machine.0.full.get().map(|_| asked.command));
             }
             if message["allow"] == true {
                 let by_mode = self.mode == "autoApprove" && ORDINARY.contains(&asked.command);
@@ -134,6 +145,13 @@ impl Simulation {
     }
 
     fn crash(&mut self) {
+        if self.rig.machine.0.full.get().is_none() && !self.unwritten.is_empty() {
+            self.rig.wait(2_000);
+            self.check(None);
+        } else {
+            self.denied.retain(|command| !self.unwritten.contains(command));
+        }
+        self.unwritten.clear();
         let now = self.rig.now;
         self.rig = std::mem::replace(&mut self.rig, Rig::bare(Default::default(), "editor", 1)).crash();
         self.rig.now = now;
@@ -155,7 +173,7 @@ impl Simulation {
             }
         }
         self.ran.sort_unstable();
-        assert_eq!(allowed, self.ran, "the journal's allows are not the calls that ran");
+        assert!(self.harmed || allowed == self.ran, "the journal's allows are not the calls that ran");
         let audited = self.rig.audit();
         assert!(
             self.ran
@@ -174,7 +192,7 @@ fn is_by_phone(output: &Output, id: Option<u32>) -> bool {
 }
 
 #[test]
-fn every_call_gets_one_outcome_and_every_allow_a_cause_and_a_record() {
+fn every_call_gets_one_outcome_every_allow_a_cause_and_a_record_and_no_fault_loosens() {
     for seed in seeds(300) {
         let schedule = || {
             let mut simulation = Simulation {
@@ -188,6 +206,8 @@ fn every_call_gets_one_outcome_and_every_allow_a_cause_and_a_record() {
                 denied: Vec::new(),
                 cards: Vec::new(),
                 notifications: Vec::new(),
+                unwritten: Vec::new(),
+                harmed: false,
                 ran: Vec::new(),
             };
             simulation.open_window();

@@ -110,3 +110,37 @@ fn session_at_a_prompt_that_offers_none_allows_the_one_call() {
     rig.plugin(json!({ "type": "prompted", "id": id, "choice": "allowSession" }));
     assert_eq!((rig.verdict(id), run(&mut rig, "echo x > .git/hooks/pre-commit", json!({}))), (Some(true), None));
 }
+
+/// Another run of Hermes, `days` after the first.
+fn restarted(old: &Rig, days: u64) -> Rig {
+    let mut rig = Rig::bare(old.machine.clone(), "terminal", 2);
+    rig.now += days * 24 * 3_600_000;
+    rig.prove();
+    rig
+}
+
+#[test]
+fn a_prohibition_and_a_grant_come_back_when_the_session_is_resumed() {
+    let mut rig = Rig::terminal(json!({}));
+    turn(&mut rig, "fix the bug, but don't touch lib/", "");
+    let push = rig.run("git push");
+    rig.plugin(json!({ "type": "prompted", "id": push, "choice": "allowSession" }));
+    rig.plugin(json!({ "type": "end", "session": "s" }));
+
+    let mut rig = restarted(&rig, 300);
+    turn(&mut rig, "continue", "");
+    let verdicts = ["touch lib/a.c", "git push"].map(|command| run(&mut rig, command, json!({})));
+    assert_eq!(verdicts, [Some(false), Some(true)]);
+    assert_eq!(restarted(&rig, 366).machine.under("/store").iter().filter(|path| path.contains("/s.")).count(), 0);
+}
+
+#[test]
+fn a_session_with_nothing_to_keep_goes_when_it_ends_or_a_week_after_it_was_killed() {
+    let mut rig = Rig::terminal(json!({}));
+    for session in ["ended", "killed"] {
+        run(&mut rig, "ls", json!({ "session": session }));
+    }
+    rig.plugin(json!({ "type": "end", "session": "ended" }));
+    let chats = |rig: Rig| rig.machine.journals().iter().filter(|path| path.contains("/chats/")).count();
+    assert_eq!([6, 8].map(|days| chats(restarted(&rig, days))), [1, 0]);
+}
