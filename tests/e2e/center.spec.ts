@@ -149,6 +149,8 @@ test("activity lists each call, filters, exports and leads to the card", async (
   await center.frame.getByLabel("Verdict").selectOption("Blocked");
   await expect(center.call()).toHaveText([/mkdir final.*Blocked by rule/, /git push.*Blocked by rule.*push/]);
   await center.frame.getByLabel("Verdict").selectOption("Any verdict");
+  await center.frame.getByLabel("Outcome").selectOption("Refused");
+  await expect(center.call()).toHaveText([/Blocked|denied/, /Blocked|denied/, /Blocked|denied/]);
   await center.frame.getByLabel("Answered by").selectOption("You");
   await center.frame.getByLabel("Period").selectOption("Last hour");
   await center.frame.getByLabel("Search calls").fill("STASH");

@@ -142,11 +142,13 @@ test("set-up takes over a profile's topic and token, and they can be forgotten",
   const guarded = await Ntfy.start("approvals");
   try {
     world.write("~/.hermes/.env", `NTFY_APPROVAL_TOPIC=approvals\nNTFY_APPROVAL_TOKEN=${guarded.token}\n`);
-    world.configure({ config: { plugins: { entries: { "ntfy-approval": { settings: { server: guarded.url } } } } } });
+    const settings = { server: guarded.url, priority: "min", send_command: false };
+    world.configure({ config: { plugins: { entries: { "ntfy-approval": { settings } } } } });
     await editor.command("Hermes: Set Up Phone Approvals");
     await answerInput(page, "Make a new topic", "Hermes profile");
     const center = await Center.find(page);
     await expect(center.group("Settings")).toContainText(`${guarded.url}, with an access token`);
+    expect(editor.settings()).toMatchObject({ "hermes.phone.priority": "min", "hermes.phone.sendCommand": false });
     const events = await (await passTest(center, guarded, "approvals")).events();
     expect(JSON.stringify([events, editor.settings(), editor.logs()])).not.toContain(guarded.token);
 

@@ -4,10 +4,10 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Verdict } from "../../extension/src/generated/core";
 import { MODE_ORDER, MODES } from "../../extension/src/shared/words";
-import { Icon } from "../shared/controls";
+import { Button, Icon } from "../shared/controls";
 import { Parts } from "../shared/parts";
 import { Prose } from "../shared/prose";
-import { useQuery } from "./requests";
+import { useIntent, useQuery } from "./requests";
 import { Rules } from "./rules";
 import { bridge, chat } from "./state";
 import { Group, Mark, Problem, rove } from "./widgets";
@@ -30,7 +30,7 @@ export function Permissions(): VNode {
 
 function Modes(): VNode | null {
   if (!bridge.status.value) return null;
-  const { mode: current, ownMode, modeInWorkspace, problems } = bridge.status.value;
+  const { mode: current, ownMode, modeInWorkspace, problems, repairable } = bridge.status.value;
   const place = modeInWorkspace ? "this workspace's settings" : "your user settings";
   const behind = modeInWorkspace && ownMode !== current ? ` Your own settings say ${MODES[ownMode].name}.` : "";
   return (
@@ -41,6 +41,7 @@ function Modes(): VNode | null {
       {problems.map((problem) => (
         <Problem key={problem} text={problem} />
       ))}
+      {repairable && <Repair />}
       {/* Not native radios: an arrow key would turn on each mode that it passes, and release waiting cards. */}
       <div class="modes" role="radiogroup" aria-label="Permission mode" onKeyDown={rove}>
         {MODE_ORDER.map((mode) => (
@@ -69,10 +70,25 @@ function Modes(): VNode | null {
   );
 }
 
+function Repair(): VNode {
+  const [intend, refusal] = useIntent();
+  return (
+    <div class="controls">
+      <Button kind="primary" onClick={() => intend({ type: "repair" })}>
+        Repair
+      </Button>
+      <Problem text={refusal} />
+    </div>
+  );
+}
+
 function TryCommand(): VNode {
   const [command, setCommand] = useState("");
   return (
-    <Group title="Try a command" about="See what the gate would do with it now, in this chat. Nothing runs.">
+    <Group
+      title="Try a command"
+      about="See what the gate would do with it now, in this chat and in its shell's folder. Nothing runs."
+    >
       <input
         class="code"
         aria-label="Command to try"
@@ -87,7 +103,7 @@ function TryCommand(): VNode {
 }
 
 function Forecast({ command }: { command: string }): VNode {
-  const { reply, error } = useQuery({ type: "try", chat: chat.value, command }, "rules", "task");
+  const { reply, error } = useQuery({ type: "try", chat: chat.value, command }, "rules", "task", "activity");
   if (!reply) return <Problem text={error} />;
   const { verdict, reason, rule, parts } = reply.call;
   return (
@@ -95,7 +111,7 @@ function Forecast({ command }: { command: string }): VNode {
       <div class="controls">
         <Mark verdict={verdict}>{FORECASTS[verdict]}</Mark>
         <span class="muted">
-          Rule: <code>{rule}</code>
+          Rule: <code>{rule}</code> · in <code>{reply.folder}</code>
         </span>
       </div>
       <p>

@@ -79,7 +79,7 @@ function State({ status }: { status: PhoneStatus }): VNode {
     case "tested":
       return <Mark verdict="allow">It works: you tapped “{BUTTONS[status.choice]}”.</Mark>;
     case "failed":
-      return <Problem text={status.cause} />;
+      return <Problem text={`Your phone can't be reached: ${status.cause.replace(/\.$/, "")}.`} />;
   }
 }
 

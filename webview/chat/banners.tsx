@@ -28,8 +28,14 @@ export function Banners(): VNode {
           <Button onClick={confirming(id, false)}>Not now</Button>
         </Banner>
       ))}
-      {status?.problems.map((problem) => (
-        <Banner key={problem} level="warning" text={problem} />
+      {status?.problems.map((problem, index) => (
+        <Banner key={problem} level="warning" text={problem}>
+          {status.repairable && index === status.problems.length - 1 && (
+            <Button kind="primary" onClick={() => intend({ type: "repair" })}>
+              Repair
+            </Button>
+          )}
+        </Banner>
       ))}
       {status?.coverage === "partial" && (
         <Banner

@@ -45,6 +45,7 @@ const ENDINGS: Readonly<Record<Answerer, (answer: string) => string>> = {
 export function CallLine({ item, call }: { item: number; call: CallView }): VNode {
   const { icon, label } = PROGRESS[call.progress];
   const { subject } = call;
+  const ending = endingOf(call);
   const summary = (
     <>
       <Icon name={KIND_ICONS[call.kind]} label={call.title} />
@@ -56,7 +57,12 @@ export function CallLine({ item, call }: { item: number; call: CallView }): VNod
   );
   const progress = (
     <span class="progress">
-      <Icon name={icon} label={label} spin={call.progress === "running"} />
+      {ending && <span aria-hidden="true">{ending}</span>}
+      <Icon
+        name={icon}
+        label={call.exitCode ? `${label}, with exit code ${call.exitCode}` : label}
+        spin={call.progress === "running"}
+      />
     </span>
   );
   return (
@@ -66,7 +72,6 @@ export function CallLine({ item, call }: { item: number; call: CallView }): VNod
         <p class="muted">
           <Prose text={call.reason} /> <span class="rule">Rule: {call.rule}</span>
         </p>
-        {Boolean(call.exitCode) && <p class="muted">Exit code {call.exitCode}</p>}
         {call.result && <Verbatim name="result" text={call.result} />}
       </Fold>
       <p class="outcome">
@@ -75,6 +80,12 @@ export function CallLine({ item, call }: { item: number; call: CallView }): VNod
       {call.prohibition !== null && <Lift line={call.prohibition} />}
     </>
   );
+}
+
+/** Words beside the icon, for a call that began and didn't end well. */
+function endingOf({ progress, exitCode }: CallView): string | undefined {
+  if (progress === "failed" && exitCode) return `Exit ${exitCode}`;
+  return progress === "failed" || progress === "stopped" ? PROGRESS[progress].label : undefined;
 }
 
 function describe({ verdict, reason, outcome }: CallView): string {

@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { CallView, Card as Question, Choice } from "../../extension/src/generated/core";
+import type { CallView, Card as Question, Choice, Delivery } from "../../extension/src/generated/core";
 import { CHOICES } from "../../extension/src/shared/words";
 import { Button, Icon } from "../shared/controls";
 import { BriefProse, Prose } from "../shared/prose";
@@ -91,6 +91,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
           <Prose text={remark} />
         </p>
       ))}
+      {card.phone && <PhoneLine delivery={card.phone} />}
       {note !== undefined && <NoteField item={item} note={note} onSubmit={() => answer("rejectOnce")} />}
       <div class="answers" ref={buttons}>
         {card.choices.map((choice) => (
@@ -144,6 +145,19 @@ function scopesOf({ choices, grant, denial }: Question, exact: boolean): { choic
     lines.set(words, [...(lines.get(words) ?? []), choice]);
   }
   return Array.from(lines, ([words, choices]) => ({ choices, words }));
+}
+
+function PhoneLine({ delivery }: { delivery: Delivery }): VNode {
+  const isSent = delivery.state === "sent";
+  const retrying = delivery.state === "retrying" ? " Still trying." : "";
+  return (
+    <p class={`with-icon ${isSent ? "muted" : "remark"}`} role="status">
+      <Icon name="device-mobile" />
+      <Prose
+        text={isSent ? "Also sent to your phone." : `Your phone can't be reached: ${delivery.cause}.${retrying}`}
+      />
+    </p>
+  );
 }
 
 function NoteField({ item, note, onSubmit }: { item: number; note: string; onSubmit: () => void }): VNode {

@@ -27,7 +27,10 @@ export function ChatList(): VNode {
 
   useLayoutEffect(toSearch, []);
   useEffect(() => {
-    bridge.ask({ type: "chats", search }).then((reply) => setFound(reply.chats), report);
+    bridge.ask({ type: "chats", search }).then((reply) => {
+      // A long search can be overtaken by a later one.
+      if (field.current?.value === search) setFound(reply.chats);
+    }, report);
   }, [search, chats.value]);
 
   return (

@@ -128,7 +128,7 @@ export class CenterPanel implements vscode.Disposable {
       filters: { [FORMATS[format]]: [format] },
     });
     if (!file) return;
-    const { text } = this.services.core.ask({ type: "export", filter, format });
+    const { text } = await this.services.core.request({ type: "export", filter, format });
     await vscode.workspace.fs.writeFile(file, Buffer.from(text));
     void vscode.window.showInformationMessage(`Exported the activity to ${file.fsPath}.`);
   }

@@ -89,12 +89,13 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
         this.#page = page;
         this.#selection = undefined;
         this.#postSelection();
-        this.#select(this.chat);
-        for (const message of this.#held.splice(0)) page.post(message);
+        void this.#select(this.chat).finally(() => {
+          for (const message of this.#held.splice(0)) page.post(message);
+        });
       },
     });
     // The chat's journal is read while the window loads the page.
-    setImmediate(() => this.#timeline(null));
+    setImmediate(() => void this.#readJournal(this.chat));
     view.onDidChangeVisibility(() => {
       this.#callAttention();
     });
@@ -113,7 +114,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   }
 
   async newChat(): Promise<void> {
-    if (this.#isUsed(this.chat)) this.#select(this.#unusedChat());
+    if (this.#isUsed(this.chat)) await this.#select(this.#unusedChat());
     await this.tell({ type: "compose" });
   }
 
@@ -122,7 +123,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   }
 
   async reveal(chat: string, item: number): Promise<void> {
-    this.#select(chat, item);
+    await this.#select(chat, item);
     await this.tell({ type: "reveal", item });
   }
 
@@ -168,12 +169,11 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
         this.#editQueued(message.chat, message.id);
         return;
       case "show":
-        if (message.item === undefined) this.#select(message.chat);
+        if (message.item === undefined) await this.#select(message.chat);
         else await this.reveal(message.chat, message.item);
         return;
       case "delete":
-        this.#delete(message.chat);
-        return;
+        return this.#delete(message.chat);
       case "findFiles":
         this.#page?.post({ type: "files", query: message.query, files: await findFiles(message.query) });
         return;
@@ -204,13 +204,13 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     if (message) this.#page?.post({ type: "draft", chat, draft: { text: message.text, context: message.attachments } });
   }
 
-  #delete(chat: string): void {
+  async #delete(chat: string): Promise<void> {
     const { agent, context, core } = this.#services;
     this.#drafts.forget(chat);
     if (context.workspaceState.get(NEW_KEY) === chat) void context.workspaceState.update(NEW_KEY, undefined);
     agent.close(chat);
     core.send({ type: "intent", intent: { type: "deleteChat", chat } });
-    if (chat === this.chat) this.#select(this.#unusedChat());
+    if (chat === this.chat) await this.#select(this.#unusedChat());
   }
 
   #isUsed(chat: string): boolean {
@@ -228,10 +228,12 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     return chat;
   }
 
-  #select(chat: string, item?: number): void {
+  async #select(chat: string, item?: number): Promise<void> {
     this.#chat = chat;
     void this.#services.context.workspaceState.update(CURRENT_KEY, chat);
     shown.fire(chat);
+    await this.#readJournal(chat);
+    if (chat !== this.#chat) return;
     this.#postTimeline(item);
     void this.#drafts.open(chat).then(({ draft, sent }) => this.#page?.post({ type: "kept", chat, draft, sent }));
     this.#postAgent();
@@ -240,6 +242,11 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     this.#opening = setTimeout(() => {
       this.#services.agent.open(chat);
     }, DRAWING_MS);
+  }
+
+  /** A slice at a time, so that a long chat holds nothing up. The next query reports a failure. */
+  async #readJournal(chat: string): Promise<void> {
+    await this.#services.core.request({ type: "timeline", chat, before: null, limit: 0 }).catch(() => undefined);
   }
 
   #timeline(before: number | null): Timeline {

@@ -38,9 +38,10 @@ export function registerPhone({ context, core }: Services): void {
   async function setUp(): Promise<void> {
     const setup = await askForSetup(core, readOptions().server, await readCredentials(context).catch(() => undefined));
     if (!setup) return;
+    const { topic, token, ...options } = setup;
     // Off in between, so that no question goes to one server with another's credentials.
-    await writeOptions({ enabled: false, server: setup.server });
-    await writeCredentials(context, { topic: setup.topic, token: setup.token });
+    await writeOptions({ enabled: false, ...options });
+    await writeCredentials(context, { topic, token });
     await writeOptions({ enabled: true });
     await sync();
     core.send({ type: "testPhone" });

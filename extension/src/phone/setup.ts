@@ -2,12 +2,13 @@
 
 import * as vscode from "vscode";
 import type { Core } from "../services";
+import type { PhoneOptions } from "../shared/phone";
 import { messageOf } from "../shared/words";
 import type { Credentials } from "./settings";
 
-export interface Setup extends Credentials {
-  readonly server: string;
-}
+export type Setup = Credentials &
+  Pick<PhoneOptions, "server"> &
+  Partial<Pick<PhoneOptions, "priority" | "sendCommand">>;
 
 const PROMPT = { title: "Set Up Phone Approvals", ignoreFocusOut: true };
 
@@ -20,7 +21,8 @@ export async function askForSetup(
   const ways: (vscode.QuickPickItem & { follow(): Setup | Promise<Setup | undefined> })[] = [];
   const profile = core.ask({ type: "profilePhone" });
   if (profile.topic !== null) {
-    const setup = { server: profile.server ?? server, topic: profile.topic, token: profile.token };
+    const { topic, token, priority, sendCommand } = profile;
+    const setup = { server: profile.server ?? server, topic, token, priority, sendCommand };
     ways.push({
       label: "Use the settings of your Hermes profile",
       detail: `Its topic${setup.token === null ? "" : " and token"} on ${setup.server}. Your phone stays subscribed.`,

@@ -16,6 +16,7 @@ import { VERDICTS } from "./words";
 
 const HOUR = 3_600_000;
 const PERIODS = { "": "Any time", hour: "Last hour", day: "Last 24 hours", week: "Last 7 days", month: "Last 30 days" };
+const OUTCOMES = { "": "Any outcome", ran: "Let through", refused: "Refused" };
 const HOURS = { hour: 1, day: 24, week: 7 * 24, month: 30 * 24 };
 
 export function Activity(): VNode {
@@ -33,6 +34,7 @@ export function Activity(): VNode {
   const [place, setPlace] = useState({ filter, offset: 0 });
   const offset = place.filter === filter ? place.offset : 0;
   const { query, reply, error } = useQuery({ type: "activity", filter, offset, limit: ROWS_FETCHED }, "activity");
+  const isFiltered = Object.values(filter).some((value) => value !== null && value !== "");
   const choose = (change: Partial<Filter>): void => setChoices({ ...choices, ...change });
 
   return (
@@ -73,6 +75,12 @@ export function Activity(): VNode {
           onChange={(verdict) => choose({ verdict: verdict || null })}
         />
         <Select
+          label="Outcome"
+          value={outcomeOf(choices)}
+          options={OUTCOMES}
+          onChange={(outcome) => choose({ allowed: outcome ? outcome === "ran" : null })}
+        />
+        <Select
           label="Answered by"
           value={choices.by ?? ""}
           options={{ "": "By anyone", ...ANSWERERS }}
@@ -87,9 +95,7 @@ export function Activity(): VNode {
         <Select label="Period" value={period} options={PERIODS} onChange={setPeriod} />
       </div>
       <Problem text={error} />
-      {reply?.total === 0 && (
-        <Empty>{Object.values(filter).some(Boolean) ? "No call matches." : "The agent has made no call yet."}</Empty>
-      )}
+      {reply?.total === 0 && <Empty>{isFiltered ? "No call matches." : "The agent has made no call yet."}</Empty>}
       {query && reply && reply.total > 0 && (
         <>
           <Chart bars={reply.chart} />
@@ -105,4 +111,9 @@ export function Activity(): VNode {
       )}
     </Group>
   );
+}
+
+function outcomeOf({ allowed }: Pick<Filter, "allowed">): keyof typeof OUTCOMES {
+  if (typeof allowed !== "boolean") return "";
+  return allowed ? "ran" : "refused";
 }
