@@ -11,13 +11,14 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{audit, check, classify, compile, confine, doctor, install, ntfy, serve, uninstall};
+use commands::{audit, check, classify, compile, confine, doctor, install, ntfy, run, serve, uninstall};
 
 const EXAMPLES: &str = "\
 Examples:
   hermes-gate install                  gate Hermes in the terminal
   hermes-gate doctor                   prove that the profile is gated
   hermes-gate check 'git push -f'      explain a verdict
+  hermes-gate run 'npm test'           run a command in the sandbox
   hermes-gate compile 'fix the bug, but do not push'
   hermes-gate ntfy setup               approve from your phone
   hermes-gate audit -n 50";
@@ -34,6 +35,8 @@ struct Cli {
 enum Command {
     /// Judge a call without running it
     Check(check::Args),
+    /// Judge a command, then run it confined and undoable
+    Run(run::Args),
     /// Show what a call would do, and its risk class
     Classify(classify::Args),
     /// Show the task policy that a request gives
@@ -59,6 +62,7 @@ enum Command {
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Check(args) => check::run(args),
+        Command::Run(args) => run::run(args),
         Command::Classify(args) => classify::run(args),
         Command::Compile(args) => compile::run(args),
         Command::Audit(args) => audit::run(args),

@@ -63,6 +63,8 @@ pub struct Checker {
     surroundings: Surroundings,
     /// The latest last.
     setups: Vec<Setup>,
+    /// The one that the latest request used.
+    current: usize,
 }
 
 struct Setup {
@@ -84,7 +86,7 @@ struct Answer<'a> {
 
 impl Checker {
     pub fn new(surroundings: Surroundings) -> Self {
-        Self { surroundings, setups: Vec::new() }
+        Self { surroundings, setups: Vec::new(), current: 0 }
     }
 
     /// Appends to `out` the answer to the request `line`, with its line feed. One that can't be read is blocked.
@@ -109,12 +111,28 @@ impl Checker {
 
     /// The error says what is wrong with the request.
     pub fn judge(&mut self, request: Request, disk: &dyn Disk) -> Result<Judged<'_>, String> {
+        let (action, decision) = self.within(request, disk, |call, situation| {
+            let action = analyze(call, situation.context);
+            let decision = decide(call, &action, situation);
+            (action, decision)
+        })?;
+        let Setup { layout, config, .. } = self.setups.get(self.current).ok_or_else(String::new)?;
+        Ok(Judged { action, decision, layout, config })
+    }
+
+    /// Gives `work` the call of `request`, and the situation in which it is to be judged.
+    pub fn within<T>(
+        &mut self,
+        request: Request,
+        disk: &dyn Disk,
+        work: impl FnOnce(&Call, Situation<'_>) -> T,
+    ) -> Result<T, String> {
         let Setup { root, layout, config, guards, .. } = self.setup((request.cwd, request.home), disk)?;
         let mode = request.mode.unwrap_or_default();
         let (no_task, mut footprint) = (TaskPolicy::default(), Footprint::default());
         let context = Context { layout, cwd: root, disk, footprint: &Footprint::default(), tools: &config.tools };
         let confined = request.sandbox == Some(true) && config.sandbox.enabled;
-        let confinement = if confined { Confinement::Undoable } else { Confinement::Unconfined };
+        let confinement = if confined { Confinement::Confined } else { Confinement::Unconfined };
         let fresh = Situation { confinement, ..Situation::new(mode, context, config, guards, &no_task) };
 
         let mut task = TaskPolicy::default();
@@ -137,9 +155,7 @@ impl Checker {
 
         let context = Context { footprint: &footprint, ..context };
         let call = Call { tool: request.tool, args: request.args };
-        let action = analyze(&call, context);
-        let decision = decide(&call, &action, Situation { context, session: &session, task: &task, ..fresh });
-        Ok(Judged { action, decision, layout, config })
+        Ok(work(&call, Situation { context, session: &session, task: &task, ..fresh }))
     }
 
     /// The warnings about each configuration that was read.
@@ -161,6 +177,7 @@ impl Checker {
                 self.setups.len() - 1
             }
         };
+        self.current = index;
         self.setups.get(index).ok_or_else(String::new)
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::fact::{Fact, highest_class, oversize};
 use crate::judge::Judge;
 use crate::ruling::{Cause, Rank};
+use crate::sandbox::Confinement;
 use crate::undo::{Loss, Undo};
 use crate::{Attendance, MissingPolicy, Mode, PluginConflicts, Situation, sandbox};
 
@@ -79,6 +80,9 @@ pub fn decide(call: &Call, action: &Action, situation: Situation<'_>) -> Decisio
         } else {
             attend(&mut decision, call, action, situation);
         }
+    }
+    if situation.confinement == Confinement::Lifted && decision.verdict != Verdict::Block {
+        decision.reason = format!("{}. It runs outside the sandbox", decision.reason.trim_end_matches('.'));
     }
     decision.reason.extend((!decision.reason.ends_with('.')).then_some('.'));
     decision

@@ -9,7 +9,7 @@ use crate::rules::Rulebook;
 use crate::ruling::{Cause, Ruling};
 use crate::sandbox::Confinement;
 use crate::task::Standing;
-use crate::undo::Loss;
+use crate::undo::{Loss, Undo};
 use crate::{Mode, Situation, Verdict};
 
 /// Rules on the effects of one call.
@@ -105,9 +105,10 @@ impl<'a> Judge<'a> {
     /// Whether `fact` is merely unknown, and the sandbox holds it to what undo can take back. The sandbox doesn't see
     /// which programs are started, so code could still hide one that the user has denied.
     fn is_contained(&self, fact: &Fact<'_>) -> bool {
-        let Situation { confinement, session, saved, .. } = self.situation;
+        let Situation { confinement, undo, session, saved, .. } = self.situation;
         let Effect::Unknown(why) = fact.effect else { return false };
-        confinement == Confinement::Undoable
+        confinement.confines()
+            && matches!(undo, Undo::Available)
             && why.is_merely_unreadable()
             && (matches!(why, Unknown::Program(_)) || !session.has_holds() && !saved.has_holds())
     }

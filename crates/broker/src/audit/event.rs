@@ -1,12 +1,13 @@
 //! What an audit record says.
 
-use hermes_gate_action::Class;
 use hermes_gate_action::redact::{MARK, Redacted, RedactedCall, Secrets};
-use hermes_gate_policy::AuditConfig;
+use hermes_gate_action::{Action, Actor, Class};
+use hermes_gate_policy::{AuditConfig, Decision};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::{Answerer, Choice};
+use crate::describe::Redaction;
+use crate::{Answerer, Choice, texts};
 use hermes_gate_policy::digest;
 
 /// Where AgentsFence's log has a field of the same meaning, the name is the same.
@@ -40,6 +41,40 @@ pub(crate) struct Event<'a> {
     pub(crate) details: Vec<Redacted>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) through: Option<String>,
+}
+
+impl Event<'_> {
+    /// The verdict on a call. Without an `outcome`, somebody is being asked.
+    pub(crate) fn of_call(
+        Redaction { call, secrets }: &Redaction,
+        action: &Action,
+        decision: &Decision,
+        outcome: Option<(bool, Answerer, Option<Choice>)>,
+        config: &AuditConfig,
+    ) -> Self {
+        // What is typed into a program is read as a command too, but may be a password.
+        let parts = action.parts.iter().take(if call.types() { 0 } else { 20 });
+        let programs = parts.filter_map(|part| match &part.actor {
+            Actor::Program(name) => Some(texts::stored(name, secrets)),
+            _ => None,
+        });
+        Self {
+            event: "decision",
+            tool: Some(secrets.scrub(&call.tool)),
+            risk: Some(decision.class),
+            programs: programs.collect(),
+            arguments: Some(Arguments::new(call, secrets, config)),
+            decision: Some(match outcome {
+                Some((true, ..)) => "ALLOW",
+                Some((false, ..)) => "BLOCK",
+                None => "ASK_USER",
+            }),
+            rule_id: Some(secrets.scrub(&decision.rule)),
+            by: outcome.map(|(_, by, _)| by),
+            choice: outcome.and_then(|(.., choice)| choice),
+            ..Self::default()
+        }
+    }
 }
 
 /// A call's arguments, with the text of each kept key cut, and any other text reduced to its length and hash.

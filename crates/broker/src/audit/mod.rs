@@ -5,18 +5,38 @@ mod lock;
 mod read;
 mod write;
 
-pub(crate) use event::{Arguments, Event};
+pub(crate) use event::Event;
 pub use read::{Verified, recent, summarize, verify};
 pub(crate) use write::{AuditLog, timestamp};
 
-use crate::Store;
-use hermes_gate_policy::digest;
+use hermes_gate_action::redact::Secrets;
+use hermes_gate_action::{Action, Call};
+use hermes_gate_policy::{Config, Decision, digest};
+
+use crate::describe::Redaction;
+use crate::{Answerer, Millis, Store};
 
 const CURRENT: &str = "audit.jsonl";
 const HASH_DIGITS: usize = 32;
 /// What the first record has in place of the hash of the one before it.
 const GENESIS: &str = "0";
 const HASH_KEY: &str = ",\"hash\":\"";
+
+/// Records how a call of `hermes-gate run` was settled. It belongs to no chat.
+pub fn record_run(
+    store: &dyn Store,
+    config: &Config,
+    (call, action, decision): (&Call, &Action, &Decision),
+    (allowed, by): (bool, Answerer),
+    now: Millis,
+) -> std::io::Result<()> {
+    if !config.audit.enabled {
+        return Ok(());
+    }
+    let redaction = Redaction { call: call.redacted(), secrets: Secrets::of(call) };
+    let event = Event::of_call(&redaction, action, decision, Some((allowed, by, None)), &config.audit);
+    AuditLog::default().write(store, config.state_home.as_str(), config.audit.max_bytes, &event, now)
+}
 
 /// The log's files, oldest first. A rotated one is named for the number of its last record.
 fn files(store: &dyn Store, folder: &str) -> Vec<String> {

@@ -2,16 +2,15 @@
 
 use std::io;
 
-use hermes_gate_action::Actor;
 use hermes_gate_action::redact::{Redacted, Secrets};
-use hermes_gate_policy::{LogLevel, Verdict};
+use hermes_gate_policy::LogLevel;
 use serde_json::json;
 
 use super::Gate;
+use super::judge::Judgement;
 use super::questions::Question;
 use crate::audit::{self, Event};
 use crate::chat::{Chat, Entry, Keeper, Record};
-use crate::describe::Redaction;
 use crate::{Answerer, Body, Choice, Item, Outcome, Output, Progress, Reach, Section, ledger, texts};
 
 const MOST_OPEN_CHATS: usize = 64;
@@ -178,32 +177,12 @@ impl Gate {
         question: &Question,
         outcome: Option<(bool, Answerer, Option<Choice>)>,
     ) -> io::Result<()> {
-        let (Redaction { call, secrets }, judgement) = (&question.redaction, &question.judgement);
-        // What is typed into a program is read as a command too, but may be a password.
-        let parts = judgement.action.parts.iter().take(if call.types() { 0 } else { 20 });
-        let programs = parts.filter_map(|part| match &part.actor {
-            Actor::Program(name) => Some(texts::stored(name, secrets)),
-            _ => None,
-        });
-        let verdict =
-            outcome.map_or(Verdict::Ask, |(allowed, ..)| if allowed { Verdict::Allow } else { Verdict::Block });
+        let Judgement { action, decision, .. } = &question.judgement;
         self.audit(&Event {
             event: if outcome.is_some() && question.card.is_some() { "answer" } else { "decision" },
             session_id: Some(&question.request.chat),
             call: Some(question.item),
-            tool: Some(secrets.scrub(&call.tool)),
-            risk: Some(judgement.decision.class),
-            programs: programs.collect(),
-            arguments: Some(audit::Arguments::new(call, secrets, &self.site.config.audit)),
-            decision: Some(match verdict {
-                Verdict::Allow => "ALLOW",
-                Verdict::Ask => "ASK_USER",
-                Verdict::Block => "BLOCK",
-            }),
-            rule_id: Some(secrets.scrub(&judgement.decision.rule)),
-            by: outcome.map(|(_, by, _)| by),
-            choice: outcome.and_then(|(.., choice)| choice),
-            ..Event::default()
+            ..Event::of_call(&question.redaction, action, decision, outcome, &self.site.config.audit)
         })
     }
 

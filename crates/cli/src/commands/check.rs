@@ -38,6 +38,16 @@ pub(crate) struct Args {
     /// Judge a call of this tool, by Hermes's name for it
     #[arg(long, value_name = "NAME")]
     tool: Option<String>,
+    #[command(flatten)]
+    options: Options,
+    /// Answer one JSON request a line, from standard input
+    #[arg(long, conflicts_with_all = ["input", "tool", "mode", "cwd", "prompt", "granted", "denied", "sandbox"])]
+    jsonl: bool,
+}
+
+/// The situation in which a call is judged.
+#[derive(clap::Args)]
+pub(super) struct Options {
     /// manual, task, autoApprove, yolo or denyAll
     #[arg(long, default_value = "manual", value_parser = parse_mode)]
     mode: Mode,
@@ -56,15 +66,33 @@ pub(crate) struct Args {
     /// Judge as where commands run in the sandbox
     #[arg(long)]
     sandbox: bool,
-    /// Answer one JSON request a line, from standard input
-    #[arg(long, conflicts_with_all = ["input", "tool", "mode", "cwd", "prompt", "granted", "denied", "sandbox"])]
-    jsonl: bool,
+}
+
+impl Options {
+    pub(super) fn request(self, Call { tool, args }: Call) -> Request {
+        let calls = |commands: &[String]| Some(commands.iter().map(|command| Call::terminal(command)).collect());
+        Request {
+            tool,
+            args,
+            mode: Some(self.mode),
+            cwd: self.cwd,
+            home: None,
+            prompts: Some(self.prompt),
+            granted: calls(&self.granted),
+            denied: calls(&self.denied),
+            sandbox: Some(self.sandbox),
+        }
+    }
+}
+
+pub(super) fn checker() -> anyhow::Result<Checker> {
+    let Profile { home, hermes_home, temp, env } = Profile::current()?;
+    let cwd = absolute(Path::new("."))?;
+    Ok(Checker::new(Surroundings { cwd, home, hermes_home, temp, env, own: own_places() }))
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let Profile { home, hermes_home, temp, env } = Profile::current()?;
-    let cwd = absolute(Path::new("."))?;
-    let mut checker = Checker::new(Surroundings { cwd, home, hermes_home, temp, env, own: own_places() });
+    let mut checker = checker()?;
     if args.jsonl {
         return match answer_stream(&mut checker) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
@@ -74,11 +102,15 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let judged = checker.judge(request(args)?, &RealDisk).map_err(|cause| anyhow!(cause))?;
     judged.config.warnings.iter().for_each(|warning| warn(warning));
     io::stdout().write_all(make_visible(&redact(&report(&judged))).as_bytes())?;
-    Ok(ExitCode::from(match judged.decision.verdict {
+    Ok(exit_code(judged.decision.verdict))
+}
+
+pub(super) fn exit_code(verdict: Verdict) -> ExitCode {
+    ExitCode::from(match verdict {
         Verdict::Allow => 0,
         Verdict::Ask => 2,
         Verdict::Block => 3,
-    }))
+    })
 }
 
 fn parse_mode(name: &str) -> Result<Mode, String> {
@@ -90,25 +122,14 @@ fn warn(warning: &str) {
 }
 
 fn request(args: Args) -> anyhow::Result<Request> {
-    let Call { tool, args: arguments } = match args.tool {
+    let call = match args.tool {
         Some(tool) => {
             let json = serde_json::from_str(args.input.as_deref().unwrap_or("{}"));
             Call { tool, args: json.context("with --tool, the arguments must be a JSON object")? }
         }
         None => Call::terminal(&args.input.unwrap_or_default()),
     };
-    let calls = |commands: &[String]| Some(commands.iter().map(|command| Call::terminal(command)).collect());
-    Ok(Request {
-        tool,
-        args: arguments,
-        mode: Some(args.mode),
-        cwd: args.cwd,
-        home: None,
-        prompts: Some(args.prompt),
-        granted: calls(&args.granted),
-        denied: calls(&args.denied),
-        sandbox: Some(args.sandbox),
-    })
+    Ok(args.options.request(call))
 }
 
 /// The verdict, then each part with what it does. `!` marks those that are not allowed.

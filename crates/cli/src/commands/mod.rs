@@ -8,5 +8,6 @@ pub(crate) mod confine;
 pub(crate) mod doctor;
 pub(crate) mod install;
 pub(crate) mod ntfy;
+pub(crate) mod run;
 pub(crate) mod serve;
 pub(crate) mod uninstall;

@@ -8,12 +8,14 @@ use hermes_gate_action::needs::{Key, Liberty, Need};
 use hermes_gate_action::paths::{AbsPath, Disk, Extent, Zone};
 
 use super::places::{Opening, Spelling};
-use super::{Answer, Profile, Reach};
+use super::{Answer, Profile, Reach, Span};
 use crate::guards::{is_credential, is_own_by_name, is_profile_setting};
 use crate::ordinary::{is_output_name, is_toolchain};
 
 /// Past this many, a new file is treated like any other.
 const MAX_CREATED: usize = 200_000;
+/// In a folder too wide to be asked about as a whole, such as the home folder.
+const MOST_SINGLE_QUESTIONS: usize = 2;
 const LOCK_FILE_ENDINGS: &[&str] = &[".lock", "-lock.json", "-lock.yaml", ".sum"];
 
 /// A profile on one machine, with what the command has made and the gate has answered so far.
@@ -118,8 +120,8 @@ impl Bounds {
     pub fn hear(&mut self, reach: Reach, answer: Answer) {
         let passage = if answer.allow { Passage::Open } else { Passage::Closed };
         match reach {
-            Reach::Change { access, path, whole, .. } => {
-                let asked = Opening { access, path, extent: if whole { Extent::Tree } else { Extent::One } };
+            Reach::Change { access, path, span, .. } => {
+                let asked = span.of(access, path);
                 self.settled.extend(answer.covers.into_iter().chain([asked]).map(|files| (files, passage.clone())));
             }
             reach => self.answers.push((reach, answer)),
@@ -169,9 +171,21 @@ impl Bounds {
         } else if area.is_none() && self.is_quiet(path) {
             Passage::Closed
         } else {
-            let whole = manner == Manner::Whole || manner == Manner::NewFolder && by_name;
-            Passage::Ask(Reach::Change { access, path: path.clone(), whole, area })
+            let span = match manner {
+                Manner::Whole => Span::Tree,
+                _ if area.is_none() && self.answers_beside(change) >= MOST_SINGLE_QUESTIONS => Span::Siblings,
+                // A folder that is being made is about to be filled.
+                Manner::NewFolder if area.is_none() => Span::Tree,
+                _ => Span::One,
+            };
+            Passage::Ask(Reach::Change { access, path: path.clone(), span, area })
         }
+    }
+
+    fn answers_beside(&self, Change { access, path, .. }: Change<'_>) -> usize {
+        let beside =
+            self.settled.iter().filter(|(files, _)| files.access == access && files.path.parent() == path.parent());
+        HashSet::<_>::from_iter(beside.map(|(files, _)| &files.path)).len()
     }
 
     /// A write may replace what it names. In the workspace, a rule may still cover one file of a tree that is named.

@@ -16,8 +16,9 @@ use hermes_gate_action::{Action, Call, Effect, Part, Risk};
 use crate::Config;
 
 pub use bounds::{Bounds, Change, Manner, Passage, Program};
+pub use places::Opening;
 pub use profile::Profile;
-pub use reach::{Answer, Reach, Review};
+pub use reach::{Answer, Reach, Review, Span};
 
 /// The tools whose own work is done by a process that Hermes starts.
 const COMMAND_TOOLS: &[&str] = &["terminal", "execute_code"];
@@ -32,10 +33,7 @@ pub enum Confinement {
     Unconfined,
     /// A sandbox runs here, but not around this call: it needs privileges, or the user has said so.
     Lifted,
-    /// Commands run confined, but what they change can't be undone.
     Confined,
-    /// Commands run confined, and what they change can be undone.
-    Undoable,
     /// The effect is a running command's, and within its bounds. Only a guard, a rule or a limit holds it.
     WithinBounds,
 }
@@ -52,7 +50,7 @@ impl Confinement {
     }
 
     pub fn confines(self) -> bool {
-        matches!(self, Self::Confined | Self::Undoable)
+        self == Self::Confined
     }
 }
 

@@ -56,7 +56,7 @@ impl Profile {
             repositories: Vec::new(),
             projects: Vec::new(),
             hidden: secrets.collect(),
-            readable: Vec::new(),
+            readable: config.files.iter().filter(|file| file.is_within(&config.state_home)).cloned().collect(),
             guarded: guards.guarded_places().cloned().collect(),
             hermes_homes: guards.hermes_homes().to_vec(),
             named: Vec::new(),
@@ -88,7 +88,7 @@ impl Profile {
                     let whole = |path: &AbsPath| Opening { access: *access, path: path.clone(), extent: Extent::Tree };
                     self.named.extend(places.clone().filter(|place| **place != files.path).map(whole));
                 }
-                self.readable.extend(places.filter(|place| self.hidden.iter().any(|it| place.is_within(it))).cloned());
+                self.readable.extend(places.filter(|_| fact.alarm.as_ref().is_some_and(|alarm| alarm.secret)).cloned());
             }
             Effect::Fetch(url) => self.hosts.extend(host_in(url)),
             Effect::Act(act) => self.hosts.extend(act.targets.iter().filter_map(|target| match target {

@@ -1,7 +1,11 @@
 //! What a running command does beyond its bounds, as a call that [`decide`] can judge.
 
+use std::sync::LazyLock;
+
 use hermes_gate_action::paths::{AbsPath, Extent, Layout, Zone};
-use hermes_gate_action::{Access, Act, Action, Actor, Call, Effect, Part, Risk, Target, capability, is_loopback};
+use hermes_gate_action::redact::redact;
+use hermes_gate_action::words::shortened;
+use hermes_gate_action::{Access, Act, Action, Actor, Call, Effect, Part, Target, Unknown, capability, is_loopback};
 use serde::{Deserialize, Serialize};
 use serde_json::Map;
 
@@ -11,12 +15,17 @@ use super::profile::has_limits;
 use crate::guards::is_own_by_name;
 use crate::ordinary::is_output_name;
 use crate::task::TaskPolicy;
-use crate::{Attendance, Mode, Situation, Verdict, decide};
+use crate::undo::Undo;
+use crate::{Attendance, Guards, Mode, Situation, Verdict, decide};
 
+const MAX_COMMAND_CHARS: usize = 60;
 /// A name that no rule or limit is about, to learn what holds for a whole folder.
 const ANY_NAME: &str = "qzx";
 /// Folders in the home folder that hold one folder for each program.
 const SHARED_FOLDERS: &[&str] = &[".config", ".local", "share", "lib"];
+
+static NO_TASK: LazyLock<TaskPolicy> = LazyLock::new(TaskPolicy::default);
+static NO_GUARDS: LazyLock<Guards> = LazyLock::new(Guards::default);
 
 /// A question of the supervisor's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,8 +34,7 @@ pub enum Reach {
     Change {
         access: Access,
         path: AbsPath,
-        /// Whether it concerns all that is under the path.
-        whole: bool,
+        span: Span,
         /// The place around it in which commands work freely, unless a rule or a limit says otherwise.
         area: Option<AbsPath>,
     },
@@ -50,6 +58,22 @@ pub enum Reach {
     },
 }
 
+/// How much around its path a change is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Span {
+    One,
+    /// One file, after several questions about its neighbours.
+    Siblings,
+    Tree,
+}
+
+impl Span {
+    pub(super) fn of(self, access: Access, path: AbsPath) -> Opening {
+        Opening { access, path, extent: if self == Self::Tree { Extent::Tree } else { Extent::One } }
+    }
+}
+
 impl Reach {
     /// Whether only a rule or a limit could hold it.
     pub fn is_within_bounds(&self) -> bool {
@@ -69,123 +93,110 @@ pub struct Answer {
 /// A reach, ready to be judged.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Review {
-    /// What the command wants to do, as in "delete ~/Documents".
-    pub wants: String,
+    /// What it is about, for a person: "`npm test` wants to delete ~/Documents".
+    pub request: String,
     pub call: Call,
     pub action: Action,
     pub covers: Option<Opening>,
     confinement: Confinement,
     /// Whether the user's limits are about it. "Change nothing" is not about a test's cache.
     heeds_task: bool,
+    heeds_guards: bool,
+    /// Why undo can't keep a copy.
+    no_copy: Option<String>,
 }
 
 impl Review {
     /// The tool that the journal and the audit log name.
     pub const TOOL: &str = "sandbox";
 
-    /// `command` is the text of the call whose process it is.
-    pub fn new(reach: &Reach, command: &str, situation: Situation<'_>) -> Self {
-        let layout = situation.context.layout;
-        let of = |wants: String, effect, confinement| Self::of(command, wants, vec![effect], confinement);
-        let act = |name, risk, summary: String, target| {
-            capability::act(name)
-                .map(|act| Effect::Act(Act { risk, summary: summary.into(), targets: vec![target], ..act }))
+    /// `origin` is the call whose process it is.
+    pub fn new(reach: &Reach, origin: &Call, situation: Situation<'_>) -> Self {
+        let (layout, by) = (situation.context.layout, &*name_of(origin));
+        let outward = |wants: String, name, summary: &'static str, target| {
+            let act = capability::act(name).map(|act| Act { summary: summary.into(), targets: vec![target], ..act });
+            let unknown = || Effect::Unknown(Unknown::Target(summary.into()));
+            Self::of(by, &wants, act.map_or_else(unknown, Effect::Act), Confinement::Confined)
         };
-        let beyond = |wants: String, name, risk, summary, target| {
-            Self::of(command, wants, Vec::from_iter(act(name, risk, summary, target)), Confinement::Confined)
-        };
+        let connect =
+            |to: &str, summary, target| outward(format!("connect to {to}"), capability::NETWORK_SEND, summary, target);
         match reach {
-            Reach::Change { access, path, whole, area } => {
-                let asked = Opening {
-                    access: *access,
-                    path: path.clone(),
-                    extent: if *whole { Extent::Tree } else { Extent::One },
+            Reach::Change { access, path, span, area } => {
+                let asked = span.of(*access, path.clone());
+                let mut review = match area {
+                    Some(area) => Self::within(asked, area, by, situation),
+                    None => Self::beyond(asked, *span, by, situation),
                 };
-                match area {
-                    Some(area) => Self::within(asked, area, command, situation),
-                    None => Self::beyond(asked, command, situation),
+                if review.covers.as_ref().is_some_and(|covers| covers.path != *path) {
+                    review.call.args.insert("first".into(), layout.display(path).into());
                 }
+                review
             }
             Reach::Host { host, usual: true, .. } => {
-                of(format!("connect to {host}"), Effect::Fetch(format!("https://{host}/")), Confinement::WithinBounds)
+                let fetch = Effect::Fetch(format!("https://{host}/"));
+                Self::of(by, &format!("connect to {host}"), fetch, Confinement::WithinBounds)
             }
             Reach::Host { host, port, .. } if is_loopback(host) => {
                 let server = format!("localhost:{port}");
-                let summary = "talks to a local server that this chat didn't start".into();
-                beyond(
-                    format!("connect to {server}"),
-                    capability::NETWORK_SEND,
-                    Risk::Outward,
-                    summary,
-                    Target::Host(server),
-                )
+                connect(&server, "talks to a local server that this chat didn't start", Target::Host(server.clone()))
             }
-            Reach::Host { host, .. } => {
-                let summary = "connects to another machine".into();
-                beyond(
-                    format!("connect to {host}"),
-                    capability::NETWORK_SEND,
-                    Risk::Outward,
-                    summary,
-                    Target::Host(host.clone()),
-                )
-            }
+            Reach::Host { host, .. } => connect(host, "connects to another machine", Target::Host(host.clone())),
             Reach::Socket { address } => {
-                let summary = "talks to a program outside the sandbox, which could act for it".into();
-                let target = Target::Recipient(address.clone());
-                beyond(format!("connect to {address}"), capability::NETWORK_SEND, Risk::Outward, summary, target)
+                connect(address, "talks to a program outside the sandbox", Target::Recipient(address.clone()))
             }
             Reach::Signal { program } => {
-                let summary = "signals a process that this chat didn't start".into();
-                beyond(
-                    format!("stop {program}"),
-                    capability::PROCESS_KILL,
-                    Risk::Outward,
-                    summary,
-                    Target::Name(program.clone()),
-                )
+                let summary = "signals a process that this chat didn't start";
+                outward(format!("stop {program}"), capability::PROCESS_KILL, summary, Target::Name(program.clone()))
             }
             Reach::Unkept { path, cause } => {
-                let name = layout.display(path).into_owned();
-                let summary = format!("changes a file of which no copy can be kept ({cause})");
-                beyond(
-                    format!("change {name} for good"),
-                    capability::BUILD_CLEAN,
-                    Risk::Destructive,
-                    summary,
-                    Target::Name(name),
-                )
+                let file = Opening { access: Access::Write, path: path.clone(), extent: Extent::One };
+                let review = Self::of_files(file, by, Confinement::WithinBounds, layout);
+                Self { covers: None, heeds_task: false, no_copy: Some(cause.clone()), ..review }
             }
         }
     }
 
-    /// The situation in which [`decide`] is to judge it. `no_task` is an empty policy.
-    pub fn situation<'a>(&self, situation: Situation<'a>, no_task: &'a TaskPolicy) -> Situation<'a> {
-        let task = if self.heeds_task { situation.task } else { no_task };
+    /// The situation in which [`decide`] is to judge it.
+    pub fn situation<'a>(&'a self, situation: Situation<'a>) -> Situation<'a> {
+        let task = if self.heeds_task { situation.task } else { &*NO_TASK };
+        let guards = if self.heeds_guards { situation.guards } else { &*NO_GUARDS };
         // With its policy set aside, mode `task` would take it to be missing.
         let mode = if self.heeds_task || situation.mode != Mode::Task { situation.mode } else { Mode::AutoApprove };
-        Situation { confinement: self.confinement, task, mode, flagged: None, draft_pending: false, ..situation }
+        let undo = self.no_copy.as_deref().map_or(situation.undo, Undo::NoCopy);
+        Situation {
+            confinement: self.confinement,
+            task,
+            guards,
+            mode,
+            undo,
+            flagged: None,
+            draft_pending: false,
+            ..situation
+        }
     }
 
     /// Whether an allow is no news, and so needs no line in the chat or the audit log.
     pub fn is_routine(&self) -> bool {
-        self.confinement == Confinement::WithinBounds
+        self.confinement == Confinement::WithinBounds && self.no_copy.is_none()
     }
 
-    fn of(command: &str, wants: String, effects: Vec<Effect>, confinement: Confinement) -> Self {
-        let args = Map::from_iter([("wants".into(), wants.clone().into()), ("by".into(), command.into())]);
-        let action = Action { parts: vec![Part::new(wants.clone(), Actor::Shell, effects)] };
+    fn of(by: &str, wants: &str, effect: Effect, confinement: Confinement) -> Self {
+        let request = format!("{by} wants to {wants}");
+        // The audit log keeps an `action`, and no command.
+        let args = [("request".into(), request.clone().into()), ("action".into(), wants.into())];
         Self {
-            wants,
-            call: Call { tool: Self::TOOL.into(), args },
-            action,
+            call: Call { tool: Self::TOOL.into(), args: Map::from_iter(args) },
+            action: Action { parts: vec![Part::new(wants.into(), Actor::Shell, vec![effect])] },
+            request,
             covers: None,
             confinement,
             heeds_task: true,
+            heeds_guards: true,
+            no_copy: None,
         }
     }
 
-    fn of_files(files: Opening, command: &str, confinement: Confinement, layout: &Layout) -> Self {
+    fn of_files(files: Opening, by: &str, confinement: Confinement, layout: &Layout) -> Self {
         let verb = match files.access {
             Access::List | Access::Read => "read",
             Access::Write => "change",
@@ -193,64 +204,85 @@ impl Review {
         };
         let wants = format!("{verb} {}", layout.display_files(&files.files()));
         let effect = Effect::File(files.access, files.files());
-        Self { covers: Some(files), ..Self::of(command, wants, vec![effect], confinement) }
+        Self { covers: Some(files), ..Self::of(by, &wants, effect, confinement) }
     }
 
     /// A change where commands work freely. If nothing holds it, the answer covers as much as is just as free.
-    fn within(asked: Opening, area: &AbsPath, command: &str, situation: Situation<'_>) -> Self {
+    fn within(asked: Opening, area: &AbsPath, by: &str, situation: Situation<'_>) -> Self {
         let layout = situation.context.layout;
-        let of = |files, heeds_task| Self {
-            heeds_task,
-            ..Self::of_files(files, command, Confinement::WithinBounds, layout)
-        };
-        let is_held = |folder: &AbsPath| {
-            let any_file = Opening { path: folder.join(ANY_NAME), extent: Extent::One, ..asked.clone() };
-            of(any_file, true).outcome(situation).0 != Verdict::Allow
-        };
+        let of = |files| Self::of_files(files, by, Confinement::WithinBounds, layout);
+        let is_held = |folder: &AbsPath| of(asked.any_file_in(folder)).outcome(situation).0 != Verdict::Allow;
         let scratch = scratch_around(&asked.path, area, layout);
         let heeds_task =
             scratch.as_ref().is_none_or(|top| is_held(top) && !top.parent().is_some_and(|it| is_held(&it)));
-        let exact = of(asked.clone(), heeds_task);
+        let exact = Self { heeds_task, ..of(asked.clone()) };
+        let outcome = exact.outcome(situation);
         let top = scratch.as_ref().unwrap_or(area);
-        match exact.outcome(situation).0 {
+        let folders = asked.path.ancestors().skip(1).filter_map(AbsPath::new).take_while(|it| it.is_within(top));
+        let tree = |folder| Self { heeds_task, ..exact.widened(of(asked.tree(folder)), situation) };
+        let wider = match outcome.0 {
             // A limit can be about a kind of file, which no folder shows.
-            Verdict::Allow if heeds_task && has_limits(situation) => exact,
-            Verdict::Allow => {
-                let folders =
-                    asked.path.ancestors().skip(1).filter_map(AbsPath::new).take_while(|it| it.is_within(top));
-                let trees = folders.map(|path| of(Opening { path, extent: Extent::Tree, ..asked.clone() }, heeds_task));
-                trees.take_while(|tree| tree.outcome(situation).0 == Verdict::Allow).last().unwrap_or(exact)
-            }
+            Verdict::Allow if heeds_task && has_limits(situation) => None,
+            Verdict::Allow => folders.map(tree).take_while(|it| it.outcome(situation).0 == Verdict::Allow).last(),
             Verdict::Ask | Verdict::Block => {
-                let folder = asked.path.parent().filter(|folder| folder != area && is_held(folder));
-                let tree = folder.map(|path| of(Opening { path, extent: Extent::Tree, ..asked.clone() }, heeds_task));
-                tree.filter(|tree| tree.outcome(situation) == exact.outcome(situation)).unwrap_or(exact)
+                let held = folders.take(1).filter(|folder| folder != area && is_held(folder));
+                held.map(tree).find(|it| it.outcome(situation) == outcome)
             }
-        }
+        };
+        wider.unwrap_or(exact)
     }
 
     /// A change elsewhere. The question is about the widest folder around it that gets the same verdict.
-    fn beyond(asked: Opening, command: &str, situation: Situation<'_>) -> Self {
+    fn beyond(asked: Opening, span: Span, by: &str, situation: Situation<'_>) -> Self {
         let layout = situation.context.layout;
-        let of = |files| Self::of_files(files, command, Confinement::Confined, layout);
+        let of = |files| Self::of_files(files, by, Confinement::Confined, layout);
         let exact = of(asked.clone());
         let outcome = exact.outcome(situation);
-        let tree = |path| Opening { path, extent: Extent::Tree, ..asked.clone() };
-        let any_file =
-            |folder: &AbsPath| of(Opening { path: folder.join(ANY_NAME), extent: Extent::One, ..asked.clone() });
-        let mut folders: Vec<_> = folders_around(&asked.path, layout).collect();
-        folders.reverse();
+        let mut wider = Vec::from_iter(folders_around(&asked.path, layout).map(|folder| asked.tree(folder)));
+        wider.reverse();
+        if let (Span::Siblings, Some(folder)) = (span, asked.path.parent()) {
+            wider.push(Opening { extent: Extent::Matching { glob: "*".into(), tree: true }, ..asked.tree(folder) });
+        }
         // A guard that holds one file of a folder says nothing about the others.
-        let alike = folders.into_iter().filter(|folder| any_file(folder).outcome(situation) == outcome);
-        alike.map(|folder| of(tree(folder))).find(|wider| wider.outcome(situation) == outcome).unwrap_or(exact)
+        let alike = wider.into_iter().filter(|files| of(asked.any_file_in(&files.path)).outcome(situation) == outcome);
+        let found = alike.map(|files| exact.widened(of(files), situation)).find(|it| it.outcome(situation) == outcome);
+        found.unwrap_or(exact)
+    }
+
+    /// `wider`, which takes the place of this one. The bounds go on watching the guarded places in a folder that is
+    /// opened, so those say nothing about the rest of it.
+    fn widened(&self, wider: Self, situation: Situation<'_>) -> Self {
+        let is_unguarded = Self { heeds_guards: false, ..self.clone() }.outcome(situation) == self.outcome(situation);
+        Self { heeds_guards: !is_unguarded || situation.guards.protects_patterns(), ..wider }
     }
 
     /// The verdict that a person's presence would give, and its rule.
     fn outcome(&self, situation: Situation<'_>) -> (Verdict, String) {
-        let no_task = TaskPolicy::default();
-        let situation = Situation { attendance: Attendance::Person, ..self.situation(situation, &no_task) };
+        let situation = Situation { attendance: Attendance::Person, ..self.situation(situation) };
         let decision = decide(&self.call, &self.action, situation);
         (decision.verdict, decision.rule.into())
+    }
+}
+
+impl Opening {
+    fn tree(&self, folder: AbsPath) -> Self {
+        Self { access: self.access, path: folder, extent: Extent::Tree }
+    }
+
+    fn any_file_in(&self, folder: &AbsPath) -> Self {
+        Self { access: self.access, path: folder.join(ANY_NAME), extent: Extent::One }
+    }
+}
+
+/// The start of the command of `call`, or else what kind of call it is.
+fn name_of(call: &Call) -> String {
+    match call.text("command") {
+        Some(command) => {
+            let one_line = redact(command).split_whitespace().collect::<Vec<_>>().join(" ");
+            format!("`{}`", shortened(&one_line, MAX_COMMAND_CHARS))
+        }
+        None if call.tool == "execute_code" => "The Python code".into(),
+        None => format!("`{}`", call.tool),
     }
 }
 
@@ -274,6 +306,5 @@ fn folders_around<'a>(path: &'a AbsPath, layout: &'a Layout) -> impl Iterator<It
             && (layout.zone(folder) != Zone::Workspace
                 || is_own_by_name(folder.as_str(), true) && folder.name() != ".git")
     };
-    // A folder that is being made is about to be filled.
-    path.ancestors().filter_map(AbsPath::new).take_while(is_narrow)
+    path.ancestors().skip(1).filter_map(AbsPath::new).take_while(is_narrow)
 }

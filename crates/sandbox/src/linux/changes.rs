@@ -153,7 +153,7 @@ impl Changer<'_> {
         let (path, umask) = (judged(&entry.path)?, self.caller.umask);
         self.state.use_umask(umask);
         let State { spares, bounds, .. } = &mut *self.state;
-        let needs_spare = spares.is_needed_for(&entry.path) && !bounds.hidden().iter().any(|it| it.is_within(&path));
+        let needs_spare = spares.is_needed_for(&entry.path) && !bounds.hidden().contains(&path);
         let made = self.caller.act(|| make(needs_spare.then_some((spares, Mode::from_raw_mode(umask)))))?;
         bounds.add_created(&path);
         Ok(made)
