@@ -138,23 +138,27 @@ impl Bounds {
             && !self.is_inert(path)
             && !self.is_gits_work(program);
         // Only what is aimed at a guarded file opens it, and not what holds the folder around it.
-        let applies = |opening: &Opening| {
-            let aim = || opening.aim();
-            opening.holds(path)
-                && (!in_place
-                    || self.is_in_guarded_place(Change { path: &aim(), manner: Manner::Plain, access })
-                    || opening.path == *path)
-                && (!by_name
-                    || self.has_guarded_name(&aim(), true)
-                    || access == Access::Delete && opening.access == access)
+        let passes_place = |opening: &Opening| {
+            let aims_inside =
+                || self.is_in_guarded_place(Change { path: &opening.aim(), manner: Manner::Plain, access });
+            opening.holds(path) && (!in_place || opening.path == *path || aims_inside())
         };
+        let applies =
+            |opening: &Opening| passes_place(opening) && (!by_name || self.has_guarded_name(&opening.aim(), true));
         let settled = self.settled.iter().rfind(|(opening, _)| {
-            opening.access == access && applies(opening) && (manner != Manner::Whole || opening.extent != Extent::One)
+            opening.access == access && applies(opening) && (manner != Manner::Whole || opening.extent == Extent::Tree)
         });
         if let Some((_, passage)) = settled {
             return passage.clone();
         }
-        if self.profile.named.iter().any(|named| applies(named) && self.is_as_named(named, change)) {
+        // A folder that the call deletes takes its hooks and settings with it.
+        let goes_with = |named: &Opening| named.access == Access::Delete && passes_place(named);
+        if self
+            .profile
+            .named
+            .iter()
+            .any(|named| (applies(named) || goes_with(named)) && self.is_as_named(named, change))
+        {
             return Passage::Open;
         }
         if self.created.contains(path.as_str()) && !by_name && manner != Manner::Whole {

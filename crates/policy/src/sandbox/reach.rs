@@ -241,7 +241,7 @@ impl Review {
         let mut wider = Vec::from_iter(folders_around(&asked.path, layout).map(|folder| asked.tree(folder)));
         wider.reverse();
         if let (Span::Siblings, Some(folder)) = (span, asked.path.parent()) {
-            wider.push(Opening { extent: Extent::Matching { glob: "*".into(), tree: true }, ..asked.tree(folder) });
+            wider.push(Opening { extent: Extent::Matching { glob: "*".into(), tree: false }, ..asked.tree(folder) });
         }
         // A guard that holds one file of a folder says nothing about the others.
         let alike = wider.into_iter().filter(|files| of(asked.any_file_in(&files.path)).outcome(situation) == outcome);
