@@ -1,7 +1,7 @@
 // A language model that follows scripts, behind the OpenAI chat API on loopback.
 
 import { randomBytes } from "node:crypto";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, STATUS_CODES, type IncomingMessage, type ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listen, until } from "./net";
@@ -34,7 +34,10 @@ export class Model {
   names = ["scripted", "scripted-small"];
   /** The script for a message that has none. */
   fallback: readonly Step[] = ["OK."];
+  /** If set, a request with another API key is refused. */
+  key: string | undefined;
   url = "";
+  private readonly tried = new WeakSet<Reply>();
   private readonly scripts = new Map<string, Script>();
   private readonly asides = new Map<string, Step>();
   private readonly server = createServer((request, response) => {
@@ -95,8 +98,10 @@ export class Model {
     }
     const request = (await json(incoming)) as Request;
     this.requests.push(request);
+    if (this.key !== undefined && incoming.headers.authorization !== `Bearer ${this.key}`) return refuse(response, 401);
     const reply = request.tools?.length ? this.nextReply(request.messages) : this.asideReply(request.messages);
     await reply.after;
+    if (typeof reply.fail === "number") return refuse(response, reply.fail);
     if (request.stream) return stream(response, request.model, reply);
     const message = { role: "assistant", content: reply.text ?? "", tool_calls: toolCalls(reply) };
     const choices = [{ index: 0, message, finish_reason: finishReason(reply) }];
@@ -108,7 +113,9 @@ export class Model {
     const script = pick(this.scripts, prompt ? textOf(prompt) : "");
     const results = turn.filter((message) => message.role === "tool").map(textOf);
     const position = turn.filter((message) => message.role === "assistant").length;
-    const reply = toReply((script?.steps ?? this.fallback)[position] ?? "Done.", results);
+    const first = toReply((script?.steps ?? this.fallback)[position] ?? "Done.", results);
+    const reply = first.retried && this.tried.has(first) ? toReply(first.retried, results) : first;
+    this.tried.add(first);
     if (script) Object.assign(script, { results, finished: !reply.calls?.length });
     return reply;
   }
@@ -142,6 +149,11 @@ function sendJson(response: ServerResponse, status: number, body: unknown): void
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
+function refuse(response: ServerResponse, status: number): void {
+  response.setHeader("retry-after", "1");
+  sendJson(response, status, { error: { message: `The scripted model says: ${STATUS_CODES[status] ?? ""}` } });
+}
+
 async function stream(response: ServerResponse, model: string, reply: Reply): Promise<void> {
   const send = (body: object) =>
     response.write(`data: ${JSON.stringify({ id: "scripted", object: "chat.completion.chunk", model, ...body })}\n\n`);
@@ -156,6 +168,7 @@ async function stream(response: ServerResponse, model: string, reply: Reply): Pr
     if (reply.delayMs) await sleep(reply.delayMs);
     delta({ content: characters.slice(at, at + size).join("") });
   }
+  if (reply.fail) return void response.socket?.end();
   if (reply.calls) delta({ tool_calls: toolCalls(reply) });
   delta({}, finishReason(reply));
   send({ choices: [], usage: USAGE });

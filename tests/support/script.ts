@@ -14,6 +14,10 @@ export interface Reply {
   readonly chunk?: number;
   /** The pause before each piece. */
   readonly delayMs?: number;
+  /** Answers with this HTTP status instead, or cuts the stream off after the text. */
+  readonly fail?: number | "drop";
+  /** What a second request for this reply gets. */
+  readonly retried?: Step;
   /** Holds the reply back until this settles. */
   readonly after?: Promise<unknown>;
 }

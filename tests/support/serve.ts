@@ -16,6 +16,7 @@ const actions: Record<string, (body: never) => unknown> = {
   aside: ({ key, step }: { key: string; step: Step }) => model.aside(key, step),
   results: ({ key }: { key: string }) => model.results(key),
   finished: ({ key }: { key: string }) => model.finished(key),
+  key: ({ key }: { key?: string }) => void (model.key = key),
   requests: () => model.requests,
   world: async (setup: WorldSetup) => {
     const world = await World.create(model.url, setup);
