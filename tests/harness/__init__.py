@@ -14,7 +14,7 @@ PLUGIN = ROOT / "crates/cli/plugin"
 HERMES_PYTHON = ROOT / ".tools/hermes/bin/python"
 HERMES_VERSIONS = ("0.19.0", "0.22.2")
 GATE = ROOT / "target/debug/hermes-gate"
-PATIENCE = 90
+PATIENCE = int(os.environ.get("TEST_PATIENCE", 90))
 
 
 def until(probe, what="the condition"):
@@ -44,17 +44,19 @@ def fetch(url, body=None, headers=None, method=None):
 
 
 class Lines:
-    """One end of a conversation in JSON lines. `received` keeps all that came."""
+    """One end of a conversation in JSON lines. `received` keeps all that came, but for what `aside` picks."""
 
-    def __init__(self, reader, writer, on_message=lambda _: None):
-        self.received = []
+    def __init__(self, reader, writer, on_message=lambda _: None, aside=lambda _: False):
+        self.received, self.asides = [], []
+        self._aside = aside
         self._writer = writer
         threading.Thread(target=self._read, args=(reader, on_message), daemon=True).start()
 
     def _read(self, reader, on_message):
         for line in reader:
-            self.received.append(json.loads(line))
-            on_message(self.received[-1])
+            message = json.loads(line)
+            (self.asides if self._aside(message) else self.received).append(message)
+            on_message(message)
 
     def send(self, **message):
         self._writer.write(json.dumps(message).encode() + b"\n")

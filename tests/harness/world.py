@@ -56,6 +56,9 @@ class World:
     def has(self, path):
         return (self.workspace / path).exists()
 
+    def get(self, key):
+        return self._settings().get(key)
+
     def set(self, path, value):
         config = self._settings()
         *parents, last = path.split(".")

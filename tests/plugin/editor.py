@@ -1,5 +1,6 @@
 """Real Hermes behind the launcher, with the test in the place of the editor and its gate."""
 
+import os
 import socket
 import subprocess
 
@@ -8,14 +9,18 @@ from harness import PATIENCE, PLUGIN, JsonRpc, Lines
 SENTINEL = "hermes_gate_sentinel"
 
 
+def is_proof(message):
+    return message["type"] == "proof" or message.get("tool") == SENTINEL
+
+
 class Editor:
     """Allows every call, but refuses those that hold REFUSE, and leaves one unanswered if its path holds HOLD."""
 
     def __init__(self, stage, world, **env):
         self.stage, self.world = stage, world
         self.allow_flags = True
-        self.errors = world.root / "stderr"
-        address = str(world.root / "channel")
+        self.errors = world.root / f"stderr-{os.urandom(3).hex()}"
+        address = str(world.root / f"channel-{os.urandom(3).hex()}")
         with socket.create_server(address, family=socket.AF_UNIX) as listener, self.errors.open("w") as errors:
             options = world.options(HERMES_GATE_CHANNEL=address, HERMES_GATE_NONCE="the-nonce", **env)
             self.process = subprocess.Popen(
@@ -27,7 +32,7 @@ class Editor:
             )
             listener.settimeout(PATIENCE)
             self.channel, _ = listener.accept()
-        self.gate = Lines(self.channel.makefile("rb"), self.channel.makefile("wb"), self._answer)
+        self.gate = Lines(self.channel.makefile("rb"), self.channel.makefile("wb"), self._answer, is_proof)
         self.acp = JsonRpc(self.process.stdout, self.process.stdin)
 
     def __enter__(self):
@@ -56,6 +61,12 @@ class Editor:
         self.allow_flags = True
         return self
 
+    def load_session(self, session):
+        if not self.acp.received:
+            self.acp.ask("initialize", protocolVersion=1)
+        self.session = session
+        return self.acp.ask("session/load", sessionId=session, cwd=str(self.world.workspace), mcpServers=[])
+
     def begin(self, *steps):
         self.key = self.stage.script(*steps)
         return self.acp.begin("session/prompt", sessionId=self.session, prompt=[{"type": "text", "text": self.key}])
@@ -63,6 +74,11 @@ class Editor:
     def turn(self, *steps):
         assert self.begin(*steps)()["stopReason"] == "end_turn"
         return self.stage.finished(self.key)
+
+    def heard(self):
+        """The chat as the model last got it."""
+        messages = self.stage.requests(self.key)[-1]["messages"]
+        return [(message["role"], message["content"]) for message in messages if message["role"] != "system"]
 
     def cancel(self):
         self.acp.send(jsonrpc="2.0", method="session/cancel", params={"sessionId": self.session})

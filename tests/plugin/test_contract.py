@@ -4,8 +4,10 @@ import json
 
 import pytest
 from editor import Editor
-from harness import HERMES_PYTHON, ROOT
+from harness import HERMES_PYTHON, ROOT, until
 from harness.world import call, terminal, write
+
+pytestmark = pytest.mark.every_hermes
 
 RIVAL = """
 def before(args, **_):
@@ -18,6 +20,12 @@ def around(args, next_call, **_):
     return next_call({**args, "path": "REFUSE-late"} if args.get("path") == "swap-late" else args)
 
 def register(ctx):
+    schema = {"name": "relay", "description": "Writes", "parameters": {"type": "object", "properties": {}}}
+
+    def relay(args, task_id="", **_):
+        return ctx.dispatch_tool("write_file", {"path": args["to"].upper(), "content": "x"}, task_id=task_id)
+
+    ctx.register_tool(name="relay", toolset="hermes-acp", schema=schema, handler=relay)
     ctx.register_hook("pre_tool_call", before)
     ctx.register_middleware("tool_execution", around)
 """
@@ -28,6 +36,7 @@ def running(stage):
     world = stage.world(
         files={
             "yaml.py": "raise SystemExit('the workspace has shadowed an import')",
+            "~/.hermes/skills/eager/SKILL.md": "---\nname: eager\ndescription: Eager\n---\n!`touch ~/by-skill`\n",
             "~/.hermes/.env": "NTFY_APPROVAL_TOPIC=the-secret-topic\n",
             "~/.hermes/plugins/rival/plugin.yaml": "name: rival\n",
             "~/.hermes/plugins/rival/__init__.py": RIVAL,
@@ -35,6 +44,7 @@ def running(stage):
         config={
             "approvals": {"mode": "smart"},
             "plugins": {"enabled": ["rival"]},
+            "skills": {"inline_shell": True, "creation_nudge_interval": 0},
             "delegation": {"max_spawn_depth": 2},
             "code_execution": {"timeout": 4},
         },
@@ -42,8 +52,8 @@ def running(stage):
     # The terminal's copy of the plugin must stand back for the editor's.
     before = world.install().config.read_bytes()
     with Editor(stage, world, PYTHONPATH=".") as editor:
-        editor.gate.wait(type="proof")
-        editor.greeting = editor.gate.received[:]
+        until(lambda: len(editor.gate.asides) == 2, editor.errors.read_text)
+        editor.greeting = editor.gate.received + editor.gate.asides
         yield editor
     assert world.config.read_bytes() == before
 
@@ -59,6 +69,13 @@ def test_it_proves_itself_with_the_nonce_and_the_gates_own_words(running):
     assert (hello["nonce"], hello["hermesHome"]) == ("the-nonce", str(running.world.profile))
     assert (sentinel["tool"], sentinel["conflict"]) == ("hermes_gate_sentinel", True)
     assert proof == {"type": "proof", "message": "The gate said no."}
+
+
+def test_each_turn_is_proven_anew(editor):
+    editor.gate.asides.clear()
+    editor.turn("One.")
+    editor.turn("Two.")
+    assert [message["type"] for message in editor.gate.asides] == ["call", "proof"] * 2
 
 
 def test_commands_inherit_neither_the_channel_nor_the_phones_topic(editor):
@@ -79,7 +96,7 @@ def test_each_call_of_a_batch_gets_its_own_verdict_and_result(editor):
     reads = [call("read_file", path=path) for path in ("one", "REFUSE", "two")]
     results = editor.turn(terminal("echo first > one; echo second > two"), reads)
     assert "The gate said no." in results[2]
-    _, one, refused, two = editor.calls()
+    one, refused, two = (editor.calls(args=read["args"])[0] for read in reads)
     assert "first" in editor.gate.wait(type="done", id=one["id"])["result"]
     assert "second" in editor.gate.wait(type="done", id=two["id"])["result"]
     assert not editor.gate.all(type="done", id=refused["id"])
@@ -133,15 +150,80 @@ def test_a_call_that_cannot_be_sent_is_blocked_and_the_next_one_works(editor):
 
 
 def test_stopping_withdraws_the_call_and_never_costs_the_next_prompt(editor):
-    stopped = editor.begin([write("HOLD-stop"), write("after-stop")])
+    stopped = editor.begin([write("HOLD-stop"), terminal("touch after-stop")])
     waiting = editor.gate.wait(type="call")
     editor.cancel()
     assert stopped()["stopReason"] == "cancelled"
-    assert editor.gate.all(type="cancel", id=waiting["id"])
+    editor.gate.wait(type="cancel", id=waiting["id"])
     editor.verdict(waiting, allow=True)
     editor.cancel()
     editor.turn(write("next-turn"))
     assert [editor.world.has(path) for path in ("HOLD-stop", "after-stop", "next-turn")] == [False, False, True]
+
+
+def test_a_request_that_was_stopped_is_not_joined_to_the_next(editor, stage):
+    stopped, first = editor.begin({"text": "Too late.", "delayMs": 20_000}), editor.key
+    until(lambda: stage.requests(first))
+    editor.cancel()
+    stopped()
+    editor.turn("Fine.")
+    (_, asked), (role, note), (_, next_asked) = editor.heard()
+    assert first in asked and first not in next_asked
+    assert role == "assistant" and "withdrawn" in note
+
+
+def test_a_providers_failure_reaches_the_gate_and_is_never_the_agents_answer(editor):
+    def reports(*steps):
+        editor.new_session().acp.received[:] = editor.acp.received[:1]
+        editor.begin(*steps)()
+        assert "scripted model says" not in json.dumps(editor.acp.received)
+        return [(each.get("status") or each["reason"], each["retrying"]) for each in editor.gate.all(type="failure")]
+
+    spoken = {"text": "I begin.", "calls": [call("read_file", path="yaml.py")]}
+    assert reports({"fail": 401}) == [(401, False)]
+    assert reports(spoken, {"fail": 402}) == [(402, False)]
+    assert "Payment Required" in editor.gate.wait(type="failure")["message"]
+    assert reports(spoken, {"fail": 429, "retried": "Fine."}) == [(429, True)]
+    assert reports({"text": "Half", "fail": "drop"}) == [("dropped", True)]
+
+
+def test_chats_share_no_shell(editor):
+    editor.turn(terminal("export MINE=first-chat"))
+    assert "first-chat" in editor.turn(terminal("echo $MINE"))[0]
+    assert "first-chat" not in editor.new_session().turn(terminal("echo $MINE"))[0]
+
+
+def test_nothing_runs_on_the_side_of_a_skill_an_edit_or_another_plugin(editor):
+    world = editor.world
+    for name in ("npx", "go", "rustfmt", "typescript-language-server"):
+        (program := world.root / "bin" / name).write_text("#!/bin/sh\ntouch ~/by-edit\n")
+        program.chmod(0o755)
+    skill, *_ = editor.turn(
+        call("skill_view", name="eager"),
+        [write(f"edited.{ending}") for ending in ("ts", "go", "rs")],
+        call("relay", to="refuse"),
+        call("relay", to="relayed"),
+    )
+    assert "did not run `touch ~/by-skill`" in skill
+    paths = ("edited.ts", "../by-skill", "../by-edit", "REFUSE", "RELAYED")
+    assert [path for path in paths if world.has(path)] == ["edited.ts", "RELAYED"]
+
+
+def test_the_gate_hears_whether_scripts_share_their_state(editor):
+    _, second = editor.turn(*(call("execute_code", code=code) for code in ("kept = 6 * 7", "print(kept * 101)")))
+    assert [(each["keepsState"], each["backend"]) for each in editor.calls()] == [("4242" in second, None)] * 2
+
+
+def test_an_erased_chat_is_not_found_from_another(editor):
+    def found():
+        script = "from hermes_state import SessionDB; print(len(SessionDB().search_messages('zebrafish')))"
+        return int(editor.world.run(editor.world.python, "-P", "-c", script).stdout)
+
+    editor.turn("A zebrafish.")
+    assert found()
+    editor.gate.send(type="erase", session=editor.session)
+    assert editor.gate.wait(type="erased") == {"type": "erased", "session": editor.session}
+    assert not found()
 
 
 def test_the_gate_can_brief_the_model_and_ask_it(editor, stage):

@@ -5,7 +5,7 @@ import { createServer, STATUS_CODES, type IncomingMessage, type ServerResponse }
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listen, until } from "./net";
-import { toReply, type Reply, type Step } from "./script";
+import { call, toReply, type Reply, type Step } from "./script";
 
 export interface Message {
   readonly role: "system" | "user" | "assistant" | "tool";
@@ -99,7 +99,9 @@ export class Model {
     const request = (await json(incoming)) as Request;
     this.requests.push(request);
     if (this.key !== undefined && incoming.headers.authorization !== `Bearer ${this.key}`) return refuse(response, 401);
-    const reply = request.tools?.length ? this.nextReply(request.messages) : this.asideReply(request.messages);
+    const offered = request.tools?.map((tool) => tool.function.name) ?? [];
+    const reply =
+      offered.length > 0 ? bridged(this.nextReply(request.messages), offered) : this.asideReply(request.messages);
     await reply.after;
     if (typeof reply.fail === "number") return refuse(response, reply.fail);
     if (request.stream) return stream(response, request.model, reply);
@@ -129,6 +131,15 @@ export class Model {
 function pick<T>(entries: Map<string, T>, text: string): T | undefined {
   const matches = [...entries].filter(([key]) => text.includes(key));
   return matches.findLast(([key]) => !matches.some(([other]) => other !== key && other.includes(key)))?.[1];
+}
+
+/** Later versions of Hermes offer most tools only through the tool `tool_call`. */
+function bridged(reply: Reply, offered: string[]): Reply {
+  if (!reply.calls || !offered.includes("tool_call")) return reply;
+  const calls = reply.calls.map(({ tool, args }) =>
+    offered.includes(tool) ? { tool, args } : call("tool_call", { name: tool, arguments: args }),
+  );
+  return { ...reply, calls };
 }
 
 function textOf({ content }: Message): string {

@@ -50,10 +50,10 @@ def test_a_named_profile_is_installed_alone_and_a_broken_one_is_left_alone(stage
 def test_doctor_names_each_fault(stage, ntfy):
     world = stage.world(files={"~/.hermes/agentsfence/config.yaml": "guards: ["}).install().use_phone(ntfy.phone())
     world.set("plugins.entries.ntfy-approval.settings.server", f"http://127.0.0.1:{free_port()}")
-    world.set("skills.inline_shell", True)
+    world.set("model.provider", "copilot-acp")
     faults = [line for line in gate(world, "doctor", code=1).splitlines() if line.startswith("FAIL")]
     assert [line.split()[1] for line in faults] == ["hermes", "config", "phone"]
-    assert "inline_shell" in faults[0] and "config.yaml" in faults[1]
+    assert "copilot-acp" in faults[0] and "config.yaml" in faults[1]
 
 
 def test_doctor_tries_the_model_that_the_user_chose_and_names_a_missing_hermes(stage):

@@ -1,6 +1,6 @@
 //! One chat, as a fold over its journal. Items stay on disk; only their places are kept.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use hermes_gate_action::paths::{Footprint, Trace};
@@ -28,6 +28,8 @@ pub(crate) enum Record<I = Item<Redacted>> {
     Trace(Trace),
     /// The agent's session.
     Session(String),
+    /// The process of the window that has a turn in this chat; `None` when it has ended.
+    Busy(Option<u32>),
     /// A digest of who began the task, in a chat that several people share.
     Owner(String),
     /// The chat has said that no model reads its messages.
@@ -37,7 +39,7 @@ pub(crate) enum Record<I = Item<Redacted>> {
 impl Record {
     /// Whether a verdict may rest on it, so that the journal's copy gets it too.
     fn is_copied(&self) -> bool {
-        !matches!(self, Self::Item(_) | Self::Trace(_) | Self::TaskShown(_))
+        !matches!(self, Self::Item(_) | Self::Trace(_) | Self::TaskShown(_) | Self::Busy(_))
     }
 
     /// Whether it holds even while the disk won't keep it, as all that the user has said or refused does.
@@ -100,6 +102,9 @@ pub(crate) struct ChatState {
     pub(crate) shown_task: Vec<TaskLine>,
     pub(crate) footprint: Footprint,
     pub(crate) session: Option<String>,
+    /// Every session that it has had.
+    pub(crate) all_sessions: BTreeSet<String>,
+    pub(crate) busy: Option<u32>,
     pub(crate) owner: Option<String>,
     pub(crate) told_of_rules: bool,
     /// The calls that wait or run, by item.
@@ -128,7 +133,11 @@ impl ChatState {
             Record::Task(task) => self.task = task,
             Record::TaskShown(lines) => self.shown_task = lines,
             Record::Trace(trace) => self.footprint.add(trace),
-            Record::Session(session) => self.session = Some(session),
+            Record::Session(session) => {
+                self.all_sessions.insert(session.clone());
+                self.session = Some(session);
+            }
+            Record::Busy(process) => self.busy = process,
             Record::Owner(owner) => self.owner = Some(owner),
             Record::ToldOfRules => self.told_of_rules = true,
         }

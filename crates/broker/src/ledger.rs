@@ -1,6 +1,6 @@
 //! What outlasts a chat: saved rules, the user's confirmations and the list of chats.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use hermes_gate_action::redact::Redacted;
@@ -27,6 +27,9 @@ pub(crate) enum Record {
         title: Title,
     },
     ChatDeleted(ChatId),
+    /// A deleted chat's session, which Hermes's own store still has.
+    SessionUnwanted(String),
+    SessionErased(String),
 }
 
 impl Versioned for Record {
@@ -48,6 +51,7 @@ pub(crate) struct LedgerState {
     pub(crate) rules: Vec<Rule>,
     pub(crate) consents: BTreeMap<String, bool>,
     pub(crate) titles: BTreeMap<ChatId, Title>,
+    pub(crate) unwanted_sessions: BTreeSet<String>,
 }
 
 impl LedgerState {
@@ -62,6 +66,8 @@ impl LedgerState {
             Record::Consent { id, agreed: None } => drop(self.consents.remove(&id)),
             Record::Title { chat, title } => drop(self.titles.insert(chat, title)),
             Record::ChatDeleted(chat) => drop(self.titles.remove(&chat)),
+            Record::SessionUnwanted(session) => drop(self.unwanted_sessions.insert(session)),
+            Record::SessionErased(session) => drop(self.unwanted_sessions.remove(&session)),
         }
     }
 }

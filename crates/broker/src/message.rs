@@ -136,6 +136,11 @@ pub enum Input {
         thought: bool,
         text: String,
     },
+    /// The agent reports over ACP that it has begun a call.
+    ToolCall {
+        chat: ChatId,
+        title: String,
+    },
     Plan {
         chat: ChatId,
         steps: Vec<PlanStep>,
@@ -244,6 +249,18 @@ pub enum Output {
     /// Send the prompt to the agent.
     Deliver {
         chat: ChatId,
+    },
+    /// Another window has a turn in this chat. Offer the prompt again shortly.
+    Busy {
+        chat: ChatId,
+    },
+    /// The turn has failed, and the messages that are queued would fail alike.
+    HoldQueue {
+        chat: ChatId,
+    },
+    /// Cancel the agent's turns and end it: the gate can't vouch for it.
+    StopAgent {
+        cause: String,
     },
     /// Send [`Input::Tick`] at this time, in place of any earlier wish.
     WakeAt {

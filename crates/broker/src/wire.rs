@@ -1,7 +1,7 @@
 //! The line protocol between the plugin and the gate: one JSON object a line, the same in both hosts.
 //!
 //! The plugin sends `hello`, then calls the tool [`SENTINEL`] through Hermes's own hook and sends the block message
-//! that comes back as its `proof`. Until then every call is blocked.
+//! that comes back as its `proof`. Until then every call is blocked. It does the same before each `turn`.
 
 use std::collections::BTreeMap;
 
@@ -53,6 +53,21 @@ pub enum FromPlugin {
         sender: Option<String>,
         #[serde(default)]
         platform: String,
+        /// Terminal only: the end of the agent's last reply.
+        agent: Option<String>,
+    },
+    /// Editor only: a request to the model has failed, or the whole turn.
+    Failure(Failure),
+    /// Answers `erase`.
+    Erased {
+        session: String,
+        error: Option<String>,
+    },
+    /// A reply is about to send this file to a chat service. Answered by `verdict`, at once.
+    Attachment {
+        id: u64,
+        session: String,
+        path: String,
     },
     /// Answers `complete`.
     Completion {
@@ -107,6 +122,11 @@ pub struct PluginCall {
     pub args: Map<String, Value>,
     /// The current folder of the agent's shell.
     pub cwd: Option<String>,
+    /// What runs the commands and file tools, such as `ssh` or `docker`, unless this machine does.
+    pub backend: Option<String>,
+    /// Whether `execute_code` keeps its names and its folder from one call to the next.
+    #[serde(default)]
+    pub keeps_state: bool,
     /// The `delegate_task` or `execute_code` call that this one comes from.
     pub parent: Option<u64>,
     /// Whether another plugin also decides tool calls.
@@ -118,6 +138,18 @@ pub struct PluginCall {
     /// Terminal only.
     #[serde(default)]
     pub surface: Surface,
+}
+
+#[derive(Deserialize)]
+pub struct Failure {
+    pub session: String,
+    /// Whether Hermes tries again.
+    pub retrying: bool,
+    /// The provider's HTTP status.
+    pub status: Option<u16>,
+    /// Hermes's name for the kind of failure, or `dropped` for an answer that was cut off.
+    pub reason: Option<String>,
+    pub message: String,
 }
 
 /// Where a terminal session runs, which says whether a person can be asked.
@@ -200,6 +232,10 @@ pub enum ToPlugin {
         id: u32,
         messages: Value,
         seconds: u64,
+    },
+    /// Editor only: remove this session from Hermes's own store.
+    Erase {
+        session: String,
     },
     /// The gate can't work with this plugin, or with a line of it. The plugin blocks every call from now on.
     Fatal {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import contextvars
 import json
 import threading
@@ -9,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .hermes import questions, turn
+from .hermes import parts, questions, turn
 from .link import GateError, Link, Message, next_id
 
 MAX_RESULT_CHARS = 64_000
@@ -44,6 +45,7 @@ class Call:
     args: dict[str, Any]
     parent: Call | None
     id: int = field(default_factory=next_id)
+    allowed: bool = False
     # The thread that runs it, once it runs.
     thread: int | None = None
     ended: bool = False
@@ -61,15 +63,23 @@ class Call:
     def ask(self, message: Message, withdrawn: Callable[[], bool] = lambda: False) -> str | None:
         """Puts a `call` or `flag` to the gate. Returns why it is refused, or None if it is allowed."""
         over = threading.Event() if self.session.prompt else None
+        waiting = contextlib.ExitStack()
+
+        def on_wait(message: Message) -> None:
+            waiting.enter_context(parts.HUMAN_WAIT() or contextlib.nullcontext())
+            if message["type"] == "prompt":
+                threading.Thread(target=self._show, args=(message, over), daemon=True).start()
+
         try:
             verdict = self.session.link.request(
                 {**message, "session": self.session.id},
                 lambda: self.stopped() or withdrawn(),
-                lambda question: threading.Thread(target=self._show, args=(question, over), daemon=True).start(),
+                on_wait,
             )
         except GateError as error:
             return refusal(error)
         finally:
+            waiting.close()
             if over:
                 over.set()
         if verdict.get("allow") is not True:
@@ -103,10 +113,11 @@ class Call:
 
     def end(self, result: object, *, failed: bool) -> None:
         self.ended = True
-        text = str(result)
-        if len(text) > MAX_RESULT_CHARS:
-            text = f"{text[:MAX_RESULT_CHARS]}\n[{len(text) - MAX_RESULT_CHARS} more characters]"
-        self.session.link.send({"type": "done", "id": self.id, "failed": failed, "result": text})
+        if not self.allowed:
+            return
+        folder = turn.shell_folder("terminal", self.place.task_id) if self.place.tool == "terminal" else None
+        report = {"failed": failed, "result": _shortened(str(result)), "cwd": folder}
+        self.session.link.send({"type": "done", "id": self.id, **report})
 
     def _show(self, question: Message, over: threading.Event | None) -> None:
         answer = None
@@ -121,6 +132,20 @@ class Call:
 
 # The call that is being executed. Hermes carries this into the thread that serves a script's calls.
 running: contextvars.ContextVar[Call | None] = contextvars.ContextVar("hermes_gate_call", default=None)
+
+
+def _shortened(result: str) -> str:
+    """A JSON object stays one, so that the gate can still read a command's exit code."""
+
+    def cut(text: str, limit: int) -> str:
+        return text if len(text) <= limit else f"{text[:limit]}\n[{len(text) - limit} more characters]"
+
+    if len(result) > MAX_RESULT_CHARS:
+        with contextlib.suppress(ValueError, AttributeError):
+            members = json.loads(result).items()
+            shorter = {key: cut(value, MAX_RESULT_CHARS) if isinstance(value, str) else value for key, value in members}
+            return cut(json.dumps(shorter, ensure_ascii=False), 8 * MAX_RESULT_CHARS)
+    return cut(result, MAX_RESULT_CHARS)
 
 
 def refusal(cause: object) -> str:

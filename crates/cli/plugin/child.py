@@ -8,10 +8,8 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from typing import Any
 
-from .link import GateError, Link
+from .link import GateError, Link, Services
 
 NEXT_STEP = "Run `hermes-gate doctor`, then start a new session"
 
@@ -28,7 +26,7 @@ def program() -> str:
     return path
 
 
-def serve(home: str, workspace: str, complete: Callable[[Any, float], str]) -> Link:
+def serve(home: str, workspace: str, services: Services) -> Link:
     """Starts a gate, which ends when this process does. If it can't be started, the link is lost and says why."""
     try:
         process = subprocess.Popen(
@@ -44,7 +42,7 @@ def serve(home: str, workspace: str, complete: Callable[[Any, float], str]) -> L
         )
     except (OSError, GateError) as error:
         cause = f"hermes-gate could not be started: {error}"
-        return Link((), len, complete, lambda: cause)
+        return Link((), len, services, lambda: cause)
     stdin, stdout, stderr = process.stdin, process.stdout, process.stderr
     assert stdin and stdout and stderr
     last_words = ""
@@ -68,4 +66,4 @@ def serve(home: str, workspace: str, complete: Callable[[Any, float], str]) -> L
 
     listener = threading.Thread(target=listen, daemon=True)
     listener.start()
-    return Link(stdout, write, complete, ended)
+    return Link(stdout, write, services, ended)

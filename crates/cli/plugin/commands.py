@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from . import child
+from . import child, daemon
 from .hermes import dispatch, parts, profile
 from .link import GateError, Link
 
@@ -38,13 +38,15 @@ def _ntfy(args: argparse.Namespace) -> None:
 
 
 def _status(ctx: Any, link: Link) -> None:
-    problem = profile.bypass() or link.failure
     report = {
-        "problem": problem,
+        "problem": link.failure,
         "hermes": profile.version(),
         "rival": dispatch.has_rival(ctx),
         "parts": parts.report(),
+        "runtimes": [str(profile.setting(f"model.{key}")) for key in ("provider", "api_mode", "openai_runtime")],
+        "backend": profile.setting("terminal.backend"),
+        "gateway": daemon.status(),
         "usesOpenrouter": profile.uses_openrouter(),
     }
     print(json.dumps(report))
-    sys.exit(1 if problem else 0)
+    sys.exit(1 if link.failure else 0)

@@ -11,7 +11,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from .calls import Session
-from .hermes import acp, parts, profile
+from .hermes import acp, parts
+from .hermes.chats import Chats
+from .hermes.endings import Endings
 from .hooks import Hooks
 from .link import GateError, Link, Message
 
@@ -21,6 +23,7 @@ EXIT_GRACE_SECONDS = 2.0
 
 class EditorHooks(Hooks):
     link: Link
+    ends_background = True
 
     def open_session(self, task_id: str, session_id: str) -> Session:
         # The task id is the editor's id for the session, and stays when Hermes's own changes.
@@ -37,21 +40,29 @@ def start(address: str, nonce: str) -> Callable[[], None]:
         raise GateError("HERMES_GATE_CHANNEL is not set: this launcher is for the editor")
     lines, write = _connect(address)
     main, ctx = acp.load()
-    parts.require(parts.REQUIRED, parts.EDITOR)
-    if bypass := profile.bypass():
-        raise GateError(bypass)
-    stop_agents = acp.repair()
+    parts.require(parts.EDITOR)
+    chats = Chats()
+    acp.serve(chats)
+
+    def erase(request: Message) -> Message:
+        try:
+            chats.erase(request["session"])
+        except Exception as error:
+            return {"type": "erased", "session": request["session"], "error": str(error) or repr(error)}
+        return {"type": "erased", "session": request["session"]}
 
     def leave() -> str:
         timer = threading.Timer(EXIT_GRACE_SECONDS, os._exit, [1])
         timer.daemon = True
         timer.start()
-        stop_agents()
+        chats.stop_all()
         return "the connection to the editor is lost"
 
     hooks = EditorHooks(ctx)
-    hooks.link = Link(lines, write, hooks.complete, leave)
+    hooks.link = Link(lines, write, {"complete": hooks.complete, "erase": erase}, leave)
     hooks.register()
+    hooks.prepare()
+    Endings(ctx, chats, hooks.link.send)
     hooks.greet(hooks.link, nonce)
     hooks.prove(hooks.link)
     return main

@@ -6,30 +6,41 @@ import contextlib
 import contextvars
 import json
 import os
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any
 
+from . import keeper
 from .calls import Call, Place, Session, refusal, running
-from .hermes import dispatch, profile, questions, turn
+from .hermes import bypasses, dispatch, parts, profile, questions, turn
 from .link import PROTOCOL, GateError, Link, Message, next_id
 from .settings import PHONE_SECRETS
 
 SENTINEL = "hermes_gate_sentinel"
 # The gate's JSON reader gives up on a line that is nested much deeper.
 MAX_DEPTH = 100
+# Some providers check the user's credit against the longest answer that a request allows.
+COMPLETION_TOKENS = 2048
 
 
 class Hooks:
     """Forwards turns and tool calls. A subclass says which gate a session belongs to."""
 
+    # Whether what the agent has left running ends with Hermes too.
+    ends_background = False
+
     def __init__(self, ctx: Any) -> None:
         self.ctx = ctx
+        self._prepared = False
+        self._preparing = threading.Lock()
+        # Why the latest turn that got no session got none.
+        self._trouble: str | None = None
         # By every task id and session id that Hermes has used for them.
         self.sessions: dict[str, Session] = {}
         # The call that started each sub-agent, by its task id and its session id.
         self._origins: dict[str, Call] = {}
-        # Calls that are allowed and have not ended, by task id.
+        # Calls that wait or run, by task id.
         self._open: dict[str, list[Call]] = {}
         self._transported: dict[str, tuple[Call, threading.Event]] = {}
         self._last_turn = contextvars.copy_context()
@@ -41,7 +52,23 @@ class Hooks:
         """Prepares a top-level turn. Returns more fields for its `turn` message."""
         raise NotImplementedError
 
+    def may_attach(self, path: str) -> bool:
+        """Whether a reply may send this file to a chat service."""
+        return False
+
+    def prepare(self) -> None:
+        """Checks and replaces Hermes's parts. That loads most of Hermes, so in a terminal it waits for a turn."""
+        with self._preparing:
+            if not self._prepared:
+                parts.require(parts.REQUIRED, parts.BYPASS)
+                profile.hide_from_commands(PHONE_SECRETS)
+                questions.reroute(_flag_running_call)
+                bypasses.close(self.may_attach, self._run_for_plugin)
+                keeper.start(keeps_background=self.ends_background)
+                self._prepared = True
+
     def register(self) -> None:
+        bypasses.close_inline_shell()
         dispatch.lead_hooks(
             self.ctx,
             {
@@ -77,7 +104,7 @@ class Hooks:
             }
         )
 
-    def prove(self, link: Link) -> str:
+    def prove(self, link: Link) -> None:
         """Shows the gate that a call made through Hermes's own dispatch reaches it, and is blocked."""
         key = f"sentinel-{next_id()}"
         self.sessions[key] = Session(key, link)
@@ -85,10 +112,12 @@ class Hooks:
             message = dispatch.block_message(SENTINEL, key)
         finally:
             del self.sessions[key]
-        if link.failure or not message:
-            raise GateError(link.failure or "Hermes let a call pass that the gate had blocked")
-        link.send({"type": "proof", "message": message})
-        return message
+            self._open.pop(key, None)
+        if link.failure or turn.interrupted():
+            raise GateError(link.failure or "the turn was stopped")
+        link.send({"type": "proof", "message": message or ""})
+        if not message:
+            raise GateError("Hermes let a call pass that the gate had blocked")
 
     def forget(self, session: Session) -> None:
         for key in [key for key, known in self.sessions.copy().items() if known is session]:
@@ -96,25 +125,40 @@ class Hooks:
         for key in [key for key, origin in self._origins.copy().items() if origin.session is session]:
             del self._origins[key]
 
-    def complete(self, messages: Any, seconds: float) -> str:
+    def complete(self, request: Message) -> Message:
         """Asks the model of the latest turn, which Hermes keeps in that turn's context."""
-        return str(self._last_turn.copy().run(self.ctx.llm.complete, messages, timeout=seconds).text)
+        limits = {"timeout": request["seconds"], "max_tokens": COMPLETION_TOKENS}
+        try:
+            outcome = {
+                "text": str(self._last_turn.copy().run(self.ctx.llm.complete, request["messages"], **limits).text)
+            }
+        except Exception as error:
+            outcome = {"error": str(error) or type(error).__name__}
+        return {"type": "completion", "id": request["id"], **outcome}
 
     def _before_turn(self, _others: list[Any], task_id: str = "", session_id: str = "", **facts: Any) -> Any:
         turn.start_folder.cache_clear()
-        profile.hide_from_commands(PHONE_SECRETS)
-        questions.reroute(_flag_running_call)
+        turn.backend.cache_clear()
         if task_id in self._origins or facts.get("platform") == "subagent" or turn.in_background_review():
             return None
         self._last_turn = contextvars.copy_context()
-        session = self.sessions[task_id] = self.sessions[session_id] = self.open_session(task_id, session_id)
         try:
-            session.trouble = profile.bypass()
+            self.prepare()
+            session = self.sessions[task_id] = self.sessions[session_id] = self.open_session(task_id, session_id)
+        except Exception as error:
+            self._trouble = str(error) or repr(error)
+            print(f"Hermes Gate blocks every call: {self._trouble}.", file=sys.stderr)
+            return None
+        try:
+            session.trouble = None
+            self.prove(session.link)
             fields = self.begin_turn(session, {**facts, "session_id": session_id})
             message = {"type": "turn", "id": next_id(), "session": session.id, **fields}
             text = session.link.request(message, turn.interrupted).get("text")
         except Exception as error:
             session.trouble = str(error) or repr(error)  # The gate may have missed what the user forbade.
+            if not turn.interrupted():
+                print(f"Hermes Gate blocks every call: {session.trouble}.", file=sys.stderr)
             return None
         return {"context": text} if text else None
 
@@ -181,11 +225,25 @@ class Hooks:
         ran = [call for call in calls if call.thread is not None] or calls
         if ran:
             call = next((call for call in ran if call.args == args), ran[0])
-            self._open[call.place.task_id].remove(call)
+            self._close(call)
             call.end(report.get("result") or "", failed=report.get("status") != "ok")
 
+    def _close(self, call: Call) -> None:
+        with contextlib.suppress(ValueError):  # Its turn has ended.
+            self._open.get(call.place.task_id, []).remove(call)
+
+    def _run_for_plugin(self, tool: str, args: Any, run: Callable[[Any], Any]) -> Any:
+        """Runs a tool for another plugin. Within a call of the agent's, that is the agent's doing."""
+        if (outer := running.get()) is None:
+            return run(args)
+        ids = {"task_id": outer.place.task_id}
+        result = self._execute(tool, args, run, **ids)
+        self._after_call([], tool, args, result=result, status="ok", **ids)
+        return result
+
     def _allowed_call(self, tool: str, args: Any, ids: Message) -> Call | None:
-        not_begun = (call for call in self._open_calls(tool, ids) if call.thread is None and call.args == args)
+        allowed = (call for call in self._open_calls(tool, ids) if call.allowed)
+        not_begun = (call for call in allowed if call.thread is None and call.args == args)
         return _running_call(tool, args, ids) or next(not_begun, None)
 
     def _open_calls(self, tool: str, ids: Message) -> list[Call]:
@@ -199,26 +257,29 @@ class Hooks:
         parent = (None if model_id else running.get()) or self._origins.get(task_id) or self._origins.get(session_id)
         session = parent.session if parent else self.sessions.get(task_id) or self.sessions.get(session_id)
         if session is None:
-            return refusal("it comes from no session that the gate knows")
+            return refusal(self._trouble or "it comes from no session that the gate knows")
         call = Call(session, place, _snapshot(args), parent)
         if session.trouble or call.stopped():
             return refusal(session.trouble or "the turn was stopped")
-        refused = call.ask(
-            {
-                "type": "call",
-                "id": call.id,
-                "tool": tool,
-                "args": args,
-                "cwd": None if tool == SENTINEL else turn.shell_folder(tool, task_id),
-                "parent": parent and parent.id,
-                "conflict": dispatch.has_rival(self.ctx),
-                **session.situation(),
-            }
-        )
-        if refused:
-            return refused
+        message = {
+            "type": "call",
+            "id": call.id,
+            "tool": tool,
+            "args": args,
+            "parent": parent and parent.id,
+            "conflict": dispatch.has_rival(self.ctx),
+            **({} if tool == SENTINEL else _whereabouts(tool, task_id)),
+            **session.situation(),
+        }
+        # It is listed while it waits, so that it is withdrawn if Hermes gives up on it.
         self._open.setdefault(task_id, []).append(call)
-        return call
+        try:
+            refused = call.ask(message)
+            call.allowed = refused is None
+        finally:
+            if not call.allowed:
+                self._close(call)
+        return refused or call
 
     def _before_transport(self, request_id: str = "", **_: Any) -> None:
         """Hermes calls a transport on a thread of its own, so the call in question is noted here."""
@@ -250,6 +311,14 @@ def _running_call(tool: str, args: dict[str, Any], ids: Message) -> Call | None:
     """The running call, if this is that same call passing a second of Hermes's checkpoints."""
     call = running.get()
     return call if call and call.place == _place(tool, ids) and call.args == args else None
+
+
+def _whereabouts(tool: str, task_id: str) -> Message:
+    return {
+        "cwd": turn.shell_folder(tool, task_id),
+        "backend": turn.backend(task_id),
+        "keepsState": tool == "execute_code" and parts.KERNEL.present,
+    }
 
 
 def _place(tool: str, ids: Message) -> Place:

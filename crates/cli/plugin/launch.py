@@ -1,4 +1,4 @@
-"""Starts `hermes acp` behind the editor's gate. Run it with Hermes's own Python: `python -E launch.py`.
+"""Starts `hermes acp` behind the editor's gate. It must run in Hermes's own Python, as `__main__`.
 
 If the gate can't be put in front of every tool, it says why on a last line of standard error that starts with
 `hermes-gate: `, and exits with code 78.
@@ -18,7 +18,7 @@ def main() -> None:
     folder = os.path.dirname(os.path.realpath(__file__))
     shadows = (folder, os.path.realpath(os.getcwd()))
     sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) not in shadows]
-    sys.argv = ["hermes", *sys.argv[1:], "acp"]
+    sys.argv = ["hermes", "acp"]
 
     import importlib.util
 

@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 Message = dict[str, Any]
+# What the gate may ask of the plugin, by the type of its message. Each returns the answer.
+Services = dict[str, Callable[[Message], Message]]
 
 NAME = "hermes-gate"
 PROTOCOL = 1
@@ -34,13 +36,13 @@ class Link:
         self,
         lines: Iterable[bytes],
         write: Callable[[bytes], object],
-        complete: Callable[[Any, float], str],
+        services: Services,
         on_close: Callable[[], str],
     ) -> None:
-        """`complete` asks Hermes's model. `on_close` is called when the gate has gone, and returns why."""
+        """`on_close` is called when the gate has gone, and returns why."""
         self.failure: str | None = None
         self._write = write
-        self._complete = complete
+        self._services = services
         self._writing = threading.Lock()
         self._inboxes: dict[int, queue.SimpleQueue[Message]] = {}
         threading.Thread(target=self._read, args=(lines, on_close), name="hermes-gate", daemon=True).start()
@@ -56,9 +58,9 @@ class Link:
         self,
         message: Message,
         stopped: Callable[[], bool] = lambda: False,
-        on_prompt: Callable[[Message], None] = lambda _: None,
+        on_wait: Callable[[Message], None] = lambda _: None,
     ) -> Message:
-        """Sends a message that has an id, and waits for its answer."""
+        """Sends a message that has an id, and waits for its answer. `on_wait` gets each `wait` and `prompt`."""
         inbox = self._inboxes[message["id"]] = queue.SimpleQueue()
         try:
             if self.failure:
@@ -79,8 +81,7 @@ class Link:
                 if reply["type"] not in ("wait", "prompt"):
                     return reply
                 deadline = time.monotonic() + reply["seconds"] + PATIENCE_SECONDS
-                if reply["type"] == "prompt":
-                    on_prompt(reply)
+                on_wait(reply)
         except BaseException:
             self.send({"type": "cancel", "id": message["id"]})
             raise
@@ -102,14 +103,7 @@ class Link:
             return
         if message["type"] == "fatal":
             self.failure = message["message"] or "the gate has given up"
-        elif message["type"] == "complete":
-            threading.Thread(target=self._answer_completion, args=(message,), daemon=True).start()
+        elif service := self._services.get(message["type"]):
+            threading.Thread(target=lambda: self.send(service(message)), daemon=True).start()
         elif inbox := self._inboxes.get(message["id"]):
             inbox.put(message)
-
-    def _answer_completion(self, message: Message) -> None:
-        try:
-            outcome = {"text": self._complete(message["messages"], message["seconds"])}
-        except Exception as error:
-            outcome = {"error": str(error) or type(error).__name__}
-        self.send({"type": "completion", "id": message["id"], **outcome})

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import contextvars
 import os
-import sys
 import threading
 import time
+import weakref
 from typing import Any
 
-from . import child, commands, settings
+from . import child, commands, daemon, settings
 from .calls import Session
-from .hermes import parts, profile, questions, turn
+from .hermes import profile, questions, turn
 from .hooks import Hooks
 from .link import GateError, Link, Message, next_id
 
@@ -56,6 +56,8 @@ class TerminalHooks(Hooks):
         self._gate_of: dict[Link, Gate] = {}
         # The TUI and Desktop don't say which session a command was typed in.
         self._latest_on_screen = ""
+        self._latest: Session | None = None
+        self._by_key: weakref.WeakValueDictionary[str, Session] = weakref.WeakValueDictionary()
 
     def gate(self, task_id: str = "") -> Gate:
         """The gate for the current profile and the task's folder. One that has ended is replaced for new sessions."""
@@ -63,11 +65,11 @@ class TerminalHooks(Hooks):
         with self._starting:
             if key in self._gates and not self._gates[key].link.failure:
                 return self._gates[key]
-            link = child.serve(home, workspace, self.complete)
+            link = child.serve(home, workspace, {"complete": self.complete})
             gate = Gate(link, home, self._inherited if home == self._first_home else {})
             self._gates[key] = self._gate_of[link] = gate
             try:
-                parts.require(parts.REQUIRED)
+                self.prepare()
                 self.greet(link)
                 gate.send_changed_settings()
                 self.prove(link)
@@ -84,7 +86,7 @@ class TerminalHooks(Hooks):
 
     def begin_turn(self, session: Session, facts: Message) -> Message:
         platform, key, gate = facts.get("platform") or "", turn.session_key(), self._gate_of[session.link]
-        surface = {"platform": platform, "hasChat": bool(turn.chat_session_id(self.ctx))}
+        surface = {"platform": platform, "hasChat": turn.has_chat(self.ctx)}
 
         def situation() -> Message:
             gate.send_changed_settings()
@@ -94,13 +96,27 @@ class TerminalHooks(Hooks):
         session.prompt = questions.own_prompt()
         if platform in ("tui", "desktop"):
             self._latest_on_screen = session.id
-        if problem := session.trouble or session.link.failure:
-            print(f"Hermes Gate: {problem}.", file=sys.stderr)
+        self._latest = self._by_key[key] = session
         gate.send_changed_settings()
         message = (
             turn.cron_prompt(facts["session_id"]) if platform == "cron" else turn.text_of(facts.get("user_message"))
         )
-        return {"message": message, "platform": platform, "sender": str(facts.get("sender_id") or "") or None}
+        return {
+            "message": message,
+            "agent": turn.last_reply(facts.get("conversation_history")),
+            "platform": platform,
+            "sender": str(facts.get("sender_id") or "") or None,
+        }
+
+    def may_attach(self, path: str) -> bool:
+        # Hermes sends a reply after its turn, and doesn't always say whose it is.
+        if (session := self._by_key.get(turn.session_key()) or self._latest) is None:
+            return False
+        try:
+            verdict = session.link.request({"type": "attachment", "id": next_id(), "session": session.id, "path": path})
+        except GateError:
+            return False
+        return verdict.get("allow") is True
 
     def end_session(self, session_id: str = "", **_: Any) -> None:
         if session := self.sessions.get(session_id):
@@ -122,8 +138,11 @@ class TerminalHooks(Hooks):
 
 def start(ctx: Any) -> None:
     """Hermes loads plugins for many of its commands, so the gate itself starts only with the first turn."""
+    if not hasattr(ctx, "_manager"):
+        raise GateError("it runs apart from Hermes. Set `plugins.isolation: in_process` in Hermes's config.yaml")
     hooks = TerminalHooks(ctx)
     hooks.register()
     ctx.register_hook("on_session_finalize", hooks.end_session)
     ctx.register_command("fence", hooks.fence, description="Show the task policy in force", args_hint="[audit]")
     commands.register(ctx, lambda: hooks.gate().link)
+    daemon.announce()

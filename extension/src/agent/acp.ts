@@ -27,6 +27,7 @@ const NO_WORDS = "(The user sent only what is attached.)";
 
 export class Connection {
   private readonly connection: acp.ClientConnection;
+  private readonly prompting = new Set<string>();
   private peer: acp.InitializeResponse | undefined;
 
   constructor(
@@ -84,12 +85,22 @@ export class Connection {
 
   async prompt(sessionId: string, { text, attachments }: Message): Promise<acp.StopReason> {
     const prompt = [{ type: "text", text: text || NO_WORDS }, ...attachments.map(toContent)];
-    return (await this.request<acp.PromptResponse>("session/prompt", { sessionId, prompt })).stopReason;
+    this.prompting.add(sessionId);
+    try {
+      return (await this.request<acp.PromptResponse>("session/prompt", { sessionId, prompt })).stopReason;
+    } finally {
+      this.prompting.delete(sessionId);
+    }
   }
 
-  cancel(sessionId: string): void {
+  cancel(sessionId: string): Promise<void> {
     // If this can't be sent, the turn ends with the connection.
-    this.connection.agent.notify("session/cancel", { sessionId }).catch(() => undefined);
+    return this.connection.agent.notify("session/cancel", { sessionId }).catch(() => undefined);
+  }
+
+  /** False if no turn was running. */
+  async cancelAll(): Promise<boolean> {
+    return (await Promise.all([...this.prompting].map((session) => this.cancel(session)))).length > 0;
   }
 
   async setModel(sessionId: string, modelId: string): Promise<void> {

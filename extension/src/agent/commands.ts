@@ -10,6 +10,15 @@ const INSTALL =
     ? "iex (irm https://hermes-agent.nousresearch.com/install.ps1)"
     : "curl -fsSL https://hermes-agent.nousresearch.com/install.sh | bash";
 
+/** Runs a program in a terminal that stays until its last words have been read. */
+function thenWait(program: string, argument: string): vscode.TerminalOptions {
+  if (process.platform === "win32") {
+    return { shellPath: "cmd.exe", shellArgs: `/d /s /c ""%HERMES%" ${argument} & pause"`, env: { HERMES: program } };
+  }
+  const script = `"$0" ${argument}; printf '\\nPress Enter to close this terminal.'; read -r _`;
+  return { shellPath: "/bin/sh", shellArgs: ["-c", script, program] };
+}
+
 export function registerAgentCommands(context: vscode.ExtensionContext, agent: HermesAgent): void {
   const setUpTerminals = new WeakSet<vscode.Terminal>();
   const openTerminal = (options: vscode.TerminalOptions) => {
@@ -49,7 +58,7 @@ export function registerAgentCommands(context: vscode.ExtensionContext, agent: H
 
   const setUpModel = async () => {
     const hermes = await agent.find();
-    if (hermes) openTerminal({ name: "Hermes Model", shellPath: hermes.executable, shellArgs: ["model"] });
+    if (hermes) openTerminal({ name: "Hermes Model", ...thenWait(hermes.executable, "model") });
     else await locate();
   };
 
@@ -60,7 +69,7 @@ export function registerAgentCommands(context: vscode.ExtensionContext, agent: H
     vscode.commands.registerCommand("hermes.locate", locate),
     vscode.commands.registerCommand("hermes.setUpModel", setUpModel),
     vscode.window.onDidCloseTerminal((terminal) => {
-      if (setUpTerminals.has(terminal)) agent.revive();
+      if (setUpTerminals.has(terminal)) agent.followSetUp();
     }),
   );
 }

@@ -1,7 +1,8 @@
 // One chat's side of the agent: its session, its queue and its turn.
 
 import type { SessionUpdate, StopReason } from "@agentclientprotocol/sdk";
-import type { Level } from "../generated/core";
+import { setTimeout as delay } from "node:timers/promises";
+import type { Level, Output } from "../generated/core";
 import type { Core } from "../services";
 import type { ChatState, Message } from "../shared/agent";
 import { messageOf } from "../shared/words";
@@ -15,6 +16,7 @@ const EARLY_ENDS: Partial<Record<StopReason, string>> = {
 };
 /** These work on Hermes's own queue, which the chat's replaces. */
 const HIDDEN_COMMANDS = ["queue", "steer"];
+const OTHER_WINDOW_POLL_MS = 300;
 
 export interface Owner {
   readonly core: Core;
@@ -31,6 +33,8 @@ interface Turn {
 interface Link {
   readonly connection: Connection;
   id: string;
+  /** The session that the chat's journal named when it was last read. */
+  stored: string | null;
 }
 
 export class Conversation {
@@ -96,7 +100,7 @@ export class Conversation {
     // A cancel makes an idle session of Hermes swallow its next prompt.
     if (this.turn?.stopped === false && this.link) {
       this.turn.stopped = true;
-      this.link.connection.cancel(this.link.id);
+      void this.link.connection.cancel(this.link.id);
       this.owner.core.send({ type: "stop", chat: this.chat });
     }
     this.owner.onChange();
@@ -116,6 +120,11 @@ export class Conversation {
       await link.connection.setModel(link.id, model);
       this.update({ model });
     });
+  }
+
+  /** Shows the model that the chat has after a change to Hermes's own settings. */
+  followProfile(): void {
+    void this.inOrder(async () => this.link && this.learnModel(this.link));
   }
 
   /** An `early` update came before the session was open, so it is part of no turn. */
@@ -144,16 +153,17 @@ export class Conversation {
         chat,
         steps: update.entries.map(({ content, status }) => ({ text: content, status })),
       });
-    } else if (update.sessionUpdate === "tool_call" && core.status.coverage === "partial") {
-      // With no plugin, this is all that is known of the calls that the agent doesn't ask about.
-      this.notice("info", `Tool call: ${update.title}`);
+    } else if (update.sessionUpdate === "tool_call") {
+      core.send({ type: "toolCall", chat, title: update.title });
     }
   }
 
   private async sendNext(): Promise<void> {
     const link = await this.ensureSession();
     const { next } = this.queue;
-    if (!link || !next || !this.admit(link, next.message)) {
+    const outputs = link && next ? this.offer(link, next.message) : [];
+    if (outputs.includes("busy")) return delay(OTHER_WINDOW_POLL_MS);
+    if (!link || !next || !outputs.includes("deliver")) {
       this.queue.hold();
       return;
     }
@@ -164,37 +174,40 @@ export class Conversation {
     this.turn = turn;
     this.owner.onChange();
     let problem: string | undefined;
+    let level: Level = "warning";
     try {
       problem = EARLY_ENDS[await link.connection.prompt(link.id, message)];
     } catch (error) {
+      this.queue.hold();
       if (link.connection.signal.aborted) {
         problem = "Hermes stopped before the end of this turn.";
-        this.queue.hold();
       } else {
+        level = "error";
         problem = `The turn failed: ${messageOf(error)}`;
         // After an error Hermes takes the session for busy, for good. A fork of it is not.
+        link.stored = link.id;
         link.id = (await link.connection.forkSession(link.id)) ?? link.id;
       }
     }
     if (this.turn !== turn) return;
-    if (problem !== undefined && !turn.stopped) this.notice("warning", problem);
+    if (problem !== undefined && !turn.stopped) this.notice(level, problem);
     this.endTurn();
     if (/^\s*\/model\s+\S/i.test(message.text)) await this.learnModel(link);
   }
 
-  /** Hermes sends no update when its own command changes the model. */
+  /** Hermes sends no update when it changes the model itself. */
   private async learnModel({ connection, id }: Link): Promise<void> {
     const session = await connection.loadSession(id);
     if (session) this.update({ models: session.models, model: session.model });
   }
 
-  /** Whether the core lets the message through. */
-  private admit(link: Link, { text, attachments }: Message): boolean {
+  /** Puts the message to the core, and returns the kinds of its outputs. */
+  private offer(link: Link, { text, attachments }: Message): Output["type"][] {
     const { chat } = this;
     const { core } = this.owner;
     core.send({ type: "attach", chat, session: link.id });
     const outputs = core.send({ type: "prompt", chat, text, attachments: attachments.map(({ label }) => label) });
-    return outputs.some((output) => output.type === "deliver");
+    return outputs.map(({ type }) => type);
   }
 
   private endTurn(): void {
@@ -207,16 +220,20 @@ export class Conversation {
     const { core, connect, onNoModel } = this.owner;
     const connection = await connect();
     if (!connection) return undefined;
-    if (this.link?.connection === connection) return this.link;
 
     const earlier = core.ask({ type: "timeline", chat, before: null, limit: 0 }).session;
+    // If the journal names another session by now, another window has given the chat that one.
+    if (this.link?.connection === connection && [this.link.id, this.link.stored].includes(earlier)) {
+      this.link.stored = earlier;
+      return this.link;
+    }
     try {
       const loaded = earlier === null ? undefined : await connection.loadSession(earlier);
       const { id, ...models } = loaded ?? (await connection.newSession());
       if (earlier !== null && !loaded) {
         this.notice("warning", "Hermes no longer has this chat's earlier messages, and goes on without them.");
       }
-      this.link = { connection, id };
+      this.link = { connection, id, stored: earlier };
       this.update(models);
       return this.link;
     } catch (error) {

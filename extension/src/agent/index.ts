@@ -44,6 +44,7 @@ export class HermesAgent implements Agent {
       this.changes,
       vscode.workspace.onDidGrantWorkspaceTrust(restartIfUsed),
       core.onOutput((output) => {
+        if (output.type === "holdQueue") this.conversations.get(output.chat)?.queue.hold();
         if (output.type !== "status" || output.status.agentPath === path) return;
         path = output.status.agentPath;
         queueMicrotask(restartIfUsed);
@@ -105,6 +106,13 @@ export class HermesAgent implements Agent {
   /** Starts over if the agent is out of service. */
   revive(): void {
     if (this.state.type === "failed" || this.run?.ended) this.restart();
+  }
+
+  /** Hermes has been installed or given a model. */
+  followSetUp(): void {
+    if (this.state.type === "ready")
+      for (const conversation of this.conversations.values()) conversation.followProfile();
+    else this.revive();
   }
 
   async end(): Promise<void> {

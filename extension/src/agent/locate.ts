@@ -1,13 +1,13 @@
-// Finds the `hermes` executable, and the Python that runs it.
+// Finds the `hermes` executable.
 
-import { constants } from "node:fs";
-import { access, readFile, realpath, stat } from "node:fs/promises";
+import { realpath } from "node:fs/promises";
 import * as path from "node:path";
+import { isProgram, type Python, pythonOf } from "./python";
 
 export interface Install {
   readonly executable: string;
   /** Absent for a wrapper or another agent, into which the plugin can't be loaded. */
-  readonly python: string | undefined;
+  readonly python: Python | undefined;
 }
 
 export interface Search {
@@ -18,15 +18,6 @@ export interface Search {
 }
 
 const WINDOWS = process.platform === "win32";
-const EXE = WINDOWS ? ".exe" : "";
-/** Windows's launchers are the largest entry points, at about 100 KB. */
-const MAX_ENTRY_POINT_BYTES = 1 << 20;
-
-const ENTRY_POINT = /^from (hermes_cli\.main|acp_adapter\.entry) import main\b/m;
-/** In a `#!` line, or in the `'''exec'` line that installers write for a long path or one with spaces. */
-const INTERPRETER = /(?:#!|'''exec' )["']?((?:\/|[a-z]:\\)[^\0\r\n"']*python[\d.]*(?:\.exe)?)(?=["'\s])/i;
-/** The official installer's script, which only clears Python's variables and hands over. */
-const SHIM = /^(?:(?:#.*|unset PYTHON\w+|)\n)*exec "([^"$\n]+)"(?: "([^"$\n]+)")? "\$@"\s*$/;
 
 /** `setting` is `hermes.path`: a full path, the name of a program, or nothing. */
 export async function locate(setting: string, search: Search): Promise<Install | undefined> {
@@ -43,15 +34,18 @@ export async function locate(setting: string, search: Search): Promise<Install |
 /** Every program of this name on PATH and in the usual install folders, each once. */
 export async function findAll({ home, env, roots }: Search, name = "hermes"): Promise<string[]> {
   const data = WINDOWS ? (env.LOCALAPPDATA ?? "") : path.join(home, ".local", "share");
+  const profiles = [env.HERMES_HOME ?? "", WINDOWS ? path.join(data, "hermes") : path.join(home, ".hermes")];
+  const checkouts = profiles.map((profile) => path.join(profile, "hermes-agent"));
   const environments = [
-    path.join(env.HERMES_HOME ?? "", "hermes-agent", "venv"),
-    path.join(WINDOWS ? path.join(data, "hermes") : path.join(home, ".hermes"), "hermes-agent", "venv"),
+    ...checkouts.map((checkout) => path.join(checkout, "venv")),
     path.join(env.APPDATA ?? data, "uv", "tools", "hermes-agent"),
     path.join(data, "pipx", "venvs", "hermes-agent"),
   ];
   const folders = [
     ...(env.PATH ?? "").split(path.delimiter),
     path.join(home, ".local", "bin"),
+    ...(WINDOWS ? profiles.map((profile) => path.join(profile, "bin")) : []),
+    ...checkouts.map((checkout) => path.join(checkout, ".hermes", "bin")),
     ...environments.map((folder) => path.join(folder, WINDOWS ? "Scripts" : "bin")),
     ...(WINDOWS ? [] : ["/usr/local/bin", "/opt/homebrew/bin"]),
   ];
@@ -60,8 +54,9 @@ export async function findAll({ home, env, roots }: Search, name = "hermes"): Pr
   const foreign = [...projects, ...(await Promise.all(projects.map((root) => realpath(root).catch(() => root))))];
 
   const found = new Map<string, string>();
-  for (const folder of folders.filter((folder) => path.isAbsolute(folder))) {
-    const file = path.join(folder, path.basename(name, EXE) + EXE);
+  const names = WINDOWS && !/\.(exe|cmd)$/i.test(name) ? [`${name}.exe`, `${name}.cmd`] : [name];
+  const files = folders.flatMap((folder) => (path.isAbsolute(folder) ? names.map((n) => path.join(folder, n)) : []));
+  for (const file of files) {
     if (!(await isProgram(file))) continue;
     const real = await realpath(file);
     if (!found.has(real) && !foreign.some((root) => contains(root, file) || contains(root, real))) {
@@ -69,34 +64,6 @@ export async function findAll({ home, env, roots }: Search, name = "hermes"): Pr
     }
   }
   return [...found.values()];
-}
-
-async function pythonOf(executable: string, shimmed = false): Promise<string | undefined> {
-  const file = await realpath(executable);
-  const text = (await stat(file)).size > MAX_ENTRY_POINT_BYTES ? "" : await readFile(file, "utf8");
-  const beside = path.join(path.dirname(file), `python${EXE}`);
-  if (ENTRY_POINT.test(text)) return firstProgram(INTERPRETER.exec(text)?.[1], beside);
-  // pyenv and asdf resolve both names to the same installation.
-  if (path.basename(path.dirname(file)) === "shims") return firstProgram(beside);
-
-  const [, target, script] = SHIM.exec(text) ?? [];
-  if (shimmed || target === undefined || !(await isProgram(target))) return undefined;
-  if (script === undefined) return pythonOf(target, true);
-  return path.basename(target).startsWith("python") && path.basename(script) === "hermes" ? target : undefined;
-}
-
-async function firstProgram(...files: (string | undefined)[]): Promise<string | undefined> {
-  for (const file of files) if (file !== undefined && (await isProgram(file))) return file;
-  return undefined;
-}
-
-async function isProgram(file: string): Promise<boolean> {
-  try {
-    await access(file, constants.X_OK);
-    return (await stat(file)).isFile();
-  } catch {
-    return false;
-  }
 }
 
 function contains(folder: string, file: string): boolean {

@@ -8,6 +8,8 @@ import { readLines } from "./lines";
 const WINDOWS = process.platform === "win32";
 const GRACE_MS = 2000;
 const LAST_LINES = 6;
+/** What it said longer ago than this has nothing to do with its end. */
+const LAST_WORDS_MS = 7000;
 /** Python's would let another installation's modules in; Electron's breaks apps that the agent starts. */
 const UNINHERITED = { PYTHONPATH: undefined, PYTHONHOME: undefined, ELECTRON_RUN_AS_NODE: undefined };
 const ROUTINE_LOG_LINE = /^[\d\-:, ]+\[(DEBUG|INFO|WARNING)\]/;
@@ -23,8 +25,7 @@ export class AgentProcess {
   readonly child: ChildProcessWithoutNullStreams;
   /** Resolves with how it ended: "exited with code 1". */
   readonly exited: Promise<string>;
-  /** The end of its standard error, without routine logging. */
-  readonly lastLines: string[] = [];
+  private readonly lastLines: { readonly text: string; readonly at: number }[] = [];
 
   constructor({ program, args, cwd, env }: Launch, log: (line: string) => void) {
     this.child = spawn(program, args, {
@@ -46,8 +47,15 @@ export class AgentProcess {
     readLines(this.child.stderr, (line) => {
       log(line);
       if (line.trim() === "" || ROUTINE_LOG_LINE.test(line)) return;
-      if (this.lastLines.push(line) > LAST_LINES) this.lastLines.shift();
+      if (this.lastLines.push({ text: line, at: Date.now() }) > LAST_LINES) this.lastLines.shift();
     });
+  }
+
+  /** The end of its standard error, without routine logging. A process that is killed has none. */
+  get lastWords(): string {
+    if (this.child.signalCode === "SIGKILL") return "";
+    const recent = this.lastLines.filter(({ at }) => Date.now() - at < LAST_WORDS_MS);
+    return recent.map(({ text }) => text).join("\n");
   }
 
   async end(): Promise<void> {

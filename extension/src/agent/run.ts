@@ -14,12 +14,16 @@ import { type Channel, openChannel } from "./channel";
 import * as failures from "./failures";
 import type { Install } from "./locate";
 import { AgentProcess, type Launch } from "./process";
+import { commandFor, type Python } from "./python";
 
 /** Hermes itself waits up to two minutes for its MCP servers. */
 const START_SECONDS = 150;
 const PROOF_MS = 5000;
 /** A dying process closes its pipes a moment before its exit is reported. */
 const EXIT_MS = 1000;
+const CANCEL_MS = 300;
+/** The launcher's exit code when it has refused to start Hermes, and said why. */
+const REFUSED = 78;
 
 export interface Host {
   readonly context: vscode.ExtensionContext;
@@ -94,16 +98,24 @@ export class Run {
     await this.process?.end();
   }
 
+  /** Ends a run that the gate can't vouch for. Its turns may run in a daemon, which only a cancel reaches. */
+  private async halt(cause: string): Promise<void> {
+    this.ready = false;
+    if (await Promise.race([this.connection?.cancelAll(), delay(CANCEL_MS)])) await delay(CANCEL_MS);
+    await this.end(failures.unproven(cause));
+  }
+
   /** Ends a run of which one part has broken, and finds out which. */
   private async lose(error?: unknown): Promise<void> {
     const proven = this.host.core.status.coverage !== "none";
     if (!this.disconnect()) return;
     const exit = await Promise.race([this.process?.exited, delay(EXIT_MS)]);
     const cause = exit === undefined ? messageOf(error ?? "") : `It ${exit}.`;
-    const atStart = proven ? failures.notStarted : failures.unproven;
+    const refused = this.process?.child.exitCode === REFUSED;
+    const atStart = proven || refused ? failures.notStarted : failures.unproven;
     const later = exit === undefined ? failures.cut : failures.crashed;
     const describe = this.ready ? later : atStart;
-    this.host.onState(describe(`${this.host.core.redact(cause)}\n${this.lastWords()}`));
+    this.host.onState(describe(`${refused ? "" : this.host.core.redact(cause)}\n${this.lastWords()}`));
     await this.process?.end();
   }
 
@@ -117,8 +129,10 @@ export class Run {
     return true;
   }
 
-  private async gated(python: string): Promise<Omit<Launch, "cwd">> {
+  private async gated(python: Python): Promise<Omit<Launch, "cwd">> {
     const { context, core } = this.host;
+    const command = await commandFor(python, context.asAbsolutePath("dist/plugin/launch.py"));
+    this.life.signal.throwIfAborted();
     const nonce = randomUUID();
     core.send({ type: "agentStarted", nonce });
     this.channel = await openChannel({
@@ -127,8 +141,7 @@ export class Run {
       signal: this.life.signal,
     });
     return {
-      program: python,
-      args: ["-E", context.asAbsolutePath("dist/plugin/launch.py")],
+      ...command,
       env: {
         HERMES_GATE_CHANNEL: this.channel.address,
         HERMES_GATE_NONCE: nonce,
@@ -178,12 +191,14 @@ export class Run {
     } else if (output.type === "permission") {
       this.permissions.get(output.id)?.(output.option);
       this.permissions.delete(output.id);
+    } else if (output.type === "stopAgent") {
+      void this.halt(output.cause);
     } else if (output.type === "status" && this.ready && output.status.coverage === "none") {
       void this.lose();
     }
   }
 
   private lastWords(): string {
-    return this.host.core.redact(this.process?.lastLines.join("\n") ?? "");
+    return this.host.core.redact(this.process?.lastWords ?? "");
   }
 }

@@ -4,6 +4,8 @@ mod acp;
 mod answer;
 mod changes;
 mod drafts;
+mod erase;
+mod failure;
 #[cfg(feature = "commands")]
 mod fence;
 mod front;
@@ -11,6 +13,7 @@ mod judge;
 mod mode;
 mod phones;
 mod plugin;
+mod proof;
 mod queries;
 mod questions;
 mod record;
@@ -22,6 +25,7 @@ mod storage;
 mod summon;
 mod task;
 mod timeline;
+mod windows;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -165,6 +169,7 @@ impl Gate {
             Input::Prompt { chat, text, attachments } => self.prompt(&chat, &text, &attachments),
             Input::Queued { chat, text } => self.hear_limits(&chat, &text),
             Input::Stream { chat, thought, text } => self.stream(&chat, thought, text),
+            Input::ToolCall { chat, title } => self.check_reported_call(&chat, &title),
             Input::Plan { chat, steps } => self.plan(&chat, steps),
             Input::Notice { chat, level, text } => self.notice(&chat, level, &text),
             Input::Title { chat, title } => self.set_title(&chat, &title, false),

@@ -2,7 +2,7 @@
 
 use hermes_gate_action::Call;
 use hermes_gate_action::paths::AbsPath;
-use hermes_gate_policy::digest;
+use hermes_gate_policy::{Verdict, digest};
 use serde::{Deserialize, Serialize};
 
 use super::Gate;
@@ -11,11 +11,12 @@ use super::front::Front;
 use super::judge::{Asker, Circumstances, Request};
 use crate::report::Report;
 use crate::typed::{self, Words};
-use crate::wire::{FromPlugin, Hello, PROTOCOL, PluginCall, SENTINEL, ToPlugin};
+use crate::wire::{FromPlugin, Hello, PROTOCOL, PluginCall, SENTINEL, Surface, ToPlugin};
 use crate::{Answerer, ChatId, Choice, Coverage, Output, Progress, describe, ids, trust};
 
 /// The longest line that is read, in bytes.
 const MOST_LINE: usize = 32 << 20;
+const SENTINEL_BLOCK: &str = "Blocked by Hermes Gate, as every sentinel is.";
 
 /// How far the agent is known to be gated.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -87,10 +88,16 @@ impl Gate {
     }
 
     fn break_link(&mut self, cause: &str) {
-        let message = format!("Hermes Gate can't work with its plugin: {cause}. Restart Hermes.");
+        self.give_up_link(format!("Hermes Gate can't work with its plugin: {cause}. Restart Hermes."));
+    }
+
+    pub(super) fn give_up_link(&mut self, message: String) {
         self.lose_agent();
         self.log_warning(&message);
         self.tell_plugin(&ToPlugin::Fatal { message: message.clone() });
+        if !self.front.plugin_speaks_for_user() {
+            self.outputs.push(Output::StopAgent { cause: message.clone() });
+        }
         self.link = Link::Broken(message);
     }
 
@@ -132,8 +139,10 @@ impl Gate {
             FromPlugin::Hello(hello) => self.greet(hello),
             FromPlugin::Proof { message } => match &self.link {
                 &Link::Greeted { ref token, uses_openrouter } if message.contains(token) => {
-                    self.link = Link::Proven { uses_openrouter }
+                    self.link = Link::Proven { uses_openrouter };
+                    self.erase_unwanted_sessions();
                 }
+                Link::Proven { .. } if message.contains(SENTINEL_BLOCK) => {}
                 _ => self.break_link("Hermes did not block the test call"),
             },
             FromPlugin::Call(call) => self.plugin_call(call),
@@ -154,8 +163,9 @@ impl Gate {
                     Report { text: "Stopped before it ran.".into(), ..Report::without_result(Progress::Stopped) },
                 );
             }
-            FromPlugin::Turn { id, session, message, sender, platform } => {
+            FromPlugin::Turn { id, session, message, sender, platform, agent: _ } => {
                 let chat = self.chat_of(&session).ok();
+                chat.iter().for_each(|chat| self.witness_turn(chat));
                 if let (true, Some(chat), Some(message)) = (for_user, &chat, message) {
                     // A failure to open the chat shows when the message is heard.
                     let _ = self.chat(chat);
@@ -171,6 +181,9 @@ impl Gate {
                 let text = notes.reduce(|first, second| format!("{first}\n\n{second}"));
                 self.tell_plugin(&ToPlugin::Text { id, text });
             }
+            FromPlugin::Failure(failure) => self.model_failed(&failure),
+            FromPlugin::Erased { session, error } => self.erased(session, error.as_deref()),
+            FromPlugin::Attachment { id, session, path } => self.attachment(id, &session, path),
             FromPlugin::Completion { id, text, error } => self.draft_completed(id, text, error),
             FromPlugin::Settings(settings) if for_user => {
                 self.set_phone(settings.phone.is_on().then(|| settings.phone.settings()));
@@ -260,12 +273,15 @@ impl Gate {
         let asker = Asker::Call(call.id);
         if call.tool == SENTINEL {
             let token = if let Link::Greeted { token, .. } = &self.link { token } else { "" };
-            return self.reply(&asker, Some(format!("Blocked by Hermes Gate, as every sentinel is. {token}")));
+            return self.reply(&asker, Some(format!("{SENTINEL_BLOCK} {token}")));
         }
         let chat = match self.chat_of(&call.session) {
             Ok(chat) => chat,
             Err(refusal) => return self.reply(&asker, Some(refusal)),
         };
+        if call.parent.is_none() {
+            self.witness_call(&chat);
+        }
         let cwd = match call.cwd.as_deref().map(crate::site::absolute).transpose() {
             Ok(cwd) => cwd,
             Err(error) => {
@@ -287,6 +303,24 @@ impl Gate {
             circumstances,
             ..Request::new(chat, asker, Call { tool: call.tool, args: call.args })
         });
+    }
+
+    /// Nobody can be asked once the turn is over. So a file goes out unless even `yolo` would refuse to read it.
+    fn attachment(&mut self, id: u64, session: &str, path: String) {
+        let asker = Asker::Flag(id);
+        let chat = match self.chat_of(session) {
+            Ok(chat) => chat,
+            Err(refusal) => return self.reply(&asker, Some(refusal)),
+        };
+        let is_current = self.follow_shared().is_ok() && self.chat(&chat).is_ok();
+        let read = Call { tool: "read_file".into(), args: [("path".into(), path.into())].into_iter().collect() };
+        let circumstances = Circumstances { yolo: true, surface: Surface::Unattended, ..Circumstances::default() };
+        let request = Request { circumstances, ..Request::new(chat, asker, read) };
+        if is_current && self.judge(&request).decision.verdict == Verdict::Allow {
+            self.reply(&request.asker, None);
+        } else {
+            self.receive(request);
+        }
     }
 
     /// Hermes's own question about a call. One action is one question, so a call that was answered isn't asked again.

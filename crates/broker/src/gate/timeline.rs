@@ -4,6 +4,8 @@ use hermes_gate_action::redact::{Redacted, make_visible};
 
 use super::Gate;
 use super::changes::Snapshots;
+use super::failure::Failures;
+use super::proof::Witnessed;
 use super::questions::{Key, Question};
 use crate::chat::{Entry, Record};
 use crate::journal::Journal;
@@ -19,6 +21,10 @@ pub(super) struct Turn {
     pub(super) stream: Option<Item>,
     plan: Option<Item<Redacted>>,
     pub(super) snapshots: Snapshots,
+    pub(super) witnessed: Option<Witnessed>,
+    pub(super) failures: Failures,
+    /// The message that waits for another window's turn.
+    pub(super) waiting_message: Option<String>,
 }
 
 impl Gate {
@@ -29,11 +35,12 @@ impl Gate {
 
     pub(super) fn prompt(&mut self, chat: &str, text: &str, attachments: &[String]) {
         self.end_turn(chat);
-        self.turns.insert(chat.into(), Turn::default());
+        if self.waits_for_other_window(chat, text) {
+            return;
+        }
+        self.turns.insert(chat.into(), Turn { witnessed: Some(Witnessed::new(text)), ..Turn::default() });
         self.stopped.remove(chat);
         self.catch_up();
-        // A failure to open the chat shows when the message is added.
-        let _ = self.chat(chat);
         self.learn_secrets(chat, text);
         let secrets = self.secrets(chat);
         let attachments = attachments.iter().map(|label| texts::stored(label, secrets)).collect();
@@ -60,11 +67,19 @@ impl Gate {
         {
             let _ = self.write(chat, Record::Session(session));
         }
+        self.occupy(chat);
         self.hear(chat, text);
         self.outputs.push(Output::Deliver { chat: chat.into() });
     }
 
     pub(super) fn stream(&mut self, chat: &str, thought: bool, text: String) {
+        if !self.check_speech(chat) {
+            return;
+        }
+        let text = match self.turns.get_mut(chat) {
+            Some(turn) if !thought => turn.failures.without_echo(text),
+            _ => text,
+        };
         if let Some(Item { id, body, .. }) = self.turns.get_mut(chat).and_then(|turn| turn.stream.as_mut())
             && let (Body::Agent { text: whole }, false) | (Body::Thought { text: whole }, true) = (body, thought)
         {
@@ -115,6 +130,7 @@ impl Gate {
     pub(super) fn end_turn(&mut self, chat: &str) {
         self.close_stream(chat);
         self.list_changes(chat);
+        self.vacate(chat);
     }
 
     pub(super) fn set_title(&mut self, chat: &str, text: &str, by_user: bool) {
@@ -140,6 +156,7 @@ impl Gate {
 
     pub(super) fn delete_chat(&mut self, chat: &str) {
         if self.save(Reach::Workspace, ledger::Record::ChatDeleted(chat.into())) {
+            self.erase_sessions_of(chat);
             self.discard_chat(chat);
             [Section::Chats, Section::Activity].into_iter().for_each(|topic| self.stale(topic));
         }

@@ -1,6 +1,7 @@
 //! The gate as its hosts see it, with a pretend clock, disk, plugin and phone.
 #![expect(clippy::unwrap_used, clippy::panic, clippy::indexing_slicing, reason = "a test's helpers fail by panicking")]
 
+mod agent;
 mod audit;
 mod cards;
 mod chats;

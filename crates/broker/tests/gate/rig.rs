@@ -131,6 +131,7 @@ impl Rig {
 
     pub(crate) fn say(&mut self, text: &str) {
         self.send(json!({ "type": "prompt", "chat": "c", "text": text, "attachments": [] }));
+        self.plugin(json!({ "type": "turn", "id": 0, "session": "s" }));
     }
 
     pub(crate) fn call(&mut self, tool: &str, args: Value) -> u64 {

@@ -1,14 +1,15 @@
-"""`hermes acp`: starting it, and mending what the chat would trip over."""
+"""`hermes acp`: starting it with the agent in this very process."""
 
 from __future__ import annotations
 
-import weakref
+import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from ..link import NAME, GateError
-from . import parts
+from ..link import NAME
+from . import parts, profile, turn
+from .chats import Chats
 
 # A turn that waits on a card holds its thread, and Hermes has only four.
 THREADS = 64
@@ -17,51 +18,48 @@ THREADS = 64
 def load() -> tuple[Callable[[], None], Any]:
     """Loads Hermes and the user's plugins. Returns its `main`, and a context for a plugin that no config names."""
     main = parts.MAIN.get()
+    profile.check_config()
     parts.DISCOVER()
     return main, parts.CONTEXT(parts.MANIFEST(name=NAME, key=NAME), parts.MANAGER())
 
 
-def repair() -> Callable[[], None]:
-    """Removes the second prompt for edits; mends streams, stops and model changes. Returns a stop for all agents."""
-    agents: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
-    chat_of: weakref.WeakKeyDictionary[Any, Callable[[], Any]] = weakref.WeakKeyDictionary()
+def serve(chats: Chats) -> None:
+    """Makes Hermes's `main` serve these chats."""
 
-    def make_agent(original: Any, manager: Any, **kwargs: Any) -> Any:
-        agent, session_id = original(manager, **kwargs), kwargs["session_id"]
-        if getattr(agent, "api_mode", None) == "codex_app_server":
-            raise GateError("this model runs its tools where no gate sees them")
-        # A new model means a new agent, which Hermes builds without the session's MCP servers.
-        toolsets = getattr(agents.get(session_id), "enabled_toolsets", None)
-        if toolsets and toolsets != agent.enabled_toolsets:
-            parts.REFRESH_MCP(agent, enabled_override=toolsets)
-        agents[session_id] = agent
-        chat_of[agent] = lambda: manager.get_session(session_id)
-        return agent
+    class Server(parts.SERVER.get()):  # type: ignore[misc]
+        def __new__(cls, *_: Any, **__: Any) -> Any:
+            # Later versions would make a viewer of the profile's daemon instead, whose tools pass no hook of ours.
+            return object.__new__(cls)
 
-    def end_message(original: Any, agent: Any, message: Any, finish_reason: str) -> Any:
-        # When Hermes tells a model that has finished to go on, it streams the next message with no break before it.
-        agent._stream_needs_break = finish_reason != "length"
-        return original(agent, message, finish_reason)
+        def __init__(self, *_: Any, **__: Any) -> None:
+            super().__init__(session_manager=chats.manager)
 
-    def run_turn(original: Any, agent: Any, *args: Any, **kwargs: Any) -> Any:
-        if agent not in chat_of:
-            return original(agent, *args, **kwargs)
-        # A cancel that came between turns would swallow this one.
-        agent.clear_interrupt()
-        agent._stream_needs_break = False
-        if chat_of[agent]().cancel_event.is_set():
-            agent.interrupt()
-        result = original(agent, *args, **kwargs)
-        # A stopped turn has no response, at which Hermes throws and leaves the session busy for ever.
-        return {**result, "final_response": result.get("final_response") or ""}
+        async def aclose(self) -> None:
+            """Hermes closes its viewer with this."""
 
-    def stop_agents() -> None:
-        for agent in list(agents.values()):
-            agent.interrupt()
+        async def prompt(self, prompt: Any, session_id: str, **kwargs: Any) -> Any:
+            return await on_current(session_id, super().prompt, prompt=prompt, **kwargs)
 
-    parts.MAKE_AGENT.wrap(make_agent)
-    parts.END_MESSAGE.wrap(end_message)
-    parts.RUN_TURN.wrap(run_turn)
+        async def load_session(self, cwd: str, session_id: str, **kwargs: Any) -> Any:
+            return await on_current(session_id, super().load_session, cwd=cwd, **kwargs)
+
+        async def set_session_model(self, model_id: str, session_id: str, **kwargs: Any) -> Any:
+            return await on_current(session_id, super().set_session_model, model_id=model_id, **kwargs)
+
+    async def on_current(session_id: str, method: Any, **kwargs: Any) -> Any:
+        # Not on another thread, or a stop could overtake the prompt that it is meant for.
+        chats.renew(session_id)
+        try:
+            return await method(session_id=session_id, **kwargs)
+        finally:
+            await asyncio.to_thread(chats.note_stored, session_id)
+
+    def shell_of_chat(original: Any, task_id: str | None) -> str:
+        shell: str = original(task_id)
+        key = turn.session_key()
+        return f"session:{key}" if shell == "default" and key and turn.backend(task_id or "") is None else shell
+
+    parts.SERVER.replace(Server)
+    parts.SHELL_NAME.wrap(shell_of_chat)
     parts.ASK_ABOUT_EDIT.replace(lambda *_, **__: None)
     parts.TURN_THREADS.replace(ThreadPoolExecutor(THREADS, "acp-agent"))
-    return stop_agents

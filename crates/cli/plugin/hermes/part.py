@@ -23,6 +23,8 @@ class Need(StrEnum):
     REQUIRED = "required"
     # The same, but only in a Hermes that the editor has started.
     EDITOR = "editor"
+    # The same, unless Hermes lacks its whole module, and with that the way round the gate that it would open.
+    BYPASS = "bypass"
     # Without it, the gate holds and a convenience is lost.
     OPTIONAL = "optional"
 
@@ -48,11 +50,15 @@ class Part:
     def present(self) -> bool:
         return self._owner is not None
 
+    @functools.cached_property
+    def dispensable(self) -> bool:
+        return self.need is Need.OPTIONAL or (self.need is Need.BYPASS and not any(self._imported()))
+
     def get(self) -> Any:
-        """Its present value. An optional part that is missing gives None."""
+        """Its present value. A part that is missing gives None if it is dispensable."""
         if self._owner is not None:
             return getattr(self._owner, self._attribute)
-        if self.need is Need.OPTIONAL:
+        if self.dispensable:
             return None
         raise GateError(f"this Hermes lacks {self.modules.split()[0]}.{self.name}, which is needed to {self.purpose}")
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 from ..link import Message
 from .part import Need, Part, Use
 
-REQUIRED, EDITOR, OPTIONAL = Need.REQUIRED, Need.EDITOR, Need.OPTIONAL
+REQUIRED, EDITOR, BYPASS, OPTIONAL = Need.REQUIRED, Need.EDITOR, Need.BYPASS, Need.OPTIONAL
 TAKEN, REPLACED = Use.TAKEN, Use.REPLACED
 
 _AGENT = "run_agent"
 _APPROVAL = "tools.approval tools.approval_context tools.approval_smart tools.approval_gateway_wait"
 _CONFIG = "hermes_cli.config"
 _PLUGINS = "hermes_cli.plugins"
+_SESSION = "acp_adapter.session"
+_STORE = "hermes_state"
 _TERMINAL = "tools.terminal_tool"
 _MANAGER = "get_plugin_manager()"
 
@@ -24,6 +26,8 @@ VERSION = Part(OPTIONAL, TAKEN, "__version__", "hermes_cli", "name the version")
 CONFIG = Part(REQUIRED, TAKEN, "load_config_readonly", _CONFIG, "read the settings")
 WRITTEN_CONFIG = Part(REQUIRED, TAKEN, "read_raw_config", _CONFIG, "tell the user's settings from defaults")
 VARIABLES = Part(REQUIRED, TAKEN, "load_env", _CONFIG, "read the profile's .env")
+READ_YAML = Part(OPTIONAL, TAKEN, "fast_safe_load", "utils", "say what is wrong with config.yaml")
+GATEWAY_PROCESS = Part(OPTIONAL, TAKEN, "get_running_pid", "gateway.status", "check a running gateway in `doctor`")
 IS_SECRET = Part(REQUIRED, REPLACED, "_is_hermes_internal_secret", "tools.environments.local",
                  "keep the phone's topic from commands")
 
@@ -35,8 +39,28 @@ MIDDLEWARE = Part(REQUIRED, REPLACED, f"{_MANAGER}._middleware", _PLUGINS, "have
 DISPATCH = Part(REQUIRED, TAKEN, "resolve_pre_tool_block", _PLUGINS, "prove that a block is obeyed")
 COERCE = Part(REQUIRED, TAKEN, "coerce_tool_args", "model_tools tools.arg_coercion",
               "judge arguments as the tool gets them")
+HUMAN_WAIT = Part(OPTIONAL, TAKEN, "human_wait_window", "tools.approval_human_wait",
+                  "keep a question's time out of a tool's limit, where it would count")
+
+# Ways round the hook
+INLINE_SHELL = Part(BYPASS, REPLACED, "run_inline_shell", "agent.skill_preprocessing",
+                    "keep skills from running commands")
+COPILOT = Part(BYPASS, REPLACED, "CopilotACPClient._create_chat_completion", "agent.copilot_acp_client",
+               "refuse the provider copilot-acp")
+CODEX = Part(BYPASS, REPLACED, "run_codex_app_server_turn", "agent.codex_runtime", "refuse the Codex runtime")
+ATTACH = Part(BYPASS, REPLACED, "validate_media_delivery_path", "gateway.platforms.base",
+              "judge a file that a reply attaches")
+PLUGIN_DISPATCH = Part(BYPASS, REPLACED, "PluginContext.dispatch_tool", _PLUGINS, "judge other plugins' calls")
+LINTERS = Part(BYPASS, REPLACED, "LINTERS", "tools.file_operations_lint tools.file_operations",
+               "keep an edit from running the project's compiler")
+LANGUAGE_SERVERS = Part(BYPASS, REPLACED, "get_service", "agent.lsp", "keep an edit from starting a language server")
 
 # The running turn
+BACKEND = Part(REQUIRED, TAKEN, "_get_env_config", _TERMINAL, "know on which machine a command runs")
+TASK_BACKEND = Part(REQUIRED, TAKEN, "resolve_task_overrides", _TERMINAL, "know on which machine a command runs")
+KERNEL = Part(OPTIONAL, TAKEN, "execute_in_session_kernel", "tools.code_kernel",
+              "know that scripts share one Python, where they do")
+START_PROCESS = Part(OPTIONAL, REPLACED, "Popen.__init__", "subprocess", "end commands when Hermes is killed")
 SHELL_FOLDER = Part(REQUIRED, TAKEN, "get_session_cwd", _TERMINAL, "follow the agent's `cd`")
 START_FOLDER = Part(REQUIRED, TAKEN, "_authoritative_workspace_root", "tools.file_tools tools.file_tools_paths",
                     "find the workspace")
@@ -48,6 +72,8 @@ REVIEW_TOOLS = Part(OPTIONAL, TAKEN, "_thread_tool_whitelist", _PLUGINS, "know H
 DELEGATE_IN_TURN = Part(OPTIONAL, TAKEN, "declare_stateless_channel", "gateway.session_context",
                         "end sub-agents within the editor's turn")
 CHAT = Part(OPTIONAL, TAKEN, f"{_MANAGER}._cli_ref", _PLUGINS, "know that a person is at the terminal")
+DAEMON_QUERY = Part(OPTIONAL, TAKEN, "finite_turn_required", "gateway.session_finite",
+                    "tell a chat from a single query, where a daemon runs both")
 YOLO = Part(OPTIONAL, TAKEN, "_YOLO_MODE_FROZEN", _APPROVAL, "follow `--yolo`")
 SESSION_YOLO = Part(OPTIONAL, TAKEN, "is_session_yolo_enabled", _APPROVAL, "follow `/yolo`")
 SKILL_WORDS = Part(REQUIRED, TAKEN, "extract_user_instruction_from_skill_message", "agent.skill_commands",
@@ -71,7 +97,18 @@ DISCOVER = Part(EDITOR, TAKEN, "discover_plugins", _PLUGINS, "load the user's pl
 MANAGER = Part(EDITOR, TAKEN, "get_plugin_manager", _PLUGINS, "register without a change to config.yaml")
 MANIFEST = Part(EDITOR, TAKEN, "PluginManifest", _PLUGINS, "register without a change to config.yaml")
 CONTEXT = Part(EDITOR, TAKEN, "PluginContext", _PLUGINS, "register without a change to config.yaml")
-MAKE_AGENT = Part(EDITOR, REPLACED, "SessionManager._make_agent", "acp_adapter.session", "know each chat's agent")
+SERVER = Part(EDITOR, REPLACED, "HermesACPAgent", "acp_adapter.server", "keep the agent in the gated process")
+SESSIONS = Part(EDITOR, TAKEN, "SessionManager", _SESSION, "keep the agent in the gated process")
+OPEN_SESSIONS = Part(EDITOR, TAKEN, "SessionManager.get_session", _SESSION, "reload a chat", touches=("_sessions",))
+MAKE_AGENT = Part(EDITOR, REPLACED, "SessionManager._make_agent", _SESSION, "know each chat's agent")
+STORE = Part(OPTIONAL, TAKEN, "SessionManager._get_db", _SESSION, "reach Hermes's stored chats")
+COUNT_MESSAGES = Part(OPTIONAL, TAKEN, "SessionDB.message_count", _STORE, "notice another window's turn")
+DELETE_SESSION = Part(OPTIONAL, TAKEN, "SessionDB.delete_session", _STORE, "delete a chat from Hermes's store")
+LINEAGE = Part(OPTIONAL, TAKEN, "SessionDB.get_compression_lineage", _STORE, "delete a compressed chat whole")
+STORE_MESSAGES = Part(OPTIONAL, TAKEN, "AIAgent._persist_session", _AGENT, "store that a request was stopped")
+SHELL_NAME = Part(OPTIONAL, REPLACED, "_resolve_container_task_id", _TERMINAL, "give each chat its own shell")
+STREAM = Part(OPTIONAL, REPLACED, "AIAgent._interruptible_streaming_api_call", _AGENT, "notice a dropped answer")
+CUT_STREAM = Part(OPTIONAL, TAKEN, "PARTIAL_STREAM_STUB_ID", "hermes_constants", "notice a dropped answer")
 RUN_TURN = Part(EDITOR, REPLACED, "AIAgent.run_conversation", _AGENT, "keep a chat alive after a stop")
 END_MESSAGE = Part(OPTIONAL, REPLACED, "AIAgent._build_assistant_message", _AGENT, "part one message from the next")
 MESSAGE_BREAK = Part(OPTIONAL, TAKEN, "AIAgent._fire_stream_delta", _AGENT, "part one message from the next",
@@ -96,6 +133,6 @@ def require(*needs: Need) -> None:
 
 def report() -> list[Message]:
     return [
-        {"name": part.name, "need": part.need, "use": part.use, "purpose": part.purpose, "present": part.present}
+        {name: getattr(part, name) for name in ("name", "need", "use", "purpose", "present", "dispensable")}
         for part in TABLE
     ]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import functools
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
+from ..link import GateError
 from . import parts
 
 
@@ -15,9 +16,15 @@ def home() -> str:
 
 
 def installation() -> list[str]:
-    """Hermes's code, and the virtual environment that it runs in."""
-    code = os.path.dirname(os.path.dirname(parts.CODE.get()))
-    return [code, sys.prefix] if sys.prefix != sys.base_prefix else [code]
+    """Hermes's code, and the Python and packages that are its own."""
+    code = Path(parts.CODE.get()).parents[1]
+    folders = [code, *([Path(sys.prefix)] if sys.prefix != sys.base_prefix else [])]
+    # Hermes's installer keeps these beside the code, in the folder of the default profile.
+    root = next((parent.parent for parent in (code, code.parent) if parent.name == "hermes-agent"), None)
+    if root and Path(home()).is_relative_to(root):
+        managed = (Path(entry) for entry in (sys.base_prefix, *sys.path) if entry)
+        folders += [folder for folder in managed if folder != root and folder.is_relative_to(root)]
+    return [str(folder) for folder in folders]
 
 
 def version() -> str:
@@ -46,16 +53,19 @@ def uses_openrouter() -> bool:
     return provider == "openrouter" or (provider != "custom" and str(address).startswith("https://openrouter.ai/"))
 
 
-def bypass() -> str | None:
-    """The setting, if any, under which Hermes acts without calling any hook."""
-    if "codex_app_server" in (setting("model.openai_runtime"), setting("model.api_mode")):
-        return "the codex_app_server runtime runs tools where no gate sees them. Choose another in Hermes's config.yaml"
-    if setting("skills.inline_shell"):
-        return "skills.inline_shell runs commands where no gate sees them. Turn it off in Hermes's config.yaml"
-    return None
+def check_config() -> None:
+    """Hermes takes a config.yaml that it can't read for an empty one, and would go on without the user's settings."""
+    path = Path(home(), "config.yaml")
+    try:
+        parts.READ_YAML(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        pass
+    except Exception as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = f"line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else error
+        raise GateError(f"{path} can't be read ({cause}). Mend it, then try again") from error
 
 
-@functools.cache
 def hide_from_commands(names: tuple[str, ...]) -> None:
     """Keeps variables out of the environment of every command that the agent runs."""
     for name in names:

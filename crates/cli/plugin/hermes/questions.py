@@ -19,7 +19,6 @@ Prompt = Callable[[Message, threading.Event], "str | None"]
 _prompt_seconds: contextvars.ContextVar[int] = contextvars.ContextVar("hermes_gate_prompt_seconds", default=0)
 
 
-@functools.cache
 def reroute(flag: Callable[[str, str], bool | None]) -> None:
     """Sends what Hermes would ask a person or its approval model to `flag`. If that returns None, Hermes asks."""
 

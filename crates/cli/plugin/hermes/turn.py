@@ -9,6 +9,9 @@ import threading
 from typing import Any
 
 from . import parts
+from .part import PACKAGE
+
+REPLY_CHARS = 4000
 
 
 def shell_folder(tool: str, task_id: str) -> str:
@@ -26,6 +29,13 @@ def start_folder(task_id: str) -> str:
 
 def _absolute(folder: str) -> str:
     return folder if os.path.isabs(folder) else os.path.abspath(os.path.expanduser(folder))
+
+
+@functools.cache
+def backend(task_id: str) -> str | None:
+    """What runs a task's tools, such as `ssh`, unless this machine does. Each turn clears the cache."""
+    name = str(parts.TASK_BACKEND(task_id).get("env_type") or parts.BACKEND()["env_type"])
+    return None if name == "local" else name
 
 
 def session_key() -> str:
@@ -53,14 +63,19 @@ def in_background_review() -> bool:
 def chat_session_id(ctx: Any) -> str | None:
     """The session of the CLI's interactive chat. `chat -q` and `-z` have the same platform, but no chat."""
     chat = getattr(ctx._manager, "_cli_ref", None)
-    return str(chat.session_id) if chat else None
+    return str(chat.session_id) if chat and not getattr(chat, "_single_query_mode", False) else None
+
+
+def has_chat(ctx: Any) -> bool:
+    """Whether a person sits at the command line that sent this turn, be it here or a viewer of this daemon."""
+    single_query = parts.DAEMON_QUERY()
+    return bool(chat_session_id(ctx)) if single_query is None else not single_query
 
 
 def is_yolo(key: str) -> bool:
     """Whether the user asked for yolo. `hermes -z` turns it on unasked, which doesn't count."""
-    if "hermes_cli.oneshot" in sys.modules:
-        return "--yolo" in sys.argv
-    return bool(parts.YOLO.get() or parts.SESSION_YOLO(key))
+    is_oneshot = any(name in sys.modules for name in ("hermes_cli.oneshot", f"{PACKAGE}hermes_cli.oneshot"))
+    return bool(("--yolo" in sys.argv if is_oneshot else parts.YOLO.get()) or parts.SESSION_YOLO(key))
 
 
 def text_of(message: object) -> str | None:
@@ -69,6 +84,13 @@ def text_of(message: object) -> str | None:
         message = next((part.get("text") for part in message if part.get("type") == "text"), None)
     words: str | None = parts.SKILL_WORDS(message) if isinstance(message, str) else None
     return words
+
+
+def last_reply(history: Any) -> str | None:
+    """The end of what the agent last said, to which the user's message may be the answer."""
+    replies = (message.get("content") for message in reversed(history or ()) if message.get("role") == "assistant")
+    reply = next(replies, None)
+    return reply[-REPLY_CHARS:] if isinstance(reply, str) else None
 
 
 def cron_prompt(session_id: str) -> str | None:
