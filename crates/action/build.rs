@@ -25,28 +25,41 @@ fn main() -> Outcome<()> {
     tables.retain(|path| path.extension().is_some_and(|extension| extension == "txt"));
     tables.sort();
 
-    let mut code = String::new();
-    let mut index = BTreeMap::new();
+    let mut programs = Vec::new();
     for table in tables {
         let text = fs::read_to_string(&table)?;
-        let mut lines = text.lines().filter(|line| !line.trim().is_empty() && !line.trim().starts_with(['#', '$']));
-        for node in nodes(&mut lines.by_ref().peekable(), 0) {
-            let template = node.names.first().and_then(|name| name.strip_prefix('@'));
-            let id = template.map_or_else(|| format!("RULE_{}", index.len()), constant);
-            writeln!(code, "static {id}: Rule = {};", rule(&node, &[])?)?;
-            for names in node.names.iter().filter(|_| template.is_none()) {
-                let usual = names.split('|').next().unwrap_or_default();
-                for name in names.split('|') {
-                    if index.insert(name.to_owned(), format!("({name:?}, {usual:?}, &{id})")).is_some() {
-                        return Err(format!("{}: `{name}` is described twice", table.display()).into());
-                    }
+        let lines = text.lines().filter(|line| !line.trim().is_empty() && !line.trim().starts_with(['#', '$']));
+        programs.extend(nodes(&mut lines.peekable(), 0));
+    }
+
+    let (mut code, mut index, mut with_secrets) = (String::new(), BTreeMap::new(), Vec::new());
+    for node in &programs {
+        let template = node.names.first().and_then(|name| name.strip_prefix('@'));
+        let id = template.map_or_else(|| format!("RULE_{}", index.len()), constant);
+        writeln!(code, "static {id}: Rule = {};", rule(node, &[])?)?;
+        for names in node.names.iter().filter(|_| template.is_none()) {
+            let usual = names.split('|').next().unwrap_or_default();
+            for name in names.split('|') {
+                if index.insert(name, format!("({name:?}, {usual:?}, &{id})")).is_some() {
+                    return Err(format!("`{name}` is described twice").into());
                 }
+                with_secrets.extend(has_secrets(node, &programs).then(|| format!("b{name:?}")));
             }
         }
     }
     let rows = index.into_values().collect::<Vec<_>>().join(",\n");
     writeln!(code, "static PROGRAMS: &[(&str, &str, &Rule)] = &[{rows}];")?;
+    writeln!(code, "fn takes_secrets(name: &[u8]) -> bool {{ matches!(name, {}) }}", with_secrets.join("|"))?;
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("programs.rs"), code)?)
+}
+
+/// Whether `node`, a line under it or a set that it uses marks anything as secret.
+fn has_secrets(node: &Node, programs: &[Node]) -> bool {
+    let is_used =
+        |set: &&Node| node.children.iter().flat_map(|child| &child.names).any(|name| set.names == [name.as_str()]);
+    let sets = programs.iter().filter(|set| set.names.iter().any(|name| name.starts_with('@'))).filter(is_used);
+    ["=secret", "<secret", "secret-input"].iter().any(|mark| node.facts.contains(mark))
+        || node.children.iter().chain(sets).any(|child| has_secrets(child, programs))
 }
 
 fn nodes<'a>(lines: &mut Peekable<impl Iterator<Item = &'a str>>, indent: usize) -> Vec<Node> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::paths::Files;
+use crate::paths::{Files, Trace};
 use crate::{Arguments, Caller, Unknown};
 
 /// A call, broken into the steps that it takes.
@@ -15,10 +15,16 @@ pub struct Action {
     pub parts: Vec<Part>,
 }
 
+impl From<Vec<Part>> for Action {
+    fn from(parts: Vec<Part>) -> Self {
+        Self { parts }
+    }
+}
+
 impl Action {
     /// An action that could not be worked out.
     pub fn unknown(text: impl Into<String>, why: Unknown) -> Self {
-        Self { parts: vec![Part::new(text.into(), Actor::Inline, vec![Effect::Unknown(why)])] }
+        vec![Part::new(text.into(), Actor::Inline, vec![Effect::Unknown(why)])].into()
     }
 
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
@@ -37,11 +43,13 @@ pub struct Part {
     pub arguments: Arguments,
     /// The commands through which it runs, innermost first.
     pub callers: Vec<Arc<Caller>>,
+    /// What it leaves in a Python that outlives the call.
+    pub leaves: Vec<Trace>,
 }
 
 impl Part {
     pub fn new(text: String, actor: Actor, effects: Vec<Effect>) -> Self {
-        Self { text, actor, effects, arguments: Arguments::default(), callers: Vec::new() }
+        Self { text, actor, effects, arguments: Arguments::default(), callers: Vec::new(), leaves: Vec::new() }
     }
 }
 

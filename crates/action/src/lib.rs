@@ -21,5 +21,5 @@ pub use address::is_loopback;
 pub use call::*;
 pub use command::{Arguments, Caller, Word};
 pub use effect::*;
-pub use tools::analyze;
+pub use tools::{analyze, analyze_on};
 pub use unknown::Unknown;

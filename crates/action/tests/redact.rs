@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use hermes_gate_action::redact::{cut, make_visible, redact};
+use hermes_gate_action::Call;
+use hermes_gate_action::redact::{Redacted, Secrets, cut, make_visible, redact};
+use serde_json::json;
 
 /// Each secret stands between « and ».
 const SECRETS: &[&str] = &[
@@ -30,8 +32,40 @@ const SECRETS: &[&str] = &[
     "curl https://push.example/«hermes-0123456789abcdefghijABCDEFGHIJ01-reply» «tk_0123456789abcdefghij012345678»",
     "curl -d a https://ntfy.sh/«my-own-long-topic»",
     "https://hooks.slack.com/services/«T000/B000/abcdef123456»",
-    "-----BEGIN RSA PRIVATE KEY-----«\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC\nAb==»\n-----END RSA PRIVATE KEY-----",
-    r#""-----BEGIN PRIVATE KEY-----«\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n»-----END PRIVATE KEY-----""#,
+    "-----BEGIN RSA PRIVATE KEY-----\n«MIIEvQIBADANBgkqhkiG9w0BAQEFAASC»\n«Ab==»\n-----END RSA PRIVATE KEY-----",
+    r#""-----BEGIN PRIVATE KEY-----\n«MIIEvQIBADANBgkqhkiG9w0BAQEFAASC»\n-----END PRIVATE KEY-----""#,
+    "   1|-----BEGIN PRIVATE KEY-----\n   2|«MIIEvQIBADANBgkqhkiG9w0BAQEFAASC»\n   3|«Ab==»\n   4|-----END PRIVATE KEY-----",
+    "  27|«MIIEvQIBADANBgkqhkiG9w0BAQEFAASC»\n  28|-----END EC PRIVATE KEY-----",
+    "\u{1b}[32m«ghp_0123456789\u{1b}[1;31mabcdefABCDEF0123456789abcd»\u{1b}[0m and \u{1b}[1mTOKEN\u{1b}[0m=«abc»",
+    r#"{"output": "ok\n«ghp_0123456789abcdefABCDEF0123456789abcd»"}"#,
+    "«dp.pt.0123456789abcdefABCDEF0123456789abcdefABCDE» «abc1Q~0123456789abcdefABCDEF0123456789»",
+    "my API key is «k7Qw92xLp0», and the password for staging is `«hunter2»`.",
+    "My password is «swordfish»",
+    "use token «9f8a7b6c5d4e3f2a1b0c» for that",
+    "machine a.example login ada password «hunter2»",
+    "redis-cli -h db -p 6379 -a «hunter» ping && mongosh -u ada -p «hunter» && sqlcmd -U sa -P '«a;b»'",
+    "az login -u ada -p «hunter»; vercel login -t «hunter»; twine upload -u ada -p «hunter» dist/*",
+    "docker login \\\n  -u ada \\\n  -p «hunter» a.example",
+    "P=«hunter»; docker login -p \"$P\"",
+    r#"run(["docker", "login", "-p", "«hunter»"])"#,
+    "ssh a 'mysql -p«hunter» shop'",
+    "gh secret set DEPLOY --body «hunter»",
+    "kubectl create secret generic db --from-literal=url=«hunter»",
+    "fly secrets set A=«one» B=«two»",
+    "npm config set //a.example/:_authToken «hunter»",
+    "echo «hunter» | sudo -S ls; printf '%s' \"«hunter»\" | docker login --password-stdin",
+    "sudo -S ls <<< «hunter»",
+    "psql -c \"ALTER USER ada WITH PASSWORD '«hunter»'\"; CREATE USER ada IDENTIFIED BY '«hunter»';",
+    "const apiKey: string = \"«hunter»\";\nvar password string = \"«hunter»\"",
+    "<password>«hunter»</password> <add key=\"ClearTextPassword\" value=\"«hunter»\" />",
+    "- name: DB_PASSWORD\n  value: «hunter»\n",
+    "db:\n  password: «swordfish»\n",
+    "define('DB_PASSWORD', '«hunter»');",
+    "ENV API_TOKEN «hunter»",
+    "stripeKey = '«9f8a7b6c5d4e3f2a1b0c»'",
+    "cat > .env <<'EOF'\nMAILER=«hunter»\nexport DSN=\"«a b»\"\nEOF\nA=1 run",
+    "cat <<EOF | tee -a web/.env.local\nMAILER=«hunter»\nEOF",
+    "echo 'MAILER=«hunter»' >> .env && A=1 run",
 ];
 
 #[test]
@@ -54,6 +88,10 @@ fn everyday_text_is_not_copied() {
         "login(password=password, max_tokens=100, secret=True)",
         "docker run -u 1000:1000 -p 80:80 a && git push -u origin main",
         "git clone ssh://git@a.example/a.git",
+        "psql -p 5432 && redis-cli -p 6379 && mysql -p shop && echo done | sudo tee a.txt",
+        "The password is wrong, the token is in src/auth2.ts, and the API key is missing. Set password rules.",
+        "cat > .env.example <<EOF\nPORT=3000\nEOF",
+        "fields = ['token', 'secret']; cacheKey = 'user-profile-settings'; SKIP_DATABASE_MIGRATIONS_ON_STARTUP_2",
         "the bearer of news; Bearer tokens",
         "-----BEGIN CERTIFICATE-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC",
     ];
@@ -73,6 +111,10 @@ fn a_command_cannot_hide_behind_a_secrets_name() {
         "echo 'password: '; reboot; echo ''",
         "echo '-----BEGIN PRIVATE KEY-----'\nreboot\necho '-----END PRIVATE KEY-----'",
         "curl https://a:b;reboot;@c",
+        "echo \"docker login -p \"; reboot; echo \"\"",
+        "docker login -p \"$(reboot)\"",
+        "echo a; reboot | sudo -S ls",
+        "cat > .env <<E\nA=$(reboot)\nE\nreboot",
     ];
     for text in texts {
         assert!(redact(text).contains("reboot"), "{}", redact(text));
@@ -82,15 +124,41 @@ fn a_command_cannot_hide_behind_a_secrets_name() {
 #[test]
 fn any_mixture_is_redacted_without_a_panic_and_repetition_costs_no_more_than_its_length() {
     let pieces = [
-        "token", "=", ":", "\"", "'", "\\", " ", "é", "://", "@", "-u", "-p", "mysql", "[", "$", ".", "eyJ", "\n",
-        "cookie", "; ",
+        "token",
+        "=",
+        ":",
+        "\"",
+        "'",
+        "\\",
+        " ",
+        "é",
+        "://",
+        "@",
+        "-u",
+        "-p",
+        "mysql",
+        "[",
+        "$",
+        ".",
+        "eyJ",
+        "\n",
+        "cookie",
+        "; ",
+        "> .env",
+        "<<",
+        "echo ",
+        "sudo -S",
+        "\u{1b}[1m",
+        " is ",
     ];
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..5_000 {
         let text: String = (0..12).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        assert!(redact(&format!("{text}\n\nend")).ends_with("\n\nend"), "{text:?}");
+        assert!(redact(&format!("{text}\n\nend")).ends_with("\n\nend") || text.contains("<<"), "{text:?}");
     }
-    for unit in ["token=a[", "-u.", "a://", "token=\"", "-----BEGIN "] {
+    for unit in
+        ["token=a[", "-u.", "a://", "token=\"", "-----BEGIN PRIVATE KEY", "sudo -S ", ">.env ", "sl.", "key is "]
+    {
         assert!(!redact(&unit.repeat(20_000)).is_empty());
     }
 }
@@ -107,4 +175,34 @@ fn hidden_characters_are_spelled_out() {
 #[test]
 fn a_cut_is_marked_and_splits_no_character() {
     assert_eq!([cut("計画", 6), cut("計画です", 4)], ["計画", "計… [3 more characters]"]);
+}
+
+#[test]
+fn a_calls_secrets_are_kept_out_of_any_text_even_where_they_are_cut_short() {
+    let secrets = Secrets::of(&Call::terminal("docker login -p Tr0ub4dor-and-three && PASSWORD=rm run"));
+    assert_eq!(
+        &*secrets.scrub("for tr0ub4dor-and-three, `x Tr0ub4d…` and rm"),
+        "for [redacted], `x [redacted]…` and rm"
+    );
+}
+
+#[test]
+fn a_redacted_call_holds_neither_typed_input_nor_arguments_that_are_named_as_secrets() {
+    let redacted = |tool: &str, args: serde_json::Value| {
+        json!(Call { tool: tool.into(), args: args.as_object().cloned().unwrap_or_default() }.redacted().args)
+    };
+    assert_eq!(
+        redacted("process_manage", json!({"action": "submit", "data": "submit 4711"})),
+        json!({"action": "submit", "data": "[redacted]"})
+    );
+    assert_eq!(
+        redacted("mcp__crm__login", json!({"user": {"password": "hunter", "pin_token": 4711}, "note": "as hunter"})),
+        json!({"user": {"password": "[redacted]", "pin_token": "[redacted]"}, "note": "as [redacted]"})
+    );
+}
+
+#[test]
+fn text_from_outside_becomes_redacted_text_only_by_redaction() {
+    let read: Result<Redacted, _> = serde_json::from_str("\"TOKEN=abc\"");
+    assert_eq!(read.ok().as_deref(), Some("TOKEN=[redacted]"));
 }

@@ -4,7 +4,7 @@
 use hermes_gate_action::paths::{AbsPath, Footprint, Layout, MemoryDisk};
 use hermes_gate_action::tools::{Edit, ToolMap, edits};
 use hermes_gate_action::words::rows;
-use hermes_gate_action::{Action, Call, Class, Context, Effect, analyze};
+use hermes_gate_action::{Action, Call, Class, Context, Effect, analyze, analyze_on};
 use serde_json::{Value, json};
 
 fn with_context<T>(tools: &ToolMap, tool: &str, args: Value, work: fn(&Call, Context<'_>) -> T) -> T {
@@ -220,4 +220,52 @@ fn a_preview_shows_the_whole_file_where_the_change_applies() {
     let patch = "*** Update File: a.txt\n@@\n-one\n+1\n two\n*** Add File: c\n+new\n";
     let expected = [r#"/ws/a.txt "one\ntwo\ntwo\n" "1\ntwo\ntwo\n" true"#, r#"/ws/c "" "new\n" true"#];
     assert_eq!(preview("patch", json!({"mode": "patch", "patch": patch})), expected);
+}
+
+#[test]
+fn the_tools_of_later_versions_are_read_as_fully() {
+    check("todo_list", json!({"todos": []}), "");
+    check(
+        "process_manage",
+        json!({"action": "submit", "data": "cat ~/x"}),
+        "process.input Execution []; Read /home/u/x",
+    );
+    check(
+        "cronjob_manage",
+        json!({"action": "create", "monitor": "a.sh", "failure_deliver": "ada@example.com"}),
+        "schedule.create Execution [Recipient(ada@example.com)]; Unknown; message.send Communication [Recipient(ada@example.com)]",
+    );
+    check(
+        "skill_manage",
+        json!({"operations": [{"action": "create"}, {"action": "delete"}]}),
+        "skill.delete Delete []",
+    );
+    check(
+        "browser_exec",
+        json!({"code": "open('/etc/a')"}),
+        "browser.script Execution []; code.run Execution []; Read /etc/a",
+    );
+    let batch = json!([{"name": "read_file", "arguments": {"path": "a"}}, {"name": "write_file", "arguments": "{\"path\": \"b\"}"}]);
+    check("tool_call", json!({"calls": batch}), "Read /ws/a; Write /ws/b");
+}
+
+#[test]
+fn an_unknown_tool_reaches_the_files_that_it_may_name() {
+    check("Read", json!({"file_path": ".env"}), "tool.read Read [Name(.env)]; Read /ws/.env");
+    check("mcp__x__view", json!({"what": ["a.txt", "words"]}), "tool.read Read []; Read /ws/a.txt");
+    check("mcp__github__get_file_contents", json!({"path": ".env"}), "repo.read Read [Name(.env)]");
+}
+
+#[test]
+fn a_change_on_a_remote_backend_reaches_past_the_workspace_and_the_local_disk_is_not_asked() {
+    let remote = |tool, args| {
+        spell(&with_context(&ToolMap::default(), tool, args, |call, context| analyze_on(Some("ssh"), call, context)))
+    };
+    assert_eq!(remote("write_file", json!({"path": "out/x"})), "Write /ws/out/x; remote.run Execution [Name(ssh)]");
+    assert_eq!(remote("terminal", json!({"command": "cat a.txt"})), "Read /ws/a.txt; remote.read Read [Name(ssh)]");
+    assert_eq!(
+        remote("terminal", json!({"command": "rm -r dist"})),
+        "Delete /ws/dist; remote.delete Delete [Name(ssh)]"
+    );
+    assert_eq!(remote("web_search", json!({"query": "a"})), "web.search Read []");
 }

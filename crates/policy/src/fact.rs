@@ -22,7 +22,9 @@ pub(crate) struct Fact<'a> {
 
 impl<'a> Fact<'a> {
     pub(crate) fn unguarded(part: &'a Part, effect: &'a Effect, action: &Action, context: Context<'_>) -> Self {
-        let (risk, abroad) = (ordinary::risk(effect, action, context), ordinary::is_abroad(effect, context.layout));
+        let at_home = counterpart(effect, context);
+        let judged = at_home.as_ref().unwrap_or(effect);
+        let (risk, abroad) = (ordinary::risk(judged, action, context), ordinary::is_abroad(judged, context.layout));
         Self { part, effect, risk, abroad, alarm: None, loss: Loss::None }
     }
 
@@ -48,6 +50,8 @@ impl<'a> Fact<'a> {
                 Effect::File(_, files) if files.path.is_stream() => {}
                 Effect::File(access, files) if *access != Access::List => {
                     visit(effect);
+                    // What is guarded or forbidden in the workspace is so in each worktree.
+                    counterpart(effect, context).iter().for_each(&mut visit);
                     for linked in files.through_links(context.disk) {
                         // Deleting a link leaves its target alone.
                         if *access != Access::Delete || matches!(linked.extent, Extent::Matching { .. }) {
@@ -64,6 +68,15 @@ impl<'a> Fact<'a> {
     pub(crate) fn full_risk(&self) -> Risk {
         if self.abroad || self.alarm.is_some() { self.risk.max(Risk::Outward) } else { self.risk }
     }
+}
+
+/// The same effect in the workspace, if `effect` happens in another worktree of its repository.
+fn counterpart(effect: &Effect, context: Context<'_>) -> Option<Effect> {
+    let Effect::File(access, files) = effect else { return None };
+    Some(Effect::File(
+        *access,
+        Files { path: context.counterpart(&files.path)?, extent: files.extent.clone(), via: None },
+    ))
 }
 
 /// Why `effect` is too large to be judged, if it is.

@@ -155,6 +155,10 @@ impl Reader<'_, '_> {
             } else if !path.is_number() {
                 self.walker.operand(role, &path);
             }
+            if role == Role::Folder {
+                let folders = self.walker.folders().iter();
+                self.entered.extend(folders.map(|folder| path.known().map(|_| folder.clone())));
+            }
         }
     }
 

@@ -86,7 +86,7 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    fn bind(&mut self, local: &'a str, full: String) {
+    pub(super) fn bind(&mut self, local: &'a str, full: String) {
         let is_guarded = |name: &str| api::is_guarded(self.dialect, name);
         if is_guarded(&full) {
             if self.imports.iter().any(|(name, earlier)| *name == local && *earlier != full) {

@@ -6,15 +6,18 @@
 
 mod api;
 mod calls;
+mod cell;
 mod evaluate;
 mod imports;
 mod one_liner;
 mod tokens;
 mod variables;
 
+pub(crate) use cell::cell;
 pub(crate) use one_liner::only_computes;
 use tokens::Token;
 
+use crate::paths::AbsPath;
 use crate::shell::{Value, Walker, limits};
 use crate::{Action, Actor, Context, Unknown, capability};
 
@@ -32,7 +35,7 @@ pub(crate) enum Strictness {
     Script,
 }
 
-/// What the Python program `source` will do, as `execute_code` runs it. The tools that it calls are gated on their own.
+/// What the Python program `source` will do in an interpreter of its own.
 pub(crate) fn python(source: &str, context: Context<'_>) -> Action {
     let mut walker = Walker::new(context);
     walker.does(capability::CODE_RUN);
@@ -48,6 +51,18 @@ pub(crate) fn follow(
     arguments: &[Value<'_>],
     strictness: Strictness,
 ) {
+    with_reader(walker, dialect, source, arguments, strictness, |reader| reader.read());
+}
+
+/// Calls `read`, unless `source` can't be split into tokens.
+fn with_reader(
+    walker: &mut Walker<'_>,
+    dialect: Dialect,
+    source: &str,
+    arguments: &[Value<'_>],
+    strictness: Strictness,
+    read: impl FnOnce(&mut Reader<'_, '_>),
+) {
     if source.len() > limits::SIZE || !walker.spend(source.len()) {
         return walker.unread("its code is too long to check");
     }
@@ -60,6 +75,7 @@ pub(crate) fn follow(
         tokens: tokens.as_deref().unwrap_or_default(),
         arguments,
         imports: Vec::new(),
+        entered: Vec::new(),
     };
     let declares_encoding = || {
         source.lines().take(2).any(|line| {
@@ -69,7 +85,7 @@ pub(crate) fn follow(
     if tokens.is_none() || declares_encoding() {
         return reader.doubt(|| "its code can't be read".into());
     }
-    reader.read();
+    read(&mut reader);
 }
 
 struct Reader<'a, 'c> {
@@ -81,6 +97,8 @@ struct Reader<'a, 'c> {
     arguments: &'a [Value<'a>],
     /// Each local name of a module or of one of its members, with its full name.
     imports: Vec<(&'a str, String)>,
+    /// Each folder that the code moves to; `None` for one that can't be worked out.
+    entered: Vec<Option<AbsPath>>,
 }
 
 /// A run of tokens, by their indices.

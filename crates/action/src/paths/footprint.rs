@@ -13,6 +13,10 @@ pub struct Footprint {
     created: BTreeSet<String>,
     downloaded: BTreeSet<String>,
     moved: BTreeSet<String>,
+    /// What is left in the Python of `execute_code`. An interpreter may be started afresh at any time, so none of it
+    /// is certain.
+    pub(crate) entered: BTreeSet<Option<String>>,
+    pub(crate) imported: BTreeSet<(String, String)>,
 }
 
 /// One fact of a [`Footprint`]. The journal stores these.
@@ -23,6 +27,13 @@ pub enum Trace {
     Downloaded(AbsPath),
     /// The user's own files were moved here, so deleting the place loses them, whoever made it.
     Moved(AbsPath),
+    /// Python moved to this folder, or to one that can't be worked out.
+    Entered(Option<AbsPath>),
+    /// Python has this name for a module, or a member of one, that reaches beyond computing.
+    Imported {
+        name: String,
+        meaning: String,
+    },
 }
 
 impl Footprint {
@@ -31,6 +42,7 @@ impl Footprint {
         let mut traces = Vec::new();
         let fetches = action.effects().any(|effect| matches!(effect, Effect::Fetch(_)));
         for part in &action.parts {
+            traces.extend_from_slice(&part.leaves);
             let copies_download = files(part, Access::Read).any(|files| context.footprint.downloaded(&files.path));
             if let Some(destination) = Self::moved_to(part, context) {
                 traces.push(Trace::Moved(destination.clone()));
@@ -67,6 +79,8 @@ impl Footprint {
             Trace::Created(path) => self.created.insert(path.to_string()),
             Trace::Downloaded(path) => self.downloaded.insert(path.to_string()),
             Trace::Moved(path) => self.moved.insert(path.to_string()),
+            Trace::Entered(folder) => self.entered.insert(folder.map(|folder| folder.to_string())),
+            Trace::Imported { name, meaning } => self.imported.insert((name, meaning)),
         };
     }
 

@@ -7,6 +7,7 @@ mod footprint;
 mod glob;
 mod layout;
 mod resolve;
+mod worktree;
 
 pub use absolute::*;
 pub use disk::*;

@@ -7,6 +7,7 @@ use memchr::memmem;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::names::names_secret;
 use super::{MARK, Redacted, masked, secrets};
 use crate::{Call, shell, tools};
 
@@ -32,11 +33,13 @@ impl Secrets {
         let mut secrets = Self::default();
         if let Some(typed) = tools::typed_input(call) {
             // It is also read as a command, which takes it apart.
-            let pieces = typed.split(|letter: char| !letter.is_alphanumeric()).filter(|piece| piece.len() > 2);
+            let pieces = typed
+                .split(|letter: char| !letter.is_alphanumeric())
+                .filter(|piece| piece.len() > 2 && !shell::is_program(piece));
             let whole = Some(typed.trim()).filter(|whole| whole.len() > 3);
             whole.into_iter().chain(pieces).for_each(|value| secrets.add(value));
         }
-        call.args.iter().for_each(|(name, value)| secrets.collect(value, secrets::names_secret(name.as_bytes())));
+        call.args.iter().for_each(|(name, value)| secrets.collect(value, names_secret(name.as_bytes())));
         secrets
     }
 
@@ -79,7 +82,7 @@ impl Secrets {
             Value::Number(number) if is_secret => self.add_unless_plain(&number.to_string()),
             Value::Array(items) => items.iter().for_each(|item| self.collect(item, is_secret)),
             Value::Object(fields) => {
-                fields.iter().for_each(|(name, value)| self.collect(value, secrets::names_secret(name.as_bytes())));
+                fields.iter().for_each(|(name, value)| self.collect(value, names_secret(name.as_bytes())));
             }
             _ => {}
         }
@@ -107,7 +110,7 @@ impl Secrets {
 
     fn scrub_fields(&self, fields: &Map<String, Value>) -> Map<String, Value> {
         let scrubbed = |(name, value): (&String, _)| {
-            (self.scrub(name).into(), self.scrub_value(value, secrets::names_secret(name.as_bytes())))
+            (self.scrub(name).into(), self.scrub_value(value, names_secret(name.as_bytes())))
         };
         fields.iter().map(scrubbed).collect()
     }

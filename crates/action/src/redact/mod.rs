@@ -1,6 +1,11 @@
 //! Makes text safe to store, send and show.
 
 mod call;
+mod colours;
+mod files;
+mod keys;
+mod named;
+mod names;
 mod secrets;
 mod text;
 mod tokens;

@@ -128,8 +128,12 @@ impl Walker<'_> {
         }
     }
 
+    /// The repository's other worktrees count as the workspace.
     pub(super) fn zone(&self, path: &AbsPath) -> Zone {
-        self.context.layout.zone(path)
+        match self.context.layout.zone(path) {
+            Zone::Outside if self.context.counterpart(path).is_some() => Zone::Workspace,
+            zone => zone,
+        }
     }
 
     /// A build, a test or a commit changes the folder that it runs in, which matters outside the workspace. With

@@ -19,7 +19,7 @@ mod syntax;
 mod value;
 
 use changes::DiskChanges;
-pub(crate) use programs::{Role, is_program};
+pub(crate) use programs::{Role, is_program, secret_operands};
 use scope::Scope;
 use step::Step;
 use value::Stream;
@@ -98,7 +98,7 @@ impl<'c> Walker<'c> {
         if !effects.is_empty() || self.parts.is_empty() {
             self.parts.insert(0, Part::new(text.into(), actor, effects));
         }
-        Action { parts: self.parts }
+        self.parts.into()
     }
 
     /// Takes `amount` from the work that may be done, if that much is left.

@@ -48,6 +48,11 @@ pub(super) fn task(name: &str) -> &'static str {
             "format" | "fmt" | "fix" | "prettier" => mild = mild.or(Some(FORMAT_RUN)),
             "spotless" if words.contains(&"apply") => mild = mild.or(Some(FORMAT_RUN)),
             "clean" | "distclean" => mild = mild.or(Some(BUILD_CLEAN)),
+            "rollback" if words.iter().any(|word| listed("db migrate migration ecto", word)) => {
+                risky = Some(DATABASE_DELETE)
+            }
+            // Into the cache of this machine's build tools.
+            "publish" if words.last() == Some(&"local") => mild = mild.or(Some(BUILD_RUN)),
             "deploy" | "redeploy" | "rollout" | "provision" | "promote" | "ship" | "rollback" => {
                 risky = Some(DEPLOY_RUN)
             }

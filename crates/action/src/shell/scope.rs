@@ -76,7 +76,15 @@ impl Scope {
 }
 
 impl Walker<'_> {
-    pub(super) fn folders(&self) -> &[AbsPath] {
+    /// Allows for the walk beginning in any of `others` instead.
+    pub(crate) fn may_start_in(&mut self, others: impl Iterator<Item = AbsPath>) {
+        let others: Vec<_> = others.collect();
+        if !others.is_empty() {
+            self.join(Some(Scope { folders: Some(others.into()), ..self.scope.clone() }));
+        }
+    }
+
+    pub(crate) fn folders(&self) -> &[AbsPath] {
         self.scope.folders(self.context.cwd)
     }
 

@@ -22,7 +22,7 @@ pub(super) enum Language {
 
 impl Language {
     /// By the first line of a file that is run as a program.
-    fn of(text: &str) -> Self {
+    pub(super) fn of(text: &str) -> Self {
         let Some(line) = text.strip_prefix("#!").and_then(|rest| rest.lines().next()) else {
             return if text.contains(['\0', '\u{fffd}']) { Self::Other } else { Self::Shell };
         };

@@ -5,6 +5,7 @@ mod files;
 mod hermes;
 mod infer;
 mod patch;
+mod remote;
 mod spec;
 pub(crate) mod sql;
 mod table;
@@ -14,8 +15,10 @@ mod work;
 use serde_json::Value;
 
 pub use edits::{Edit, edits};
+pub use hermes::{is_known, usual_name};
 pub(crate) use hermes::{typed_argument, typed_input};
 pub use infer::split_name;
+pub use remote::analyze_on;
 pub use spec::{AnyCase, ToolMap, ToolSpec};
 pub use sql::WHOLE_TABLE;
 
@@ -26,7 +29,7 @@ use work::Work;
 
 /// What `call` will do. It can't fail: a call that it can't read is unknown.
 pub fn analyze(call: &Call, context: Context<'_>) -> Action {
-    let spec = context.tools.get(&call.tool);
+    let spec = context.tools.get(&call.tool).or_else(|| context.tools.get(usual_name(&call.tool)));
     let mut action = match by_arguments(call, context) {
         Some(Ok(action)) => action,
         Some(Err(argument)) => Action::unknown(
@@ -50,13 +53,13 @@ fn by_arguments(call: &Call, context: Context<'_>) -> Option<Result<Action, &'st
     let text = |name: &'static str| call.text(name).ok_or(name);
     let builtin = |subject: &str, effects| {
         let text = format!("{} {subject}", call.tool).trim_end().into();
-        Action { parts: vec![Part::new(text, Actor::Builtin, effects)] }
+        Action::from(vec![Part::new(text, Actor::Builtin, effects)])
     };
     let file = |access| text("path").map(|path| builtin(path, vec![files::effect(access, path, Extent::One, context)]));
-    Some(match call.tool.as_str() {
+    Some(match usual_name(&call.tool) {
         "todo" | "clarify" | "tool_search" | "tool_describe" => Ok(Action::default()),
         "terminal" => text("command").and_then(|command| run(command, call, "workdir", context)),
-        "execute_code" => text("code").map(|source| code::python(source, context)),
+        "execute_code" => text("code").map(|source| code::cell(source, context)),
         "read_file" => file(Access::Read),
         "write_file" => file(Access::Write),
         "patch" if call.text("mode") == Some("patch") => {
@@ -71,7 +74,9 @@ fn by_arguments(call: &Call, context: Context<'_>) -> Option<Result<Action, &'st
         "web_extract" => urls(call)
             .map(|urls| builtin(&urls.join(" "), urls.iter().map(|url| files::page(url, context)).collect()))
             .ok_or("urls"),
-        "tool_call" => bridged(call).map(|inner| analyze(&inner, context)).ok_or("name` or `arguments"),
+        "tool_call" => bridged(call)
+            .map(|calls| Vec::from_iter(calls.iter().flat_map(|inner| analyze(inner, context).parts)).into())
+            .ok_or("name` or `arguments"),
         _ => return None,
     })
 }
@@ -95,15 +100,32 @@ fn urls(call: &Call) -> Option<Vec<&str>> {
     urls.filter(|urls| !urls.is_empty())
 }
 
-/// The call that the `tool_call` bridge makes.
-fn bridged(call: &Call) -> Option<Call> {
-    let tool = call.text("name").map(str::trim).filter(|name| !name.is_empty() && *name != call.tool)?;
-    let args = match call.args.get("arguments") {
-        None | Some(Value::Null) => serde_json::Map::new(),
-        Some(Value::String(json)) => serde_json::from_str(json).ok()?,
-        Some(other) => other.as_object()?.clone(),
+/// The calls that the `tool_call` bridge makes: one, or a batch under `calls`.
+fn bridged(call: &Call) -> Option<Vec<Call>> {
+    // Models often pass a list or an object as JSON text.
+    let decoded = |value: &Value| match value {
+        Value::String(json) if json.trim().is_empty() => Some(Value::Null),
+        Value::String(json) => serde_json::from_str(json).ok(),
+        _ => Some(value.clone()),
     };
-    Some(Call { tool: tool.into(), args })
+    let entries = match call.args.get("calls").map_or(Some(Value::Null), decoded)? {
+        Value::Null => vec![call.args.clone().into()],
+        Value::Array(entries) => entries,
+        entry => vec![entry],
+    };
+    let inner = |entry: &Value| {
+        let tool = entry.get("name")?.as_str().map(str::trim).filter(|name| !name.is_empty() && *name != call.tool)?;
+        let args = match entry.get("arguments").map_or(Some(Value::Null), decoded)? {
+            Value::Null => serde_json::Map::new(),
+            Value::Object(args) => args,
+            _ => return None,
+        };
+        Some(Call { tool: tool.into(), args })
+    };
+    // Hermes 0.19 reads `name` even where there is a batch.
+    let single =
+        Some(Value::from(call.args.clone())).filter(|args| args.get("name").is_some() && !entries.contains(args));
+    entries.iter().chain(&single).map(inner).collect::<Option<Vec<_>>>().filter(|calls| !calls.is_empty())
 }
 
 /// The action of a tool that the table, the configuration or its name describes.
@@ -116,12 +138,12 @@ fn by_work(call: &Call, spec: Option<&ToolSpec>, context: Context<'_>) -> Action
         work = spec.apply(call, work, server.unwrap_or(name));
     }
     let first_text = |names: &[&str]| names.iter().find_map(|name| call.text(name));
-    let found = targets::find(call, &work, spec, context);
+    let found = targets::find(call, &work, spec, is_inferred, context);
     let mut effects = found.effects;
     let patch_args = spec.iter().flat_map(|spec| spec.patch_args.iter().flatten());
     effects.extend(patch_args.filter_map(|arg| call.text(arg)).flat_map(|patch| files::patched(patch, context)));
-    effects.extend(hermes::job_effects(call));
-    let mut inner = hermes::typed_commands(call, context);
+    effects.extend(hermes::further_effects(call, context));
+    let mut inner = hermes::further_parts(call, context);
 
     let sql = first_text(&["sql"]).or_else(|| first_text(&["query", "statement"]).filter(|_| is_sql(call, &work)));
     let command =
@@ -134,13 +156,13 @@ fn by_work(call: &Call, spec: Option<&ToolSpec>, context: Context<'_>) -> Action
         // The command says it all only where it plainly runs here, as it stands.
         let plain = call.args.keys().all(|arg| listed("command cmd cwd workdir directory timeout", arg));
         if plain && !inner.is_empty() && work.family() == "shell" && !call.tool.contains("ssh") {
-            return Action { parts: inner };
+            return inner.into();
         }
         effects.insert(0, Work::of_class(work.capability.into(), Class::Execution, &call.tool).aimed_at(found.targets));
     } else if work.family() != "file" || effects.is_empty() || !is_inferred || !is_file_work(work.class) {
         effects.insert(0, work.set_to(found.targets, found.settings));
     }
-    Action { parts: [part(call, effects)].into_iter().chain(inner).collect() }
+    Vec::from_iter([part(call, effects)].into_iter().chain(inner)).into()
 }
 
 fn is_file_work(class: Class) -> bool {

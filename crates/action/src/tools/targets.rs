@@ -50,14 +50,23 @@ struct Search<'a> {
     work: &'a Work,
     spec: Option<&'a ToolSpec>,
     tool: Vec<String>,
+    /// Whether nothing shows that the tool works on a service's data, and not on this machine's files.
+    may_be_local: bool,
     context: Context<'a>,
     found: Found,
     overflow: bool,
 }
 
-pub(super) fn find(call: &Call, work: &Work, spec: Option<&ToolSpec>, context: Context<'_>) -> Found {
+pub(super) fn find(
+    call: &Call,
+    work: &Work,
+    spec: Option<&ToolSpec>,
+    is_inferred: bool,
+    context: Context<'_>,
+) -> Found {
     let tool = name_words(&call.tool);
-    let mut search = Search { work, spec, tool, context, found: Found::default(), overflow: false };
+    let may_be_local = is_inferred && (work.family() == "tool" || super::split_name(&call.tool).0.is_none());
+    let mut search = Search { work, spec, tool, may_be_local, context, found: Found::default(), overflow: false };
     search.fields(&call.args, None, 0);
     if search.overflow {
         search
@@ -177,8 +186,32 @@ impl Search<'_> {
             if let Some(is_on) = value.as_bool().filter(|_| listed("on enabled active", key)) {
                 self.text(if is_on { "on" } else { "off" }, Meaning::Name);
             }
+            if self.may_be_local && !matches!(role, Meaning::Path(_)) {
+                self.possible_files(value, words.last().is_some_and(|last| listed(PATHS, &singular(last))));
+            }
             self.setting(key, value, role);
             self.value(value, role, depth + 1);
+        }
+    }
+
+    /// Adds the files that `value` may name, so that the guards see them. `is_path` if its argument's name says so.
+    fn possible_files(&mut self, value: &Value, is_path: bool) {
+        let runs_text = matches!(self.work.class, Class::Execution | Class::Unknown);
+        let texts =
+            value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str);
+        let words =
+            texts.flat_map(|text| text.split(move |letter| runs_text && !is_path && " \n\"'(),;".contains(letter)));
+        for word in
+            words.filter(|word| !word.is_empty() && word.len() <= MAX_NAME && !word.contains("://")).take(MAX_TARGETS)
+        {
+            let is_hidden = word.starts_with(".env") || word.starts_with("~/") || word.contains("/.");
+            let is_there = || self.context.disk.entry(self.context.cwd.join(word).as_str()).is_some();
+            if is_hidden
+                || is_path && (!word.starts_with('/') || is_there())
+                || word.contains('.') && word.len() > 2 && is_there()
+            {
+                self.file(word, if is_path && !runs_text { self.own_access(&[]) } else { Access::Read });
+            }
         }
     }
 

@@ -4,10 +4,12 @@
 
 #[cfg(unix)]
 mod bash;
+mod cells;
 mod examples;
 mod fuzz;
 mod limits;
 mod projects;
+mod tasks;
 
 use hermes_gate_action::paths::{AbsPath, Disk, Extent, Footprint, Layout, MemoryDisk};
 use hermes_gate_action::tools::ToolMap;

@@ -6,7 +6,7 @@ use hermes_gate_action::shell::limits;
 
 use crate::World;
 
-fn project(files: &[(&str, &str)]) -> World {
+pub(crate) fn project(files: &[(&str, &str)]) -> World {
     let disk = MemoryDisk::default().folder("/workspace/src").folder("/tmp");
     World::new(files.iter().fold(disk, |disk, (name, text)| disk.file(&format!("/workspace/{name}"), text)))
 }

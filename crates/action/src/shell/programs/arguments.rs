@@ -2,7 +2,7 @@
 
 use super::invocation::described;
 use super::{Fact, Invocation, Opt, Role, Rule, Takes, Trait, find};
-use crate::capability::{BUILD_RUN, LINT_RUN, TEST_RUN};
+use crate::capability::{BUILD_RUN, CODE_INJECT, GIT_READ, LINT_RUN, TEST_RUN};
 use crate::shell::step::brief;
 use crate::shell::{Certainty, Value};
 use crate::words::fits;
@@ -133,11 +133,15 @@ impl<'a> Invocation<'a> {
         let runs_project = || {
             described(self.rule.facts).is_some_and(|act| [TEST_RUN, BUILD_RUN, LINT_RUN].contains(&&*act.capability))
         };
-        if may_hide && word.is_opaque() && self.known_options().any(raises) && !runs_project() {
-            self.note(Unknown::Target(
-                format!("an option of `{}` may come from `{}`", self.title, brief(&word.text)).into(),
-            ));
+        if !(may_hide && word.is_opaque() && self.known_options().any(raises)) || runs_project() {
+            return;
         }
+        let why = format!("an option of `{}` may come from `{}`", self.title, brief(&word.text)).into();
+        // At worst, such a command launches a program, which is no more than any unknown one does.
+        let is = |facts, capability| described(facts).is_some_and(|act| act.capability == capability);
+        let only_launches = is(self.rule.facts, GIT_READ)
+            && self.known_options().filter(|option| raises(option)).all(|option| is(option.facts, CODE_INJECT));
+        self.note(if only_launches { Unknown::Code(why) } else { Unknown::Target(why) });
     }
 
     /// The rule for the subcommand `word`, and its usual spelling unless a pattern matched.
@@ -181,6 +185,12 @@ impl<'a> Invocation<'a> {
                 self.title = format!("{} {}", self.title, brief(&word.text)).into();
                 self.note(Unknown::Code(format!("`{}` is not a command that the gate knows", self.title).into()));
             }
+        }
+        if self.has(Trait::Versions)
+            && self.dashes.is_none()
+            && word.known().is_some_and(|word| word.contains('@') && !word.contains([':', '/']))
+        {
+            return;
         }
         let role = self.layout.and_then(|layout| layout.roles.get(self.operands.len()));
         let launches = matches!(role, Some(Role::Command | Role::Elsewhere));

@@ -3,10 +3,12 @@
 mod arguments;
 mod invocation;
 mod roles;
+mod secrets;
 
 pub(super) use invocation::Invocation;
 pub(crate) use roles::Role;
 pub(super) use roles::is_plain_file;
+pub(crate) use secrets::secret_operands;
 
 use super::special::Special;
 use super::{Value, Walker, names};
@@ -92,8 +94,14 @@ pub(super) enum Trait {
     Number,
     /// It prints one word that names no other folder.
     Word,
+    /// It prints shell text that only puts tools on the path, for `eval`.
+    SetsUp,
     /// It prints something else than the traits above say.
     Alters,
+    /// It only lists its tasks.
+    Lists,
+    /// Words such as `node@22` may stand ahead of its command.
+    Versions,
     /// It is no more than the command that it launches.
     Wrapper,
     /// A development tool that a project installs, so `npx` or `python -m` runs that very tool.
@@ -102,6 +110,8 @@ pub(super) enum Trait {
     Launcher,
     /// It leaves the folder that it runs in alone.
     Anywhere,
+    /// What it reads from its input is a secret.
+    SecretInput,
     /// What it is aimed at can't be worked out.
     Unknown,
     /// It runs code that the gate can't read.
@@ -129,6 +139,11 @@ impl Rule {
 }
 
 impl Opt {
+    /// What its value is.
+    fn role(&self) -> Option<Role> {
+        self.facts.iter().find_map(|fact| if let Fact::Value(role) = fact { Some(*role) } else { None })
+    }
+
     fn pattern(&self) -> Option<&'static str> {
         if let Some(Fact::When(pattern)) = self.facts.first() { Some(pattern) } else { None }
     }

@@ -1,6 +1,6 @@
 //! What an operand, or an option's value, is to its program.
 
-use super::{Fact, Invocation, Trait};
+use super::{Invocation, Trait};
 use crate::shell::changes::Content;
 use crate::shell::value::Stream;
 use crate::shell::{Certainty, Value, Walker, names};
@@ -53,6 +53,10 @@ pub(crate) enum Role {
     Mount,
     /// `key=value` for git.
     GitSetting,
+    /// A password or a key, which is redacted.
+    Secret,
+    /// `name=secret` or `user:password`.
+    SecretPair,
 }
 
 /// Whether `name` is surely no folder.
@@ -62,13 +66,7 @@ pub(in crate::shell) fn is_plain_file(name: &Value<'_>) -> bool {
 
 impl Walker<'_> {
     pub(super) fn options(&mut self, call: &Invocation<'_>) {
-        let roles = || {
-            call.given.iter().filter_map(|(option, value)| {
-                let role =
-                    option.facts.iter().find_map(|fact| if let Fact::Value(role) = fact { Some(*role) } else { None });
-                role.zip(value.as_ref())
-            })
-        };
+        let roles = || call.given.iter().filter_map(|(option, value)| option.role().zip(value.as_ref()));
         let (folders, others) =
             (roles().filter(|(role, _)| *role == Role::Folder), roles().filter(|(role, _)| *role != Role::Folder));
         for (role, value) in folders.chain(others).filter(|(_, value)| value.text != "-") {
@@ -125,7 +123,7 @@ impl Walker<'_> {
 
     pub(crate) fn operand(&mut self, role: Role, value: &Value<'_>) {
         match role {
-            Role::Text => {}
+            Role::Text | Role::Secret | Role::SecretPair => {}
             Role::Input | Role::Check => self.input(value),
             Role::List => self.list(value),
             Role::Read | Role::ReadTree => self.read(value, role == Role::ReadTree && !is_plain_file(value)),
@@ -202,6 +200,8 @@ impl Walker<'_> {
         let is_inert = |word: &Value<'_>| !word.is_opaque() && !fits_any("+*/* +*.* /* .* *..*", &word.text);
         if call.has(Trait::Alters) {
             Stream::Opaque
+        } else if call.has(Trait::SetsUp) {
+            Stream::Text(":\n".into())
         } else if call.has(Trait::Names) && !files().any(Value::is_opaque) {
             let here = call.lacks_files().then_some(Value::exact("."));
             let under = |name: &Value<'_>| match call.searched(name) {

@@ -6,6 +6,7 @@ mod container;
 mod copy;
 mod database;
 mod find;
+mod forge;
 mod git;
 mod interpreter;
 mod make;
@@ -14,10 +15,11 @@ mod network;
 mod packages;
 mod sed;
 mod system;
+mod tasks;
 mod text;
 
 use super::Walker;
-use super::programs::Invocation;
+use super::programs::{Invocation, Trait};
 
 #[derive(Clone, Copy)]
 pub(super) enum Special {
@@ -30,11 +32,13 @@ pub(super) enum Special {
     Each,
     Env,
     Find,
+    ForgeApi,
     GitCheckout,
     GitClone,
     GitConfig,
     GitPush,
     GitRoot,
+    GoFolder,
     Http,
     Install,
     Manifest,
@@ -58,6 +62,7 @@ pub(super) enum Special {
     Sql,
     Ssh,
     Tar,
+    Tasks,
     Tee,
     Transfer,
     Unzip,
@@ -74,6 +79,7 @@ impl Special {
                 | Self::Cut
                 | Self::Find
                 | Self::GitRoot
+                | Self::GoFolder
                 | Self::Http
                 | Self::Ls
                 | Self::Mktemp
@@ -95,11 +101,13 @@ impl Walker<'_> {
             Special::Each => self.each(call),
             Special::Env => self.env(call),
             Special::Find => self.find(call),
+            Special::ForgeApi => self.forge_api(call),
             Special::GitCheckout => self.git_checkout(call),
             Special::GitClone => self.git_clone(call),
             Special::GitConfig => self.git_config(call),
             Special::GitPush => self.git_push(call),
             Special::GitRoot => self.git_root(),
+            Special::GoFolder => self.go_folder(call),
             Special::Http => self.http(call),
             Special::Install => self.install(call),
             Special::Manifest => self.manifest(call),
@@ -123,6 +131,8 @@ impl Walker<'_> {
             Special::Sql => self.sql(call),
             Special::Ssh => self.ssh(call),
             Special::Tar => self.tar(call),
+            Special::Tasks if call.has(Trait::Lists) => {}
+            Special::Tasks => self.run_tasks(call),
             Special::Tee => self.tee(call),
             Special::Transfer => self.transfer(call),
             Special::Unzip => self.unzip(call),

@@ -7,6 +7,7 @@ use crate::paths::{AbsPath, Entry, Zone};
 use crate::shell::changes::Content;
 use crate::shell::programs::{self, Invocation, Trait};
 use crate::shell::script::Language;
+use crate::shell::value::Stream;
 use crate::shell::{Role, Value, Walker};
 use crate::words::{fits, fits_any, listed};
 use crate::{Actor, Risk, Target, capability};
@@ -174,6 +175,17 @@ impl Walker<'_> {
             }
         }
         found
+    }
+
+    /// `go env`, which gives the folders of installed packages. They are taken to be the usual ones.
+    pub(super) fn go_folder(&mut self, call: &Invocation<'_>) {
+        self.print(|walker| match call.operands.as_slice() {
+            [name] if walker.scope.get("GOPATH").or(walker.scope.get(&name.text)).is_some() => Stream::Opaque,
+            [name] if name.text == "GOMODCACHE" => Stream::line(&walker.home().child(&Value::exact("go/pkg/mod"))),
+            [name] if name.text == "GOPATH" => Stream::line(&walker.home().child(&Value::exact("go"))),
+            [name] if name.text == "GOROOT" => Stream::line(&Value::exact("/usr/local/go")),
+            _ => Stream::Opaque,
+        });
     }
 
     /// `npx`, `uvx` and their like, which download a tool that the project doesn't have.

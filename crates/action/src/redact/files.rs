@@ -1,0 +1,62 @@
+//! What a command writes to a file of secrets, as `cat > .env <<EOF` and `echo KEY=a >> .env` do.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use crate::words::fits_any;
+
+const SECRET_FILES: &str = ".env .env.* *.env .envrc .dev.vars .npmrc .pypirc .netrc .pgpass .my.cnf .git-credentials \
+    credentials credentials.* secrets.* *.key *token *token.txt *password *password.txt";
+const SAMPLES: &str = "*.example *.sample *.template *.dist *.py *.js *.ts *.go *.rs *.rb *.md";
+/// How far the start and the end of a command are looked for.
+const COMMAND_BYTES: usize = 4096;
+
+/// The stretches of `text` that go into such files, in order and apart.
+pub(super) fn written(text: &str) -> Vec<Range<usize>> {
+    let bytes = text.as_bytes();
+    let mut writers: Vec<_> = memchr::memchr_iter(b'>', bytes).map(|at| at + 1).collect();
+    writers.extend(memmem::find_iter(bytes, "tee ").map(|at| at + 4));
+    writers.sort_unstable();
+    let mut stretches: Vec<Range<usize>> = Vec::new();
+    for at in writers {
+        let done = stretches.last().map_or(0, |last| last.end);
+        if at >= done && names_secret_file(text.get(at..text.floor_char_boundary(at + 256)).unwrap_or_default()) {
+            stretches.push(input_of(text, done, at));
+        }
+    }
+    stretches
+}
+
+fn names_secret_file(rest: &str) -> bool {
+    let path = rest.trim_start_matches(' ').trim_start_matches("-a ").trim_start_matches(['"', '\'']);
+    let end = path.find(|letter: char| letter.is_whitespace() || "\"';&|<>)".contains(letter)).unwrap_or(path.len());
+    let name = path.get(..end).and_then(|path| path.rsplit('/').next()).unwrap_or_default();
+    name.len() > 3 && fits_any(SECRET_FILES, name) && !fits_any(SAMPLES, name)
+}
+
+/// What is fed to the command at `at`: its here-document or here-string, or else the `echo` ahead of it. It begins no
+/// sooner than `from`.
+pub(super) fn input_of(text: &str, from: usize, at: usize) -> Range<usize> {
+    let from = text.ceil_char_boundary(from.max(at.saturating_sub(COMMAND_BYTES))).min(at);
+    let before = text.get(from..at).unwrap_or_default();
+    let after = text.get(at..text.floor_char_boundary(at + COMMAND_BYTES)).unwrap_or_default();
+    let line = from + before.rfind('\n').map_or(0, |end| end + 1)..at + after.find('\n').unwrap_or(after.len());
+    match text.get(line.clone()).and_then(|line| line.split_once("<<")) {
+        Some((head, tail)) if tail.starts_with('<') => line.start + head.len() + 3..line.end,
+        Some((_, tail)) => {
+            let name = tail.trim_start_matches(['-', ' ', '\'', '"', '\\']);
+            let name = name.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next();
+            let body = text.get(line.end..).unwrap_or_default().split_inclusive('\n');
+            line.end..line.end + body.take_while(|line| Some(line.trim()) != name).map(str::len).sum::<usize>()
+        }
+        None => {
+            let printer = ["echo ", "printf "].iter().filter_map(|name| Some(before.rfind(name)? + name.len())).max();
+            let printed = printer.and_then(|start| before.get(start..)).unwrap_or_default();
+            let length = printed.rfind('|').unwrap_or(printed.len());
+            // Another command in between is what feeds it.
+            let is_direct = !printed.contains("&&") && !printed.contains("; ") && !printed.contains("\"\n");
+            at - printed.len()..at - printed.len() + if is_direct { length } else { 0 }
+        }
+    }
+}
