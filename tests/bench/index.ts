@@ -16,6 +16,7 @@ const GROUPS: Record<string, (cases: Case[]) => Promise<Row[]>> = {
   decision: async (cases) => (await import("./core")).decision(cases),
   rules: async (cases) => (await import("./core")).rules(cases),
   memory: async () => (await import("./core")).memory(),
+  growth: async () => (await import("./growth")).growth(),
   hook: async () => (await import("./hermes")).hook(),
   start: async () => (await import("./hermes")).start(),
   open: async () => (await import("./editor")).open(),

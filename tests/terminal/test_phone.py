@@ -157,7 +157,7 @@ def test_a_tap_made_while_the_gate_cannot_reach_the_server_counts_after_a_restar
 
 
 def refusal(world, phone):
-    with Serve(world, phone) as gate:
+    with Serve(world, phone, timeout=2) as gate:
         verdict = gate.verdict(gate.command())
     assert not verdict["allow"] and phone.topic not in verdict["message"]
     return verdict["message"]

@@ -24,13 +24,13 @@ pub(crate) fn failure_words(cause: &str) -> String {
 }
 
 pub(crate) fn status_words(code: u16) -> String {
-    let words = match code {
-        300..=399 => "the server redirects elsewhere, which is never followed; give its final address",
-        401 => "the server doesn't accept the token; give a current one",
-        403 => "the server refuses access to the topic; give a token that may use it",
-        404 => "no ntfy server is at that address; check the address",
-        429 => "the server's rate limit or daily quota is used up; wait, or use a server of your own",
-        _ => return format!("the server answered with an error (HTTP {code})"),
+    let (meaning, step) = match code {
+        300..=399 => ("the server redirects elsewhere, which is never followed", "give its final address"),
+        401 => ("the server doesn't accept the token", "give a current one"),
+        403 => ("the server refuses access to the topic", "give a token that may use it"),
+        404 => ("no ntfy server is at that address", "check the address"),
+        429 => ("the server's rate limit or daily quota is used up", "wait, or use a server of your own"),
+        _ => ("the server answered with an error", "see its log"),
     };
-    words.into()
+    format!("{meaning} (HTTP {code}); {step}")
 }

@@ -14,7 +14,7 @@ use crate::chat::{Chat, Entry, Keeper, Record};
 use crate::report::Report;
 use crate::texts::{self, WITHHELD};
 use crate::wire::ToPlugin;
-use crate::{Answerer, Body, CallView, ChatId, Choice, Item, Outcome, Output, Progress, Section};
+use crate::{Answerer, Body, CallView, ChatId, Choice, Delivery, Item, Outcome, Output, Progress, Section};
 
 const NOTE_BYTES: usize = 4 << 10;
 const NO_OTHER_WAY: &str = "Don't try to reach the same effect another way; tell the user what you need.";
@@ -216,8 +216,12 @@ impl Gate {
             }
             (Answerer::User, _) => format!("The user rejected this call, so it did not run.{note}"),
             (Answerer::Timeout, _) => {
+                let phone = match question.card.as_ref().and_then(|card| card.phone.as_ref()) {
+                    Some(Delivery::Retrying { cause }) => format!(" The user's phone can't be reached: {cause}."),
+                    _ => String::new(),
+                };
                 format!(
-                    "The request timed out: nobody answered within {} seconds, so the call did not run. {NO_OTHER_WAY}",
+                    "The request timed out: nobody answered within {} seconds, so the call did not run.{phone} {NO_OTHER_WAY}",
                     self.front.patience() / 1000
                 )
             }
