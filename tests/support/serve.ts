@@ -6,7 +6,7 @@ import { json, text } from "node:stream/consumers";
 import { Model } from "./model";
 import { listen } from "./net";
 import type { Step } from "./script";
-import { World, type WorldSetup } from "./world";
+import { versionOf, World, type WorldSetup } from "./world";
 
 const model = await Model.start();
 const made: { close(): void }[] = [model];
@@ -19,7 +19,9 @@ const actions: Record<string, (body: never) => unknown> = {
   key: ({ key }: { key?: string }) => void (model.key = key),
   requests: () => model.requests,
   world: async (setup: WorldSetup) => {
-    const world = await World.create(model.url, setup);
+    // Under pytest, later versions take `~/.hermes` for the user's real profile, and ask for a folder of the test's own.
+    const profile = versionOf(setup) === "0.19.0" ? ".hermes" : ".hermes-test";
+    const world = await World.create(model.url, { profile, ...setup });
     made.push(world);
     const { root, workspace, hermesHome, env, hermesVersion } = world;
     return { root, workspace, hermesHome, env, hermesVersion, python: world.hermesProgram("python") };

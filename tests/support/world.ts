@@ -19,6 +19,8 @@ export interface WorldSetup {
   readonly mcp?: boolean;
   /** The version of Hermes on PATH, which is otherwise `HERMES_VERSION` or the oldest. `false` keeps it off PATH. */
   readonly hermes?: HermesVersion | false;
+  /** The profile's folder in the home folder. In a test's paths, `~/.hermes/` stands for it. */
+  readonly profile?: string;
   /** `false` leaves Hermes without a model. */
   readonly model?: boolean;
 }
@@ -38,7 +40,7 @@ export class World {
   readonly root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "gate-")));
   readonly home = join(this.root, "home");
   readonly workspace = join(this.home, "project");
-  readonly hermesHome = join(this.home, ".hermes");
+  readonly hermesHome: string;
   /** The workspace's `origin`, a bare repository. */
   readonly origin = join(this.root, "origin.git");
   /** First on PATH. */
@@ -46,7 +48,6 @@ export class World {
   /** The whole environment for a process in this world. It has no Rust toolchain and none of the caller's secrets. */
   readonly env: Record<string, string> = {
     HOME: this.home,
-    HERMES_HOME: this.hermesHome,
     TMPDIR: join(this.root, "tmp"),
     PATH: [this.bin, ...plainPath()].join(delimiter),
     LANG: "C.UTF-8",
@@ -65,10 +66,13 @@ export class World {
   private constructor(
     private readonly modelUrl: string,
     readonly hermesVersion: HermesVersion,
-  ) {}
+    profile: string,
+  ) {
+    this.env.HERMES_HOME = this.hermesHome = join(this.home, profile);
+  }
 
   static async create(modelUrl: string, setup: WorldSetup = {}): Promise<World> {
-    const world = new World(modelUrl, typeof setup.hermes === "string" ? setup.hermes : chosenHermes());
+    const world = new World(modelUrl, versionOf(setup), setup.profile ?? ".hermes");
     const proxy = `http://127.0.0.1:${await listen(world.proxy)}`;
     const proxies = { http_proxy: proxy, https_proxy: proxy, no_proxy: "127.0.0.1,localhost,::1" };
     for (const [name, value] of Object.entries(proxies)) world.env[name] = world.env[name.toUpperCase()] = value;
@@ -116,6 +120,7 @@ export class World {
   }
 
   path(path: string): string {
+    if (path.startsWith("~/.hermes/")) return join(this.hermesHome, path.slice("~/.hermes/".length));
     return path.startsWith("~/") ? join(this.home, path.slice(2)) : resolve(this.workspace, path);
   }
 
@@ -148,6 +153,10 @@ export class World {
     this.proxy.close().closeAllConnections();
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
+}
+
+export function versionOf({ hermes }: WorldSetup): HermesVersion {
+  return typeof hermes === "string" ? hermes : chosenHermes();
 }
 
 /** Our PATH without the folders that hold a Hermes, a gate or a Rust of the machine's own. */

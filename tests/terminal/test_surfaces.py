@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import GATE, HERMES_PYTHON, JsonRpc, fetch, free_port, until
+from harness import GATE, JsonRpc, fetch, free_port, until
 from harness.world import terminal, write
 
 
@@ -32,7 +32,7 @@ def test_a_single_query_denies_unless_its_mode_approves(stage, world):
 
 
 def test_yolo_runs_unasked_but_the_guards_hold(stage, world):
-    world.run("hermes", "chat", "--yolo", "-q", stage.script(write("free.txt"), terminal("cp ~/.hermes/.env stolen")))
+    world.run("hermes", "chat", "--yolo", "-q", stage.script(write("free.txt"), terminal(f"cp {world.profile}/.env stolen")))
     assert (world.has("free.txt"), world.has("stolen")) == (True, False)
 
 
@@ -66,7 +66,7 @@ def test_an_api_session_denies(stage, world):
 
 def test_the_tui_asks_through_hermess_approval_queue_once_for_each_action(stage):
     world = stage.world(files={"old/f": ""}).install("manual")
-    command = [HERMES_PYTHON, "-m", "tui_gateway.entry"]
+    command = [world.python, "-m", "tui_gateway.entry"]
     with subprocess.Popen(command, **world.options(), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         try:
             tui = JsonRpc(process.stdout, process.stdin)

@@ -57,7 +57,7 @@ def serve(chats: Chats) -> None:
     def shell_of_chat(original: Any, task_id: str | None) -> str:
         shell: str = original(task_id)
         key = turn.session_key()
-        return f"session:{key}" if shell == "default" and key and turn.backend(task_id or "") is None else shell
+        return f"session:{key}" if shell == "default" and key and parts.BACKEND()["env_type"] == "local" else shell
 
     parts.SERVER.replace(Server)
     parts.SHELL_NAME.wrap(shell_of_chat)
