@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{audit, check, classify, compile, confine, doctor, install, ntfy, run, serve, uninstall};
+use commands::{audit, check, classify, compile, confine, doctor, install, ntfy, run, serve, undo, uninstall};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,6 +19,7 @@ Examples:
   hermes-gate doctor                   prove that the profile is gated
   hermes-gate check 'git push -f'      explain a verdict
   hermes-gate run 'npm test'           run a command in the sandbox
+  hermes-gate undo                     take back the latest change to files
   hermes-gate compile 'fix the bug, but do not push'
   hermes-gate ntfy setup               approve from your phone
   hermes-gate audit -n 50";
@@ -37,6 +38,8 @@ enum Command {
     Check(check::Args),
     /// Judge a command, then run it confined and undoable
     Run(run::Args),
+    /// Take back what the agent or `run` has done to files
+    Undo(undo::Args),
     /// Show what a call would do, and its risk class
     Classify(classify::Args),
     /// Show the task policy that a request gives
@@ -63,6 +66,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Check(args) => check::run(args),
         Command::Run(args) => run::run(args),
+        Command::Undo(args) => undo::run(args),
         Command::Classify(args) => classify::run(args),
         Command::Compile(args) => compile::run(args),
         Command::Audit(args) => audit::run(args),

@@ -11,6 +11,7 @@ mod index;
 mod native;
 mod output;
 mod protocol;
+mod watched;
 
 pub use index::*;
 #[cfg(feature = "native")]

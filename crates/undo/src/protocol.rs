@@ -83,7 +83,7 @@ pub struct Named {
 }
 
 /// Whether the workspace is compared before and after a call.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Comparison {
     #[default]

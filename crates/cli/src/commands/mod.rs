@@ -10,4 +10,5 @@ pub(crate) mod install;
 pub(crate) mod ntfy;
 pub(crate) mod run;
 pub(crate) mod serve;
+pub(crate) mod undo;
 pub(crate) mod uninstall;

@@ -5,13 +5,14 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use hermes_gate_action::redact::{make_visible, redact};
+use hermes_gate_action::redact::{cut, make_visible, redact};
 use hermes_gate_action::{Action, Call, analyze};
 use hermes_gate_broker::{Answerer, audit};
 use hermes_gate_policy::check::Request;
 use hermes_gate_policy::sandbox::{Answer, Confinement, Profile, Reach, Review};
-use hermes_gate_policy::{Decision, Situation, Verdict, decide, digest};
+use hermes_gate_policy::{Decision, Situation, Undo, Verdict, decide, digest, lasting_effects, undo_place};
 use hermes_gate_sandbox::{self as sandbox, FromSupervisor, Job, ToSupervisor};
+use hermes_gate_undo::{About, Recording, Ticket, Watched, new_step_id};
 
 use super::check::{self, Options};
 use crate::disk::RealDisk;
@@ -71,22 +72,46 @@ impl Run<'_> {
         if !self.settle(self.command, call, action, &decision)? {
             return Ok(check::exit_code(decision.verdict));
         }
-        let status = if situation.confinement.of(call, action).confines() {
-            self.supervise()?
-        } else {
-            let mut shell = Command::new(SHELL)
-                .args(["-c", self.command])
-                .current_dir(cwd.as_str())
-                .spawn()
-                .context("can't start bash")?;
-            sandbox::leave_interrupts_to_children();
-            shell.wait()?
+        let (ticket, confined) = (self.ticket()?, situation.confinement.of(call, action).confines());
+        let watched = if confined { Watched::default() } else { Watched::of(action, situation.context.layout) };
+        let (recording, kept) = Recording::begin(ticket.clone(), &watched);
+        let outcome = match kept.map_or_else(|cause| self.goes_without_copy(&cause.to_string()), |()| Ok(true)) {
+            Ok(true) if confined => self.supervise(ticket).map(exit_code),
+            Ok(true) => self.run_unconfined().map(exit_code),
+            refused => refused.map(|_| check::exit_code(Verdict::Ask)),
         };
-        Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)))
+        if let Err(cause) = recording.end() {
+            say(&format!("its changes could not be recorded for undo: {cause}"));
+        }
+        outcome
+    }
+
+    fn ticket(&self) -> Result<Ticket> {
+        let (step, layout) = (new_step_id()?, self.situation.context.layout);
+        let about = About {
+            chat: String::new(),
+            turn: step.clone(),
+            title: format!("`{}`", cut(redact(self.command).lines().next().unwrap_or_default(), 100)),
+            lasting: lasting_effects(&self.action, layout).iter().map(|clause| redact(clause).into()).collect(),
+        };
+        Ok(Ticket { place: undo_place(self.situation.config, layout), step, about })
+    }
+
+    fn goes_without_copy(&self, cause: &str) -> Result<bool> {
+        let decision = decide(&self.call, &self.action, Situation { undo: Undo::NoCopy(cause), ..self.situation });
+        self.settle(self.command, &self.call, &self.action, &decision)
+    }
+
+    fn run_unconfined(&self) -> Result<ExitStatus> {
+        let cwd = self.situation.context.cwd.as_str();
+        let mut shell =
+            Command::new(SHELL).args(["-c", self.command]).current_dir(cwd).spawn().context("can't start bash")?;
+        sandbox::leave_interrupts_to_children();
+        Ok(shell.wait()?)
     }
 
     /// Runs the command confined, and answers its supervisor until that has ended.
-    fn supervise(&self) -> Result<ExitStatus> {
+    fn supervise(&self, ticket: Ticket) -> Result<ExitStatus> {
         let cwd = self.situation.context.cwd.as_str();
         let mut program = Command::new(std::env::current_exe()?);
         program.current_dir(cwd);
@@ -101,7 +126,7 @@ impl Run<'_> {
         tell(ToSupervisor::Job(Box::new(Job {
             command: [SHELL, "-c", self.command].map(Into::into).into(),
             profile: Profile::new(&self.call, &self.action, self.situation, &[]),
-            undo: None,
+            undo: Some(ticket),
             shell_state: None,
             tool_socket: None,
         })))?;
@@ -150,6 +175,10 @@ impl Run<'_> {
         recorded.or_else(|error| if allowed { Err(error) } else { Ok(()) }).context("can't write the audit log")?;
         Ok(allowed)
     }
+}
+
+fn exit_code(status: ExitStatus) -> ExitCode {
+    status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8))
 }
 
 /// `None` if there is no terminal.
