@@ -10,12 +10,14 @@ import { registerPhone } from "./phone";
 import type { Services } from "./services";
 import { registerSettings } from "./settings";
 import { registerTerminalSetUp } from "./terminal";
+import { createUndo } from "./undo";
 
 let shutDown: (() => Promise<unknown>) | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Hermes Gate", { log: true });
   const core = createCore(context, log);
+  const undo = createUndo(context, core);
   const setMode = registerSettings(context, core);
   const agent = new HermesAgent(context, core, log);
   shutDown = () => Promise.all([core.dispose(), agent.end()]);
@@ -26,7 +28,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
   );
 
-  const services: Services = { context, core, agent, setMode };
+  const services: Services = { context, core, agent, undo, setMode };
   registerChat(services);
   registerCenter(services);
   registerPhone(services);

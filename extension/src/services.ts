@@ -1,7 +1,7 @@
 // What the extension's parts offer each other. `main.ts` builds these and hands them to each page.
 
 import type * as vscode from "vscode";
-import type { Input, Mode, Output, Query, Status } from "./generated/core";
+import type { Input, Mode, Output, Query, Status, UndoChoices, UndoPreview, UndoTarget } from "./generated/core";
 import type { AgentState, ChatState, Message } from "./shared/agent";
 import type { ReplyTo } from "./shared/page";
 
@@ -11,6 +11,7 @@ export interface Services {
   readonly context: vscode.ExtensionContext;
   readonly core: Core;
   readonly agent: Agent;
+  readonly undo: Undo;
   /** Writes `hermes.permissionMode` to the settings scope that is in force. */
   readonly setMode: (mode: Mode) => Promise<void>;
 }
@@ -29,6 +30,15 @@ export interface Core {
   readonly onOutput: vscode.Event<Output>;
   /** The core has crashed, and a fresh one has refused what waited. It keeps the agent and the editor's settings. */
   readonly onReset: vscode.Event<string>;
+}
+
+/** Takes back what calls have done to files. Each method rejects with a sentence for the user. */
+export interface Undo {
+  /** The target's file, before and after. */
+  sides(target: UndoTarget): Promise<{ readonly before: string; readonly after: string }>;
+  preview(target: UndoTarget): Promise<UndoPreview>;
+  /** `null` when it is done. With a preview, a conflict has no choice, and nothing was touched. */
+  apply(target: UndoTarget, choices: UndoChoices): Promise<UndoPreview | null>;
 }
 
 /** The Hermes process, and the turns of every chat. */

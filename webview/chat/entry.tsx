@@ -67,7 +67,9 @@ function EntryView({ entry: { id, item } }: { entry: Entry }): VNode | null {
     case "task":
       return lastTask.value?.id === id && body.lines.length > 0 ? <Task lines={body.lines} /> : null;
     case "changes":
-      return <Changes files={body.files} item={id > (lastPrompt.value?.id ?? 0) ? id : undefined} />;
+      return <Changes files={body.files.map((file) => ({ hunks: "", ...file }))} item={body.undoable ? id : undefined} />;
+    case "undone":
+      return null;
     case "call":
       return <Call id={id} call={body.call} />;
   }

@@ -26,6 +26,11 @@ pub(crate) enum Record<I = Item<Redacted>> {
     /// The task lines that the chat shows.
     TaskShown(Vec<TaskLine>),
     Trace(Trace),
+    /// `item` shows the changes of the calls from the item `from` up to it: its own, or its turn's.
+    Changed {
+        from: u32,
+        item: u32,
+    },
     /// The agent's session.
     Session(String),
     /// The process of the window that has a turn in this chat; `None` when it has ended.
@@ -39,7 +44,7 @@ pub(crate) enum Record<I = Item<Redacted>> {
 impl Record {
     /// Whether a verdict may rest on it, so that the journal's copy gets it too.
     fn is_copied(&self) -> bool {
-        !matches!(self, Self::Item(_) | Self::Trace(_) | Self::TaskShown(_) | Self::Busy(_))
+        !matches!(self, Self::Item(_) | Self::Trace(_) | Self::Changed { .. } | Self::TaskShown(_) | Self::Busy(_))
     }
 
     /// Whether it holds even while the disk won't keep it, as all that the user has said or refused does.
@@ -101,6 +106,8 @@ pub(crate) struct ChatState {
     pub(crate) task: TaskPolicy,
     pub(crate) shown_task: Vec<TaskLine>,
     pub(crate) footprint: Footprint,
+    /// The items that show changes, each with the first item that those come from.
+    pub(crate) changed: BTreeMap<u32, u32>,
     pub(crate) session: Option<String>,
     /// Every session that it has had.
     pub(crate) all_sessions: BTreeSet<String>,
@@ -132,6 +139,7 @@ impl ChatState {
             Record::Revoked(id) => drop(self.rules.remove(&id)),
             Record::Task(task) => self.task = task,
             Record::TaskShown(lines) => self.shown_task = lines,
+            Record::Changed { from, item } => drop(self.changed.insert(item, from)),
             Record::Trace(trace) => self.footprint.add(trace),
             Record::Session(session) => {
                 self.all_sessions.insert(session.clone());

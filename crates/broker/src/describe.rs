@@ -76,6 +76,18 @@ pub(crate) fn headline(Redaction { call, secrets }: &Redaction) -> (String, Reda
     (title.into(), secrets.scrub(&cut(&subject, STORED)).cut(200).visible())
 }
 
+/// A call as it is named inside a sentence: "`rm -r docs`", "the edit of a.txt".
+pub(crate) fn mention(redaction: &Redaction) -> String {
+    let (_, subject) = headline(redaction);
+    let line = cut(subject.lines().next().unwrap_or_default(), 100);
+    match heading(&redaction.call.tool).0 {
+        CallKind::Edit if redaction.call.args.contains_key("path") => format!("the edit of {line}"),
+        CallKind::Edit => "a patch".into(),
+        CallKind::Code => "a Python script".into(),
+        _ => format!("`{line}`"),
+    }
+}
+
 /// A call for a notification. Of what it would write to a file, there is only the place and the size.
 pub(crate) fn for_phone(Redaction { call, secrets }: &Redaction, found: Findings<'_>) -> Redacted {
     let size = |edit: &Edit| {
@@ -163,6 +175,7 @@ fn view(call: &Call, Findings { action, decision, edits, layout }: Findings<'_>,
         progress: Progress::Waiting,
         exit_code: None,
         result: None,
+        changes: None,
     }
 }
 

@@ -6,7 +6,10 @@ use hermes_gate_policy::Verdict;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ChatId, Choice, HttpEvent, HttpRequest, Item, Level, Millis, PhoneSettings, PlanStep, Reach, Status};
+use crate::{
+    ChatId, Choice, HttpEvent, HttpRequest, Item, Level, Millis, PhoneSettings, PlanStep, Reach, Status, UndoAnswer,
+    UndoAsk, UndoTarget,
+};
 
 /// What a gate needs to start.
 #[derive(Clone, Debug, Deserialize)]
@@ -30,6 +33,9 @@ pub struct Setup {
     pub own_paths: Vec<String>,
     /// The host's process id.
     pub process: u32,
+    /// Whether the host serves [`Output::Copier`].
+    #[serde(default)]
+    pub undo: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -163,6 +169,22 @@ pub enum Input {
         chat: ChatId,
     },
 
+    /// Answered by [`Output::Undo`].
+    Undo {
+        id: u32,
+        target: UndoTarget,
+        ask: UndoAsk,
+    },
+    /// The user has saved this file.
+    Saved {
+        path: String,
+    },
+    /// Answers [`Output::Copier`]; with `null` if the copier has ended first.
+    Copier {
+        id: u32,
+        reply: Option<String>,
+    },
+
     Intent {
         intent: Intent,
     },
@@ -272,6 +294,15 @@ pub enum Output {
     },
     Abort {
         id: String,
+    },
+    /// Hand this line to the native side of undo, which takes them in order.
+    Copier {
+        id: u32,
+        request: String,
+    },
+    Undo {
+        id: u32,
+        answer: UndoAnswer,
     },
     /// Keep this for [`Input::Recover`], in memory alone.
     Memento {

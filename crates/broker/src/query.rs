@@ -23,7 +23,7 @@ pub enum Query {
         before: Option<u32>,
         limit: u32,
     },
-    /// Both sides of a diff on a waiting card, or of one in the last turn's changes.
+    /// Both sides of a diff on a waiting card.
     Sides {
         chat: ChatId,
         item: u32,

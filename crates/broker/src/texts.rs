@@ -37,7 +37,8 @@ impl<T> Item<T> {
             Body::Notice { level, text: words } => Body::Notice { level, text: text(words) },
             Body::Task { lines } => Body::Task { lines },
             Body::Call { call } => Body::Call { call: Box::new(call.map(text)) },
-            Body::Changes { files } => Body::Changes { files: each(files, |file| file.map(text)) },
+            Body::Changes(changes) => Body::Changes(changes),
+            Body::Undone(undone) => Body::Undone(undone),
         };
         Item { id: self.id, at: self.at, body }
     }
@@ -80,6 +81,7 @@ impl<T> CallView<T> {
             progress: self.progress,
             exit_code: self.exit_code,
             result: self.result.map(text),
+            changes: self.changes,
         }
     }
 }
@@ -100,6 +102,7 @@ impl<T> Card<T> {
             grant: each(self.grant, text),
             denial: each(self.denial, text),
             remarks: each(self.remarks, text),
+            irreversible: self.irreversible,
             phone: self.phone,
         }
     }

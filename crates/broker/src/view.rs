@@ -6,7 +6,7 @@ use hermes_gate_policy::task::TaskLine;
 use hermes_gate_policy::{Mode, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::Millis;
+use crate::{Changes, Millis, Undone};
 
 /// Letters, digits, `-` and `_`, chosen by the host. A chat exists from its first input on.
 pub type ChatId = String;
@@ -31,6 +31,8 @@ pub struct Status {
     pub problems: Vec<String>,
     /// Whether one of them is a damaged file, which [`crate::Intent::Repair`] puts right.
     pub repairable: bool,
+    /// Why there is no undo, if there is none.
+    pub undo: Option<String>,
     /// The files and folders whose change should bring an [`crate::Input::Refresh`].
     pub watch: Vec<String>,
     /// The cards that wait, oldest first.
@@ -130,9 +132,8 @@ pub enum Body<T = String> {
         call: Box<CallView<T>>,
     },
     /// The files that a turn has changed.
-    Changes {
-        files: Vec<Diff<T>>,
-    },
+    Changes(Changes),
+    Undone(Undone),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -184,6 +185,10 @@ pub struct CallView<T = String> {
     pub exit_code: Option<i32>,
     /// What the tool returned, with any cut marked.
     pub result: Option<T>,
+    /// What it has changed. It comes a moment after the call has ended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "ts", ts(optional))]
+    pub changes: Option<Changes>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -244,6 +249,8 @@ pub struct Card<T = String> {
     pub denial: Vec<T>,
     /// News since it appeared, such as that a file has changed.
     pub remarks: Vec<T>,
+    /// Whether it destroys something that undo can't bring back.
+    pub irreversible: bool,
     /// Absent until the phone is rung.
     pub phone: Option<Delivery>,
 }

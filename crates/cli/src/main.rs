@@ -1,6 +1,7 @@
 //! `hermes-gate`: the gate's native host.
 
 mod commands;
+mod copier;
 mod disk;
 mod http;
 mod profile;
@@ -58,6 +59,9 @@ enum Command {
     Serve(serve::Args),
     #[command(name = hermes_gate_sandbox::SUBCOMMAND, hide = true)]
     Confine(confine::Args),
+    /// Make and restore undo's copies (the extension starts this)
+    #[command(hide = true)]
+    Copier,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -76,6 +80,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Ntfy(args) => ntfy::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Confine(args) => confine::run(args),
+        Command::Copier => copier::serve(),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Cli::command(), "hermes-gate", &mut std::io::stdout());
             Ok(ExitCode::SUCCESS)

@@ -6,6 +6,7 @@ use std::time::Duration;
 use hermes_gate_action::paths::AbsPath;
 use hermes_gate_broker::{Gate, Host, Input, Millis, Output, Setup};
 
+use crate::copier::Copier;
 use crate::disk::RealDisk;
 use crate::http::Requests;
 use crate::profile::{Profile, absolute, own_places};
@@ -19,6 +20,8 @@ pub(crate) struct Runner {
     pub(crate) sender: Sender<Input>,
     receiver: Receiver<Input>,
     requests: Requests,
+    /// Started when it is first needed.
+    copier: Option<Copier>,
     wake_at: Option<Millis>,
 }
 
@@ -43,6 +46,7 @@ impl Runner {
             workspace: "terminal".into(),
             own_paths: own_places().paths.iter().map(text).collect(),
             process: std::process::id(),
+            undo: true,
         };
         let (sender, receiver) = mpsc::channel();
         Ok(Self {
@@ -50,6 +54,7 @@ impl Runner {
             sender,
             receiver,
             requests: Requests::default(),
+            copier: None,
             wake_at: None,
         })
     }
@@ -87,6 +92,9 @@ impl Runner {
                     });
                 }
                 Output::Abort { id } => self.requests.abort(&id),
+                Output::Copier { id, request } => {
+                    self.copier.get_or_insert_with(|| Copier::start(self.sender.clone())).send(id, request);
+                }
                 Output::Log { line } => eprintln!("{line}"),
                 _ => {}
             }
@@ -100,5 +108,6 @@ impl Runner {
         while self.wake_at.is_some() {
             self.handle(self.next());
         }
+        self.copier.map(Copier::finish);
     }
 }

@@ -1,9 +1,25 @@
 //! What to watch around a call that no sandbox sees.
 
-use hermes_gate_action::paths::{Extent, Files, Layout};
-use hermes_gate_action::{Access, Action, Actor, Effect, Part, Risk};
+use hermes_gate_action::paths::{AbsPath, Extent, Files, Layout};
+use hermes_gate_action::{Access, Action, Actor, Context, Effect, Part, Risk};
 
-use crate::{Comparison, Named, Watched};
+use crate::{Comparison, Named, Place, Watched};
+
+impl Place {
+    /// With the repository's other worktrees that `action` works in.
+    pub fn with_worktrees(mut self, action: &Action, context: Context<'_>) -> Self {
+        let named = action
+            .effects()
+            .filter_map(|effect| if let Effect::File(_, files) = effect { Some(&files.path) } else { None });
+        for path in named.chain([context.cwd]) {
+            if !self.roots.iter().any(|root| path.is_within(root)) && context.counterpart(path).is_some() {
+                let mut folders = std::iter::successors(Some(path.clone()), AbsPath::parent);
+                self.roots.extend(folders.find(|folder| context.disk.entry(folder.join(".git").as_str()).is_some()));
+            }
+        }
+        self
+    }
+}
 
 impl Watched {
     /// Where an action's changes must be looked for, if no sandbox sees them.

@@ -1,10 +1,10 @@
-// An edit in VS Code's diff editor, kept true to the disk while its card waits.
+// A change in VS Code's diff editor: kept true to the disk while its card waits, and from undo's copies after that.
 
 import { unwatchFile, watchFile } from "node:fs";
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Item } from "../generated/core";
-import type { Core } from "../services";
+import type { Services } from "../services";
 
 const SCHEME = "hermes-diff";
 const POLL_MS = 300;
@@ -17,15 +17,21 @@ interface Edit {
 
 type Side = Edit & { readonly side: "before" | "after" };
 
-export async function openDiff(core: Core, { chat, item, path }: Edit): Promise<void> {
+async function sides({ core, undo }: Services, edit: Edit): Promise<Record<Side["side"], string>> {
+  const waits = core.status.waiting.some(({ chat, item }) => chat === edit.chat && item === edit.item);
+  return waits ? core.ask({ type: "sides", ...edit }) : undo.sides(edit);
+}
+
+export async function openDiff(services: Services, { chat, item, path }: Edit): Promise<void> {
   // Throws the reason if the two sides are gone, which spares the user an editor that can't load.
-  core.ask({ type: "sides", chat, item, path });
+  await sides(services, { chat, item, path });
   const uri = (side: Side["side"]): vscode.Uri =>
     vscode.Uri.file(path).with({ scheme: SCHEME, query: JSON.stringify({ chat, item, path, side }) });
   await vscode.commands.executeCommand("vscode.diff", uri("before"), uri("after"), `${basename(path)} (Hermes)`);
 }
 
-export function serveDiffs(core: Core): vscode.Disposable {
+export function serveDiffs(services: Services): vscode.Disposable {
+  const { core } = services;
   const changed = new vscode.EventEmitter<vscode.Uri>();
   /** The files of each waiting card. They are polled, since one may not exist yet or lie outside the workspace. */
   let watched: Edit[] = [];
@@ -63,9 +69,9 @@ export function serveDiffs(core: Core): vscode.Disposable {
     }),
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       onDidChange: changed.event,
-      provideTextDocumentContent(uri) {
+      async provideTextDocumentContent(uri) {
         const { side, ...edit } = sideOf(uri);
-        return core.ask({ type: "sides", ...edit })[side];
+        return (await sides(services, edit))[side];
       },
     }),
   );

@@ -35,7 +35,7 @@ export function registerChat(services: Services): void {
   context.subscriptions.push(
     view,
     followWalkthrough(services, () => view.chat),
-    serveDiffs(core),
+    serveDiffs(services),
     vscode.window.registerWebviewViewProvider(VIEW, view, { webviewOptions: { retainContextWhenHidden: true } }),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`hermes.${name}`, run)),
   );

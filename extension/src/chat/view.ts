@@ -180,7 +180,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
       case "openPath":
         return openPath(message.path);
       case "openDiff":
-        return openDiff(this.#services.core, message);
+        return openDiff(this.#services, message);
       case "copy":
         return vscode.env.clipboard.writeText(message.text);
       case "command": {

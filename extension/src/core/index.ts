@@ -5,6 +5,7 @@ import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import * as vscode from "vscode";
 import type { Output, Query, Reply, Setup, Status } from "../generated/core";
+import { carriedProgram } from "../program";
 import type { Core } from "../services";
 import { workspaceRoots } from "../settings";
 import type { ReplyTo } from "../shared/page";
@@ -83,5 +84,6 @@ function setup(context: vscode.ExtensionContext): Setup {
       resolve(context.extensionPath, context.extensionMode === vscode.ExtensionMode.Production ? ".." : "dist"),
     ],
     process: process.pid,
+    undo: carriedProgram(context) !== undefined,
   };
 }

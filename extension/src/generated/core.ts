@@ -12,7 +12,7 @@ by: Answerer | null, };
 
 export type Answerer = "user" | "phone" | "rule" | "timeout" | "stop" | "expired" | "fault";
 
-export type Body = { "type": "user", text: string, attachments: Array<string>, } | { "type": "agent", text: string, } | { "type": "thought", text: string, } | { "type": "plan", steps: Array<PlanStep>, } | { "type": "notice", level: Level, text: string, } | { "type": "task", lines: Array<TaskLine>, } | { "type": "call", call: CallView, } | { "type": "changes", files: Array<Diff>, };
+export type Body = { "type": "user", text: string, attachments: Array<string>, } | { "type": "agent", text: string, } | { "type": "thought", text: string, } | { "type": "plan", steps: Array<PlanStep>, } | { "type": "notice", level: Level, text: string, } | { "type": "task", lines: Array<TaskLine>, } | { "type": "call", call: CallView, } | { "type": "changes" } & Changes | { "type": "undone" } & Undone;
 
 /**
  * One bar of the chart.
@@ -60,7 +60,11 @@ exitCode: number | null,
 /**
  * What the tool returned, with any cut marked.
  */
-result: string | null, };
+result: string | null, 
+/**
+ * What it has changed. It comes a moment after the call has ended.
+ */
+changes?: Changes, };
 
 export type Card = { deadline: number, 
 /**
@@ -80,9 +84,50 @@ denial: Array<string>,
  */
 remarks: Array<string>, 
 /**
+ * Whether it destroys something that undo can't bring back.
+ */
+irreversible: boolean, 
+/**
  * Absent until the phone is rung.
  */
 phone: Delivery | null, };
+
+export type ChangeKind = "added" | "modified" | "deleted";
+
+export type ChangedFile = { 
+/**
+ * Absolute.
+ */
+path: Redacted, 
+/**
+ * From the workspace's root, where it lies inside.
+ */
+label: Redacted, kind: ChangeKind, folder: boolean, added: number, removed: number, undone: boolean, 
+/**
+ * Whether there is a copy of what it was.
+ */
+kept: boolean, 
+/**
+ * As in a `Diff`. Only the lists of stored format 1 have them.
+ */
+hunks?: Redacted, };
+
+/**
+ * What a call or a turn has changed.
+ */
+export type Changes = { files: Array<ChangedFile>, 
+/**
+ * How many files are not listed.
+ */
+more: number, 
+/**
+ * Whether git's refs or index have changed.
+ */
+git: boolean, 
+/**
+ * Whether any of it can still be taken back.
+ */
+undoable: boolean, };
 
 export type ChatSummary = { id: string, title: string, updated: number, };
 
@@ -157,7 +202,7 @@ export type Input = { "type": "tick" } | { "type": "http", id: string, event: Ht
 /**
  * Changes when another repository takes the workspace's path. What was confirmed there then no longer holds.
  */
-checkout: string | null, } | { "type": "roots", roots: Array<string>, } | { "type": "focus", focused: boolean, } | { "type": "refresh" } | { "type": "phone", settings: PhoneSettings | null, } | { "type": "testPhone" } | { "type": "dashboard", ports: Array<number>, } | { "type": "agentStarted", nonce: string | null, } | { "type": "agentLost", cause: string, } | { "type": "plugin", line: string, } | { "type": "permission", id: number, request: unknown, } | { "type": "attach", chat: string, session: string, } | { "type": "prompt", chat: string, text: string, attachments: Array<string>, } | { "type": "queued", chat: string, text: string, } | { "type": "stream", chat: string, thought: boolean, text: string, } | { "type": "toolCall", chat: string, title: string, } | { "type": "plan", chat: string, steps: Array<PlanStep>, } | { "type": "notice", chat: string, level: Level, text: string, } | { "type": "title", chat: string, title: string, } | { "type": "stop", chat: string, } | { "type": "turnEnded", chat: string, } | { "type": "intent", intent: Intent, };
+checkout: string | null, } | { "type": "roots", roots: Array<string>, } | { "type": "focus", focused: boolean, } | { "type": "refresh" } | { "type": "phone", settings: PhoneSettings | null, } | { "type": "testPhone" } | { "type": "dashboard", ports: Array<number>, } | { "type": "agentStarted", nonce: string | null, } | { "type": "agentLost", cause: string, } | { "type": "plugin", line: string, } | { "type": "permission", id: number, request: unknown, } | { "type": "attach", chat: string, session: string, } | { "type": "prompt", chat: string, text: string, attachments: Array<string>, } | { "type": "queued", chat: string, text: string, } | { "type": "stream", chat: string, thought: boolean, text: string, } | { "type": "toolCall", chat: string, title: string, } | { "type": "plan", chat: string, steps: Array<PlanStep>, } | { "type": "notice", chat: string, level: Level, text: string, } | { "type": "title", chat: string, title: string, } | { "type": "stop", chat: string, } | { "type": "turnEnded", chat: string, } | { "type": "undo", id: number, target: UndoTarget, ask: UndoAsk, } | { "type": "saved", path: string, } | { "type": "copier", id: number, reply: string | null, } | { "type": "intent", intent: Intent, };
 
 /**
  * What the user can do on a page.
@@ -196,7 +241,7 @@ export type Outcome = { allowed: boolean, by: Answerer, at: number, choice: Choi
  */
 note: string | null, };
 
-export type Output = { "type": "plugin", line: string, } | { "type": "permission", id: number, option: string | null, } | { "type": "deliver", chat: string, } | { "type": "busy", chat: string, } | { "type": "holdQueue", chat: string, } | { "type": "stopAgent", cause: string, } | { "type": "wakeAt", at: number | null, } | { "type": "http", id: string, request: HttpRequest, } | { "type": "abort", id: string, } | { "type": "memento", text: string, } | { "type": "log", line: string, } | { "type": "status", status: Status, } | { "type": "item", chat: string, item: Item, } | { "type": "append", chat: string, item: number, text: string, } | { "type": "stale", what: Section, } | { "type": "refused", message: string, };
+export type Output = { "type": "plugin", line: string, } | { "type": "permission", id: number, option: string | null, } | { "type": "deliver", chat: string, } | { "type": "busy", chat: string, } | { "type": "holdQueue", chat: string, } | { "type": "stopAgent", cause: string, } | { "type": "wakeAt", at: number | null, } | { "type": "http", id: string, request: HttpRequest, } | { "type": "abort", id: string, } | { "type": "copier", id: number, request: string, } | { "type": "undo", id: number, answer: UndoAnswer, } | { "type": "memento", text: string, } | { "type": "log", line: string, } | { "type": "status", status: Status, } | { "type": "item", chat: string, item: Item, } | { "type": "append", chat: string, item: number, text: string, } | { "type": "stale", what: Section, } | { "type": "refused", message: string, };
 
 export type Param = { name: string, value: string, };
 
@@ -295,7 +340,11 @@ ownPaths: Array<string>,
 /**
  * The host's process id.
  */
-process: number, };
+process: number, 
+/**
+ * Whether the host serves [`Output::Copier`].
+ */
+undo: boolean, };
 
 /**
  * The state of the gate as a whole.
@@ -329,6 +378,10 @@ problems: Array<string>,
  * Whether one of them is a damaged file, which [`crate::Intent::Repair`] puts right.
  */
 repairable: boolean, 
+/**
+ * Why there is no undo, if there is none.
+ */
+undo: string | null, 
 /**
  * The files and folders whose change should bring an [`crate::Input::Refresh`].
  */
@@ -368,6 +421,54 @@ text: string,
  * The user's words that gave it.
  */
 quote: string, };
+
+export type UndoAction = "restore" | "recreate" | "remove";
+
+export type UndoAnswer = { "type": "sides", before: string, after: string, } | { "type": "preview", preview: UndoPreview, } | { "type": "done", overruled: Array<string>, } | { "type": "failed", message: string, };
+
+/**
+ * `unsaved` are the files with unsaved edits in an editor.
+ */
+export type UndoAsk = { "type": "sides" } | { "type": "preview", unsaved: Array<string>, } | { "type": "apply", unsaved: Array<string>, choices: UndoChoices, };
+
+/**
+ * The files in conflict, by id.
+ */
+export type UndoChoices = { overwrite: Array<string>, keep: Array<string>, };
+
+export type UndoFile = { id: string, path: string, label: string, action: UndoAction, 
+/**
+ * Why it needs a choice.
+ */
+conflict: string | null, };
+
+export type UndoPreview = { title: string, files: Array<UndoFile>, more: number, 
+/**
+ * What can't be undone, each as a sentence.
+ */
+lasting: Array<string>, };
+
+/**
+ * The item says what is meant: a call, a turn's list of changes, all since a message, or an undo, which is redone.
+ */
+export type UndoTarget = { chat: string, item: number, 
+/**
+ * Narrows it to one file.
+ */
+path?: string, };
+
+/**
+ * An undo, as an item of its chat.
+ */
+export type Undone = { title: Redacted, 
+/**
+ * Their labels.
+ */
+files: Array<Redacted>, more: number, redone: boolean, 
+/**
+ * The undo's own step in the store.
+ */
+step: string, };
 
 /**
  * Mildest first, so that the strictest is the maximum.

@@ -10,6 +10,7 @@ use hermes_gate_policy::{Scope, Verdict};
 use super::Gate;
 use super::judge::{Asker, Circumstances};
 use super::questions::{Key, Question};
+use super::undo::Recorded;
 use crate::chat::{Chat, Entry, Keeper, Record};
 use crate::report::Report;
 use crate::texts::{self, WITHHELD};
@@ -65,6 +66,9 @@ pub(super) struct Running {
     /// Whether it reaches a secret, so that its result is not kept.
     secret: bool,
     secrets: Secrets,
+    pub(super) recorded: Option<Recorded>,
+    /// The files that it writes and that could be had again, where there is no undo.
+    rewriting: Vec<AbsPath>,
 }
 
 impl Gate {
@@ -137,36 +141,36 @@ impl Gate {
             // Part of the allow may be on record already.
             let _ = self.record_outcome(&question, &entry, &ending);
         }
-        if ending.allowed {
-            self.snapshot(&question);
-        }
-        let refusal = (!ending.allowed).then(|| self.refusal(&question, &ending));
-        match (&question.request.asker, &ending.note) {
-            (&Asker::Call(id), Some(note)) if ending.allowed => {
-                let message = format!("The user allowed this call, and says: {note}");
-                self.tell_plugin(&ToPlugin::Verdict { id, allow: true, message });
-            }
-            (asker, _) => self.reply(asker, refusal),
-        }
-
-        let Question { request, judgement, redaction, .. } = question;
-        self.show_stored(&request.chat, &entry.item);
+        self.show_stored(&question.request.chat, &entry.item);
         self.stale(Section::Activity);
-        if let (true, Asker::Call(id)) = (ending.allowed, request.asker) {
-            let running = Running {
-                chat: request.chat,
-                entry,
-                call: request.call,
-                cwd: request.cwd,
-                circumstances: request.circumstances,
-                vouched: ending.choice.is_some() || judgement.decision.granted,
-                claimed: false,
-                secret: judgement.decision.secret,
-                secrets: redaction.secrets,
-            };
-            self.running.insert(id, running);
+        match question.request.asker {
+            Asker::Call(id) if ending.allowed => self.start(id, question, entry, &ending),
+            ref asker => self.reply(asker, (!ending.allowed).then(|| self.refusal(&question, &ending))),
         }
         ending.allowed
+    }
+
+    /// Lets the plugin run its allowed call `id`.
+    fn start(&mut self, id: u64, question: Question, entry: Entry, ending: &Ending) {
+        let note = ending.note.as_ref().map(|note| format!("The user allowed this call, and says: {note}"));
+        let verdict = ToPlugin::Verdict { id, allow: true, message: note.unwrap_or_default() };
+        let recorded = self.plan_recording(&question);
+        let Question { request, judgement, redaction, .. } = question;
+        let running = Running {
+            chat: request.chat,
+            entry,
+            call: request.call,
+            cwd: request.cwd,
+            circumstances: request.circumstances,
+            vouched: ending.choice.is_some() || judgement.decision.granted,
+            claimed: false,
+            secret: judgement.decision.secret,
+            secrets: redaction.secrets,
+            recorded,
+            rewriting: self.plan_rewriting(&judgement.action),
+        };
+        self.running.insert(id, running);
+        self.allow_when_copied(id, verdict);
     }
 
     fn settled_entry(&self, question: &Question, view: CallView<Redacted>, ending: &Ending) -> Entry {
@@ -253,7 +257,10 @@ impl Gate {
 
     /// Records the end of an allowed call.
     pub(super) fn finish(&mut self, id: u64, report: Report<'_>) {
-        let Some(Running { chat, mut entry, secret, secrets, .. }) = self.running.remove(&id) else { return };
+        let Some(Running { chat, mut entry, secret, secrets, recorded, rewriting, .. }) = self.running.remove(&id)
+        else {
+            return;
+        };
         self.learn_secrets(&chat, &report.text);
         if let Body::Call { call } = &mut entry.item.body {
             let was_stopped = report.progress == Progress::Failed && self.stopped.contains(&chat);
@@ -264,6 +271,11 @@ impl Gate {
                 false => texts::stored(&report.text, &secrets.with(self.secrets(&chat))),
             });
         }
+        let item = entry.item.id;
         self.put(&chat, Entry { keeper: None, ..entry });
+        self.note_rewritten(rewriting);
+        if let Some(recorded) = recorded {
+            self.end_recording(&chat, item, recorded);
+        }
     }
 }

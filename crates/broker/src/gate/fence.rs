@@ -6,7 +6,7 @@ use hermes_gate_policy::{Mode, Verdict};
 
 use super::Gate;
 use super::task::line_words;
-use crate::{audit, trust};
+use crate::{UndoArgs, audit, trust};
 
 #[derive(Parser)]
 #[command(name = "/fence", no_binary_name = true, about = "See and change what the agent may do in this chat")]
@@ -23,23 +23,29 @@ enum Command {
     Audit,
     /// Repair a damaged file of this chat or of the saved rules
     Repair,
+    /// Take back the latest call that changed something in this workspace
+    Undo(UndoArgs),
 }
 
 impl Gate {
-    /// The answer to `/fence` followed by `line`.
-    pub(super) fn fence(&mut self, chat: &str, line: &str) -> String {
-        let Some(words) = shlex::split(line) else { return "A quote is never closed.".into() };
+    /// The answer to `/fence` followed by `line`. With `None`, the plugin's request `id` is answered later.
+    pub(super) fn fence(&mut self, id: u64, chat: &str, line: &str) -> Option<String> {
+        let Some(words) = shlex::split(line) else { return Some("A quote is never closed.".into()) };
         let command = match Fence::try_parse_from(words) {
             Ok(fence) => fence.command.unwrap_or(Command::Show),
-            Err(usage) => return usage.to_string(),
+            Err(usage) => return Some(usage.to_string()),
         };
         let opened = self.chat(chat).and_then(|chat| chat.check());
-        match (command, self.follow_shared().and(opened)) {
+        Some(match (command, self.follow_shared().and(opened)) {
             (Command::Repair, _) => self.repair().unwrap_or_else(|problem| problem),
+            (Command::Undo(args), _) => {
+                self.fence_undo(id, args);
+                return None;
+            }
             (_, Err(error)) => self.failure_words(&error),
             (Command::Show, _) => self.show_chat(chat),
             (Command::Audit, _) => self.show_audit(chat),
-        }
+        })
     }
 
     fn show_audit(&self, chat: &str) -> String {

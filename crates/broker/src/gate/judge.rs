@@ -4,7 +4,7 @@ use hermes_gate_action::paths::{AbsPath, Layout};
 use hermes_gate_action::redact::{Redacted, Secrets};
 use hermes_gate_action::tools::{self, Edit};
 use hermes_gate_action::{Action, Call, Context, analyze};
-use hermes_gate_policy::{Attendance, Decision, Offer, Scope, Situation, Verdict, decide};
+use hermes_gate_policy::{Attendance, Decision, Offer, Scope, Situation, Undo, Verdict, decide};
 use serde::{Deserialize, Serialize};
 
 use super::Gate;
@@ -44,12 +44,23 @@ pub(super) struct Request {
     pub(super) parent: Option<u32>,
     /// Hermes's own cause for asking. The mode alone doesn't settle such a call.
     pub(super) flagged: Option<String>,
+    /// Why a copy that the call needs can't be kept, once that has been tried.
+    pub(super) no_copy: Option<String>,
     pub(super) circumstances: Circumstances,
 }
 
 impl Request {
     pub(super) fn new(chat: ChatId, asker: Asker, call: Call) -> Self {
-        Self { chat, asker, call, cwd: None, parent: None, flagged: None, circumstances: Circumstances::default() }
+        Self {
+            chat,
+            asker,
+            call,
+            cwd: None,
+            parent: None,
+            flagged: None,
+            no_copy: None,
+            circumstances: Circumstances::default(),
+        }
     }
 }
 
@@ -88,6 +99,10 @@ impl Gate {
                     .reply(&request.asker, Some(format!("Hermes Gate refused this call. {problem} Tell the user.")));
             }
         };
+        self.receive_as(request, item);
+    }
+
+    pub(super) fn receive_as(&mut self, request: Request, item: u32) {
         let judgement = self.judge(&request);
         let redaction = self.redact(&request);
         let question = self.waiting.open(request, redaction, item, judgement, self.now);
@@ -131,7 +146,15 @@ impl Gate {
             }
         };
         let (mode, context) = (self.mode(Some(&request.chat), request.circumstances.yolo), self.context_of(request));
+        let is_recoverable = |path: &AbsPath| self.is_recoverable(path);
+        let undo = match (&request.no_copy, &request.asker) {
+            (Some(cause), _) => Undo::NoCopy(cause),
+            (None, Asker::Call(_) | Asker::Flag(_)) if self.undo.is_available() => Undo::Available,
+            // An agent without the plugin never tells when a call has ended.
+            (None, _) => Undo::Unavailable(&is_recoverable),
+        };
         let situation = Situation {
+            undo,
             session: &chat.rules,
             saved: &self.site.saved,
             now: self.now,
@@ -205,6 +228,7 @@ impl Gate {
             grant: words(grant),
             denial: words(denial),
             remarks: Vec::new(),
+            irreversible: question.judgement.decision.irreversible,
             phone: None,
         }
     }

@@ -2,7 +2,6 @@
 
 mod acp;
 mod answer;
-mod changes;
 mod drafts;
 mod erase;
 mod failure;
@@ -25,6 +24,7 @@ mod storage;
 mod summon;
 mod task;
 mod timeline;
+mod undo;
 mod windows;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -73,6 +73,7 @@ pub struct Gate {
     /// Allowed calls that haven't ended, by the plugin's id.
     running: BTreeMap<u64, answer::Running>,
 
+    undo: undo::Undoing,
     phone: phones::Phones,
     audit: AuditLog,
     archive: Archive,
@@ -82,6 +83,7 @@ impl Gate {
     pub fn new(setup: Setup, store: Box<dyn Store>) -> Result<Self, SetupError> {
         Ok(Self {
             front: Front::new(setup.host),
+            undo: undo::Undoing::new(setup.undo),
             site: Site::new(setup, store)?,
             now: 0,
             outputs: Vec::new(),
@@ -175,6 +177,10 @@ impl Gate {
             Input::Title { chat, title } => self.set_title(&chat, &title, false),
             Input::Stop { chat } => self.stop(&chat),
             Input::TurnEnded { chat } => self.turn_ended(&chat),
+
+            Input::Undo { id, target, ask } => self.ask_undo(id, target, ask),
+            Input::Saved { path } => self.note_saved(&path),
+            Input::Copier { id, reply } => self.hear_copier(id, reply.as_deref()),
 
             Input::Intent { intent } => self.obey(intent),
         }

@@ -66,6 +66,7 @@ impl Gate {
 
     pub(super) fn lose_agent(&mut self) {
         self.withdraw(Answerer::Expired, |_| true);
+        self.undo.forget_held();
         for id in self.running.keys().copied().collect::<Vec<_>>() {
             self.finish(id, Report::without_result(Progress::Unreported));
         }
@@ -170,14 +171,16 @@ impl Gate {
                     // A failure to open the chat shows when the message is heard.
                     let _ = self.chat(chat);
                     self.learn_secrets(chat, &message);
+                    self.list_changes(chat);
                     match typed::words(&message, &platform) {
                         Words::Typed(words) => self.hear_from(chat, words, sender.as_deref()),
                         Words::Mixed(words) => self.hear_limits(chat, words),
                         Words::None => {}
                     }
                 }
+                let undone = chat.as_ref().and_then(|chat| self.take_undo_news(chat));
                 let summary = chat.and_then(|chat| self.summary_for_model(&chat));
-                let notes = [describe::roots(&self.site.layout), summary].into_iter().flatten();
+                let notes = [describe::roots(&self.site.layout), summary, undone].into_iter().flatten();
                 let text = notes.reduce(|first, second| format!("{first}\n\n{second}"));
                 self.tell_plugin(&ToPlugin::Text { id, text });
             }
@@ -207,9 +210,10 @@ impl Gate {
             }
             #[cfg(feature = "commands")]
             FromPlugin::Fence { id, session, argument } if for_user => {
-                let text =
-                    self.chat_of(&session).map_or_else(|refusal| refusal, |chat| self.fence(&chat, argument.trim()));
-                self.tell_plugin(&ToPlugin::Text { id, text: Some(text) });
+                let text = self.chat_of(&session).map_or_else(Some, |chat| self.fence(id, &chat, argument.trim()));
+                if text.is_some() {
+                    self.tell_plugin(&ToPlugin::Text { id, text });
+                }
             }
             FromPlugin::End { session } if for_user => {
                 if let Ok(chat) = self.chat_of(&session) {

@@ -81,11 +81,9 @@ impl Gate {
                 let edit = card.and_then(|question| {
                     question.judgement.edits.iter().find(|edit| texts::exact(edit.path.as_str()) == path)
                 });
-                let sides = edit
-                    .map(|edit| (edit.before.clone(), edit.after.clone()))
-                    .or_else(|| self.turns.get(&chat)?.snapshots.sides(item, &path));
-                let (before, after) = sides
-                    .ok_or_else(|| io::Error::other("Only the diff of this change is kept, not the whole file."))?;
+                let edit =
+                    edit.ok_or_else(|| io::Error::other("Only the diff of this change is kept, not the whole file."))?;
+                let (before, after) = (edit.before.clone(), edit.after.clone());
                 Reply::Sides { before, after }
             }
             Query::Rules { chat } => {

@@ -40,7 +40,12 @@ impl Gate {
             hermes_home: Some(self.site.hermes_home.clone()),
             env: self.site.env.clone(),
             own: (self.site.own.paths.clone(), self.site.own.ports.clone()),
-            waiting: self.waiting.iter().map(|question| question.request.asker.clone()).collect(),
+            waiting: self
+                .waiting
+                .iter()
+                .map(|question| question.request.asker.clone())
+                .chain(self.undo.held().map(Asker::Call))
+                .collect(),
         };
         if memento != self.memento {
             self.outputs.extend(serde_json::to_string(&memento).map(|text| Output::Memento { text }));

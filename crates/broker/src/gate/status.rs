@@ -101,6 +101,7 @@ impl Gate {
             coverage: self.coverage(),
             confirmations: self.in_force.confirmations.iter().chain(&self.asked).cloned().collect(),
             problems: problems.cloned().collect(),
+            undo: self.undo.lack(),
             repairable: self.storage.is_damaged(),
             watch: config
                 .files

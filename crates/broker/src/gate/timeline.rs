@@ -3,7 +3,6 @@
 use hermes_gate_action::redact::{Redacted, make_visible};
 
 use super::Gate;
-use super::changes::Snapshots;
 use super::failure::Failures;
 use super::proof::Witnessed;
 use super::questions::{Key, Question};
@@ -20,7 +19,6 @@ pub(super) struct Turn {
     /// The answer or thought that is still growing. Its journal record is written again when it is whole.
     pub(super) stream: Option<Item>,
     plan: Option<Item<Redacted>>,
-    pub(super) snapshots: Snapshots,
     pub(super) witnessed: Option<Witnessed>,
     pub(super) failures: Failures,
     /// The message that waits for another window's turn.

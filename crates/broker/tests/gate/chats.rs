@@ -150,7 +150,7 @@ fn a_command_is_tried_where_the_agents_shell_is() {
 }
 
 #[test]
-fn a_turn_keeps_its_order_and_lists_its_changes() {
+fn a_turn_keeps_its_order() {
     let mut rig = Rig::editor();
     rig.machine.put("/ws/a.txt", "old\n");
     rig.say("hi");
@@ -160,19 +160,14 @@ fn a_turn_keeps_its_order_and_lists_its_changes() {
     rig.machine.put("/ws/a.txt", "new\n");
     stream(&mut rig, "Done.");
     rig.send(json!({ "type": "turnEnded", "chat": "c" }));
-    assert_eq!(
-        rig.ask(json!({ "type": "sides", "chat": "c", "item": 5, "path": "/ws/a.txt" })),
-        Reply::Sides { before: "old\n".into(), after: "new\n".into() }
-    );
 
     let words = |body| match body {
         Body::User { text, .. } | Body::Agent { text } => text,
         Body::Call { call } => call.title,
-        Body::Changes { files } => format!("{} +{} -{}", files[0].label, files[0].added, files[0].removed),
         other => panic!("{other:?}"),
     };
     let shown: Vec<_> = rig.crash().items().into_iter().map(|item| words(item.body)).collect();
-    assert_eq!(shown, ["hi", "One moment.", "Write a file", "Done.", "a.txt +1 -1"]);
+    assert_eq!(shown, ["hi", "One moment.", "Write a file", "Done."]);
 }
 
 #[test]

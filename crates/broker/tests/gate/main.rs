@@ -14,3 +14,4 @@ mod rig;
 mod settings;
 mod simulation;
 mod terminal;
+mod undo;

@@ -26,6 +26,8 @@ pub(crate) struct Rig {
     /// The HTTP requests that are neither ended nor aborted.
     pub(crate) open: BTreeMap<String, HttpRequest>,
     pub(crate) last_call: u64,
+    /// The requests that wait for the test to play the copier. With `None`, each is answered `ready` at once.
+    pub(crate) copier: Option<Vec<(u32, Value)>>,
 }
 
 impl Rig {
@@ -50,14 +52,30 @@ impl Rig {
     }
 
     pub(crate) fn bare(machine: Machine, host: &str, process: u32) -> Self {
+        Self::hosted(machine, host, process, true)
+    }
+
+    pub(crate) fn hosted(machine: Machine, host: &str, process: u32, undo: bool) -> Self {
         machine.0.running.borrow_mut().insert(process);
         let setup = json!({
             "host": host, "roots": ["/ws"], "home": "/home/u", "temp": [], "hermesHome": "/home/u/.hermes", "env": {},
             "storage": "/store", "workspace": "/ws", "ownPaths": [], "process": process,
+            "undo": undo,
         });
         let gate = Gate::new(serde_json::from_value(setup).unwrap(), Box::new(machine.clone())).unwrap();
         let (outputs, told, open) = Default::default();
-        Self { gate, machine, now: START, wake_at: None, status: Status::default(), outputs, told, open, last_call: 0 }
+        Self {
+            gate,
+            machine,
+            now: START,
+            wake_at: None,
+            status: Status::default(),
+            outputs,
+            told,
+            open,
+            last_call: 0,
+            copier: None,
+        }
     }
 
     pub(crate) fn prove(&mut self) {
@@ -95,6 +113,7 @@ impl Rig {
     }
 
     fn take(&mut self, outputs: Vec<Output>) {
+        let mut ready = Vec::new();
         for output in outputs {
             match output {
                 Output::Plugin { line } => self.told.push(serde_json::from_str(&line).unwrap()),
@@ -102,8 +121,15 @@ impl Rig {
                 Output::Status { status } => self.status = status,
                 Output::Http { id, request } => drop(self.open.insert(id, request)),
                 Output::Abort { id } => drop(self.open.remove(&id)),
+                Output::Copier { id, request } => match &mut self.copier {
+                    Some(requests) => requests.push((id, serde_json::from_str(&request).unwrap())),
+                    None => ready.push(id),
+                },
                 _ => self.outputs.push(output),
             }
+        }
+        for id in ready {
+            self.send(json!({ "type": "copier", "id": id, "reply": "\"ready\"" }));
         }
     }
 

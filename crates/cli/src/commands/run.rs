@@ -94,7 +94,11 @@ impl Run<'_> {
             title: format!("`{}`", cut(redact(self.command).lines().next().unwrap_or_default(), 100)),
             lasting: lasting_effects(&self.action, layout).iter().map(|clause| redact(clause).into()).collect(),
         };
-        Ok(Ticket { place: undo_place(self.situation.config, layout), step, about })
+        Ok(Ticket {
+            place: undo_place(self.situation.config, layout).with_worktrees(&self.action, self.situation.context),
+            step,
+            about,
+        })
     }
 
     fn goes_without_copy(&self, cause: &str) -> Result<bool> {

@@ -45,7 +45,7 @@ impl World {
         let folder = TempDir::new().unwrap();
         let home = folder.path().canonicalize().unwrap().join("home");
         let (root, store) = (home.join("project"), home.join(".hermes/agentsfence/undo"));
-        [&root, &store].map(|folder| fs::create_dir_all(folder).unwrap());
+        [&root, &store].into_iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
         let sandbox = match recording {
             Recording::Supervised => "sandbox: {required: true}",
             Recording::Compared => "sandbox: {enabled: false}",
