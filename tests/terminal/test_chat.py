@@ -10,6 +10,8 @@ from chat import CTRL_C, ENTER, Chat
 from harness import free_port
 from harness.world import call, terminal, write
 
+pytestmark = pytest.mark.every_hermes
+
 MODE = "plugins.entries.hermes-gate.settings.mode"
 # Hermes reads this once, at its start.
 PANELS_OWN_SECONDS = 2

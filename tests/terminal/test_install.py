@@ -3,6 +3,7 @@
 import re
 import subprocess
 
+import pytest
 from harness import GATE, PATIENCE, free_port
 
 OLD_PLUGIN = "def register(ctx):\n    ctx.register_hook('pre_tool_call', lambda **_: None)\n"
@@ -14,6 +15,7 @@ def gate(world, *arguments, code=0, **env):
     return done.stdout + done.stderr
 
 
+@pytest.mark.every_hermes
 def test_install_gates_a_profile_and_uninstall_restores_it(stage):
     old = {"~/.hermes/plugins/agentsfence/plugin.yaml": "name: agentsfence\n"}
     world = stage.world(files=old | {"~/.hermes/plugins/agentsfence/__init__.py": OLD_PLUGIN})
@@ -25,8 +27,12 @@ def test_install_gates_a_profile_and_uninstall_restores_it(stage):
     said = gate(world, "install")
     assert "Added hermes-gate to plugins.enabled" in said and "Added agentsfence to plugins.disabled" in said
     assert "Added" not in gate(world, "install")
-    report = gate(world, "doctor")
-    assert "sentinel" in report and "another plugin" not in report.lower()
+    report = gate(world, "doctor", "--parts")
+    assert re.search(r"get_session_cwd +taken +required", report)
+    # Only what a version has no use for is absent from it.
+    absent = set(re.findall(r"(\S+) +absent", report))
+    assert absent <= {"human_wait_window", "execute_in_session_kernel", "finite_turn_required"}
+    assert "sentinel" in report and "Another plugin" not in report
 
     gate(world, "uninstall")
     assert (world.config.read_bytes(), world.config.stat().st_mode & 0o777) == (before, 0o640)
@@ -66,6 +72,7 @@ def test_doctor_tries_the_model_that_the_user_chose_and_names_a_missing_hermes(s
     assert re.search(r"FAIL +compiler .*can't be reached", report)
 
 
+@pytest.mark.every_hermes
 def test_hermes_ntfy_approval_sets_up_and_tests_with_real_exit_codes(stage, ntfy):
     world = stage.world().install()
     before = world.config.read_bytes()

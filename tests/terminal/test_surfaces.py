@@ -8,6 +8,8 @@ import pytest
 from harness import GATE, JsonRpc, fetch, free_port, until
 from harness.world import terminal, write
 
+pytestmark = pytest.mark.every_hermes
+
 
 @pytest.fixture
 def world(stage, ntfy):

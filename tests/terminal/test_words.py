@@ -2,8 +2,11 @@
 
 import json
 
+import pytest
 from harness import PLUGIN
 from serve import Serve
+
+pytestmark = pytest.mark.every_hermes
 
 SCRIPT = """
 import json, sys

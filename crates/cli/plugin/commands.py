@@ -18,7 +18,7 @@ from .link import GateError, Link
 def register(ctx: Any, start_gate: Callable[[], Link]) -> None:
     ctx.register_cli_command("ntfy-approval", "Set up or test approvals from your phone", _ntfy_arguments, _ntfy)
     ctx.register_cli_command(
-        "gate-status", "Report to `hermes-gate doctor`", lambda _: None, lambda _: _status(ctx, start_gate())
+        "gate-status", "Report to `hermes-gate doctor`", lambda _: None, lambda _: _status(ctx, start_gate)
     )
 
 
@@ -37,9 +37,13 @@ def _ntfy(args: argparse.Namespace) -> None:
         sys.exit(130)
 
 
-def _status(ctx: Any, link: Link) -> None:
+def _status(ctx: Any, start_gate: Callable[[], Link]) -> None:
+    try:
+        problem = start_gate().failure
+    except GateError as error:
+        problem = str(error)
     report = {
-        "problem": link.failure,
+        "problem": problem,
         "hermes": profile.version(),
         "rival": dispatch.has_rival(ctx),
         "parts": parts.report(),
@@ -49,4 +53,4 @@ def _status(ctx: Any, link: Link) -> None:
         "usesOpenrouter": profile.uses_openrouter(),
     }
     print(json.dumps(report))
-    sys.exit(1 if link.failure else 0)
+    sys.exit(1 if problem else 0)

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use hermes_gate_broker::{HttpEvent, HttpRequest};
+use ureq::tls::{RootCerts, TlsConfig};
 use ureq::unversioned::resolver::DefaultResolver;
 use ureq::unversioned::transport::{Buffers, ConnectionDetails, Connector, DefaultConnector, NextTimeout, Transport};
 
@@ -51,6 +52,7 @@ fn exchange(
     mut report: impl FnMut(HttpEvent),
 ) -> Result<(), ureq::Error> {
     let config = ureq::Agent::config_builder().max_redirects(0).http_status_as_error(false).timeout_global(timeout);
+    let config = config.tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
     let config = config.timeout_connect(Some(Duration::from_secs(30))).user_agent("hermes-gate").build();
     let agent = ureq::Agent::with_parts(config, DefaultConnector::new().chain(abort), DefaultResolver::default());
     let head = ureq::http::Request::builder().method(request.method.as_str()).uri(&request.url);

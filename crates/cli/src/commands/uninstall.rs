@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::install::record::{Record, read_if_present, replace};
-use super::install::{lists, plugin_folder};
+use super::install::{RESTART, lists, plugin_folder};
 use crate::profile::ProfileArg;
 
 #[derive(clap::Args)]
@@ -46,6 +46,6 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         fs::remove_dir(home.join("plugins")).ok();
     }
     println!("Removed {}", folder.display());
-    println!("Your settings and the audit log stay. From its next start, Hermes runs without the gate.");
+    println!("Your settings and the audit log stay. From its next start, Hermes runs without the gate.\n{RESTART}");
     Ok(ExitCode::SUCCESS)
 }

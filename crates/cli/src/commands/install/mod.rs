@@ -18,6 +18,9 @@ pub(crate) const PLUGIN: &str = "hermes-gate";
 /// Plugins whose work the gate takes over. Left on, they would ask a second time.
 pub(crate) const REPLACED: [&str; 2] = ["agentsfence", "ntfy-approval"];
 
+pub(crate) const RESTART: &str =
+    "Restart any Hermes that is running. Its gateway outlives a closed chat, and needs `hermes gateway restart`.";
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -48,17 +51,27 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     fs::create_dir_all(folder.join("hermes")).with_context(|| format!("can't create {}", folder.display()))?;
     record.write(&folder)?;
-    for (name, source) in FILES {
-        replace(&folder.join(name), source)?;
-    }
+    write_files(&folder)?;
     println!("Wrote the plugin to {}", folder.display());
     println!("  It runs {}", record.program.display());
     if !changes.is_empty() {
         replace(&config, &text)?;
         println!("Changed {}\n{}", config.display(), changes.join("\n"));
     }
-    println!("Restart any Hermes that is running, then check with `hermes-gate doctor`.");
+    println!("{RESTART} Then check with `hermes-gate doctor`.");
     Ok(ExitCode::SUCCESS)
+}
+
+fn write_files(folder: &Path) -> anyhow::Result<()> {
+    for (name, source) in FILES {
+        let file = folder.join(name);
+        if fs::read(&file).ok().as_deref() != Some(source.as_bytes()) {
+            // The gateways that are listed there run the plugin as it was.
+            fs::remove_dir_all(folder.join("loaded")).ok();
+            replace(&file, source)?;
+        }
+    }
+    Ok(())
 }
 
 /// Turns the plugin on and those that it replaces off. Returns a line for each change.

@@ -1,14 +1,16 @@
 //! `hermes-gate doctor`.
 
+mod hermes;
+
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hermes_gate_ntfy::{Phone, PhoneSettings};
 use hermes_gate_policy::{Config, Provider};
-use serde::Deserialize;
 
+use self::hermes::Status;
 use super::install::record::{Record, read_if_present};
 use super::install::{FILES, PLUGIN, lists, plugin_folder};
 use crate::profile::{Profile, ProfileArg};
@@ -20,19 +22,12 @@ const NTFY_TIMEOUT: Duration = Duration::from_secs(15);
 pub(crate) struct Args {
     #[command(flatten)]
     profile: ProfileArg,
-    /// The Hermes program
-    #[arg(long, value_name = "PATH", default_value = "hermes")]
-    hermes: PathBuf,
-}
-
-/// What the plugin's `hermes gate-status` prints, once it has sent the sentinel through Hermes.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Status {
-    problem: Option<String>,
-    hermes: String,
-    rival: bool,
-    uses_openrouter: bool,
+    /// The Hermes program [default: the one on PATH, or its installer's]
+    #[arg(long, value_name = "PATH")]
+    hermes: Option<PathBuf>,
+    /// List all that the plugin takes from Hermes or replaces
+    #[arg(long)]
+    parts: bool,
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
@@ -53,9 +48,18 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     report("plugin", plugin);
     let mut uses_openrouter = false;
     if installed {
-        let status = ask_hermes(&args.hermes, &profile);
-        uses_openrouter = status.as_ref().is_ok_and(|status| status.uses_openrouter);
-        report("hermes", status.and_then(check_status));
+        match Status::ask(args.hermes.as_deref(), &profile) {
+            Ok(status) => {
+                uses_openrouter = status.uses_openrouter;
+                report("hermes", status.check());
+                report("parts", status.check_parts());
+                if args.parts {
+                    status.print_parts();
+                }
+                report("gateway", status.check_gateway());
+            }
+            Err(error) => report("hermes", Err(error)),
+        }
     }
     report("config", check_config(&config));
     if config.error.is_none() {
@@ -77,32 +81,6 @@ fn check_plugin(home: &Path) -> Result<String> {
     ensure!(!listed("disabled")?, "turned off. Take `{PLUGIN}` off `plugins.disabled` in Hermes's config.yaml");
     ensure!(listed("enabled")?, "not under `plugins.enabled`. Run `hermes-gate install`");
     Ok(format!("installed and enabled, with {}", record.program.display()))
-}
-
-fn ask_hermes(hermes: &Path, profile: &Profile) -> Result<Status> {
-    let folder = &profile.hermes_home;
-    let is_named = folder.parent().is_some_and(|parent| parent.name() == "profiles");
-    let output = Command::new(hermes)
-        .args(["--profile", if is_named { folder.name() } else { "default" }, "gate-status"])
-        .env("HERMES_HOME", folder.as_str())
-        .output()
-        .with_context(|| format!("can't run {}. Install Hermes, or name it with --hermes", hermes.display()))?;
-    let printed = String::from_utf8_lossy(&output.stdout);
-    let Some(status) = printed.lines().find_map(|line| serde_json::from_str::<Status>(line).ok()) else {
-        let errors = String::from_utf8_lossy(&output.stderr);
-        let cause =
-            errors.lines().find(|line| line.contains("Hermes Gate")).unwrap_or("Hermes did not load the plugin");
-        bail!("{cause}. Unset HERMES_SAFE_MODE if it is set, and see `hermes plugins list`");
-    };
-    Ok(status)
-}
-
-fn check_status(status: Status) -> Result<String> {
-    if let Some(problem) = status.problem {
-        bail!("{problem}");
-    }
-    let rival = if status.rival { ". Another plugin also decides tool calls" } else { "" };
-    Ok(format!("Hermes {} sent a sentinel call to the gate, and obeyed its block{rival}", status.hermes))
 }
 
 fn check_config(config: &Config) -> Result<String> {
