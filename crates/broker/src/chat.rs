@@ -44,12 +44,16 @@ pub(crate) enum Record<I = Item<Redacted>> {
 impl Record {
     /// Whether a verdict may rest on it, so that the journal's copy gets it too.
     fn is_copied(&self) -> bool {
-        !matches!(self, Self::Item(_) | Self::Trace(_) | Self::Changed { .. } | Self::TaskShown(_) | Self::Busy(_))
+        !matches!(self, Self::Item(_) | Self::Changed { .. } | Self::TaskShown(_) | Self::Busy(_))
     }
 
     /// Whether it holds even while the disk won't keep it, as all that the user has said or refused does.
     fn outlasts_full_disk(&self) -> bool {
-        self.is_copied() && !matches!(self, Self::Rule(rule) if rule.verdict == Verdict::Allow)
+        match self {
+            Self::Rule(rule) => rule.verdict != Verdict::Allow,
+            Self::Trace(_) => false,
+            _ => self.is_copied(),
+        }
     }
 }
 
@@ -65,7 +69,7 @@ pub(crate) struct Entry<I = Item<Redacted>> {
     /// What "Allow for session" offered, where the call had a card.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) offered: Vec<Scope>,
-    /// Present while the call waits or runs.
+    /// Present while the call waits or runs. It stays the last field, where [`Skimmed`] looks for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) keeper: Option<Keeper>,
 }
@@ -85,6 +89,31 @@ trait Numbered {
 #[derive(Deserialize)]
 struct ItemId {
     id: u32,
+}
+
+/// A record of which only the two ends are read if it is an item, since items are nearly all of a long journal.
+#[derive(Deserialize)]
+struct Skimmed(Record<ItemId>);
+
+impl Versioned for Skimmed {
+    fn upgrade(record: Value) -> Value {
+        crate::upgrade::chat(record)
+    }
+
+    fn parse(record: &[u8]) -> Option<Self> {
+        fn first<T: DeserializeOwned>(json: &[u8]) -> Option<T> {
+            T::deserialize(&mut serde_json::Deserializer::from_slice(json)).ok()
+        }
+        const KEEPER: &[u8] = br#","keeper":"#;
+        const LONGEST_KEEPER: usize = 80;
+
+        let Some(item) = record.strip_prefix(br#"{"item":{"item":{"id":"#) else {
+            return serde_json::from_slice(record).ok();
+        };
+        let end = item.get(item.len().saturating_sub(LONGEST_KEEPER)..)?;
+        let keeper = memchr::memmem::find(end, KEEPER).and_then(|at| first(end.get(at + KEEPER.len()..)?));
+        Some(Self(Record::Item(Entry { item: ItemId { id: first(item)? }, offered: Vec::new(), keeper })))
+    }
 }
 
 impl Numbered for ItemId {
@@ -171,7 +200,7 @@ impl Chat {
     }
 
     pub(crate) fn read_on(&mut self, store: &dyn Store, budget: &mut Budget) -> io::Result<bool> {
-        self.journal.read_on(store, budget, |record: Record<ItemId>, span| self.state.fold(record, Some(span)))
+        self.journal.read_on(store, budget, |Skimmed(record), span| self.state.fold(record, Some(span)))
     }
 
     /// Fails if the journal was found damaged.

@@ -51,7 +51,8 @@ pub(crate) fn read_lines_until(
     loop {
         let block = store.read_at(path, offset, limit)?;
         let before = offset;
-        for line in block.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n")) {
+        for end in memchr::memchr_iter(b'\n', &block) {
+            let line = block.get((offset - before) as usize..=end).unwrap_or_default();
             each(offset, line)?;
             offset += line.len() as u64;
         }

@@ -14,6 +14,11 @@ const MIDDLE: &str = r#"","r":"#;
 pub(crate) trait Versioned: DeserializeOwned {
     /// Turns a record of version 1 into one of this version.
     fn upgrade(record: Value) -> Value;
+
+    /// Reads a record of this version whose sum is right, so that it is exactly as this program wrote it.
+    fn parse(record: &[u8]) -> Option<Self> {
+        serde_json::from_slice(record).ok()
+    }
 }
 
 /// Names a record, or a damaged line, by its text.
@@ -63,9 +68,9 @@ pub(super) fn decode<R: Versioned>(line: &[u8]) -> Line<R> {
     let line = bare(line);
     let unreadable = |fault| Line::Unreadable(crc32fast::hash(line), fault);
     if let Some((record, sum)) = checked(line) {
-        return match serde_json::from_slice(record) {
-            Ok(record) => Line::Record(record, Some(sum)),
-            Err(_) => serde_json::from_slice(record)
+        return match R::parse(record) {
+            Some(record) => Line::Record(record, Some(sum)),
+            None => serde_json::from_slice(record)
                 .map_or_else(|_| unreadable(Fault::LaterRelease), |Repaired { repaired }| Line::Repaired(repaired)),
         };
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use hermes_gate_action::paths::{Extent, Layout, Zone};
-use hermes_gate_action::redact::redact;
+use hermes_gate_action::redact::{Secrets, redact};
 use hermes_gate_action::{Access, Action, Actor, Call, Effect, Part, Risk, capability};
 
 use super::book::{Need, code_scope, needs};
@@ -78,6 +78,30 @@ impl Offer {
         }
         Self { grant: if grantable { grant } else { Vec::new() }, denial, exact }
     }
+
+    /// The offer with none of `secrets` in it, as it will be stored. The exact request stands in for a scope with one.
+    pub fn without(self, secrets: &Secrets) -> Self {
+        let exact: Vec<_> = self.exact.into_iter().filter_map(|scope| scrubbed(scope, secrets)).collect();
+        let clean = |scopes: Vec<Scope>| {
+            let count = scopes.len();
+            let mut kept: Vec<_> = scopes.into_iter().filter_map(|scope| scrubbed(scope, secrets)).collect();
+            if kept.len() < count && !kept.starts_with(&exact) {
+                kept.splice(..0, exact.clone());
+            }
+            kept
+        };
+        Self { grant: clean(self.grant), denial: clean(self.denial), exact }
+    }
+}
+
+/// `None` if it can't be said without a secret.
+fn scrubbed(mut scope: Scope, secrets: &Secrets) -> Option<Scope> {
+    if let Subject::Request { label, .. } = &mut scope.subject {
+        *label = secrets.scrub(label).into();
+        return Some(scope);
+    }
+    let stored = serde_json::to_string(&scope).ok()?;
+    (secrets.scrub(&stored).as_str() == stored).then_some(scope)
 }
 
 impl Share {
