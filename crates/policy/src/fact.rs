@@ -8,6 +8,7 @@ use crate::undo::Loss;
 use crate::{Situation, ordinary};
 
 const MAX_URL_BYTES: usize = 64 * 1024;
+const RECENT_PARTS: usize = 32;
 
 pub(crate) struct Fact<'a> {
     pub(crate) part: &'a Part,
@@ -38,7 +39,9 @@ impl<'a> Fact<'a> {
             }
         }
         let mut visit = |effect: &Effect| {
-            let alarm = situation.guards.inspect(effect, context);
+            // The earlier part's alarm holds for the whole call, so a loop costs one look through the folder.
+            let alarm =
+                if is_repeated_sweep(effect, part, action) { None } else { situation.guards.inspect(effect, context) };
             let fact = Fact::unguarded(part, effect, action, context);
             let loss = Loss::of(effect, fact.risk, part, action, situation);
             let risk = if loss == Loss::OnlyCopy { Risk::Destructive } else { fact.risk };
@@ -68,6 +71,13 @@ impl<'a> Fact<'a> {
     pub(crate) fn full_risk(&self) -> Risk {
         if self.abroad || self.alarm.is_some() { self.risk.max(Risk::Outward) } else { self.risk }
     }
+}
+
+/// Whether `effect` reaches many files, and one of the parts just ahead of `part` has it too.
+fn is_repeated_sweep(effect: &Effect, part: &Part, action: &Action) -> bool {
+    let earlier = action.parts.iter().rev().skip_while(|other| !std::ptr::eq(*other, part)).skip(1);
+    matches!(effect, Effect::File(_, files) if files.extent != Extent::One)
+        && earlier.take(RECENT_PARTS).any(|other| other.effects.contains(effect))
 }
 
 /// The same effect in the workspace, if `effect` happens in another worktree of its repository.

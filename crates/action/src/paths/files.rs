@@ -45,8 +45,9 @@ impl Extent {
 }
 
 impl Files {
-    /// The most folders that [`Self::walk`] opens.
+    /// The most folders that [`Self::walk`] opens, and the most names that it looks at.
     pub const MAX_FOLDERS: usize = 400;
+    pub const MAX_NAMES: usize = 12_000;
     /// A longer path is not followed, and the gate refuses it.
     pub const MAX_PATH_BYTES: usize = 4096;
     /// The most names of a pattern at which links are looked for.
@@ -78,7 +79,7 @@ impl Files {
     }
 
     /// Visits those of these files that lie below the path now, nearest first, without following links. It opens the
-    /// folders whose name `enter` accepts, and returns false if there were more than [`Self::MAX_FOLDERS`].
+    /// folders whose name `enter` accepts, and returns false if there were too many of either.
     pub fn walk(&self, disk: &dyn Disk, enter: impl Fn(&str) -> bool, mut visit: impl FnMut(AbsPath, &Entry)) -> bool {
         if self.extent == Extent::One {
             return true;
@@ -86,11 +87,16 @@ impl Files {
         let (glob, tree) = self.extent.pattern();
         let start = GlobWalk::new(glob);
         let mut folders = VecDeque::from([(self.path.clone(), start, tree && start.is_match())]);
+        let mut names = 0;
         for _ in 0..Self::MAX_FOLDERS {
             let Some((folder, walk, whole)) = folders.pop_front() else { break };
             let mut children = disk.list(folder.as_str()).unwrap_or_default();
             children.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
             for (name, entry) in children {
+                names += 1;
+                if names > Self::MAX_NAMES {
+                    return false;
+                }
                 let walk = if whole { walk } else { walk.step(&name) };
                 let matched = whole || walk.is_match();
                 let child = || {

@@ -12,6 +12,8 @@ pub const STEPS: usize = 4000;
 /// Work is counted in bytes of text read or made. A command, a file operand or a level of nesting counts as this many.
 pub(crate) const STEP_COST: usize = 256;
 pub(crate) const FUEL: usize = 2 * SIZE + STEPS * STEP_COST;
+/// What a makefile adds to that for each of its bytes.
+pub(super) const WORK_PER_BYTE: usize = 64;
 /// Levels of `${` inside each other.
 pub(super) const PARAMETER_DEPTH: usize = 6;
 /// Levels of brackets of any kind, even in quotes.

@@ -64,6 +64,8 @@ pub(crate) struct Walker<'c> {
     depth: usize,
     /// How much more work may be done.
     fuel: usize,
+    /// The size of the largest file for which more work was allowed.
+    largest_file: usize,
 }
 
 impl<'c> Walker<'c> {
@@ -86,6 +88,7 @@ impl<'c> Walker<'c> {
             unsure: false,
             depth: 0,
             fuel: limits::FUEL,
+            largest_file: 0,
         }
     }
 
@@ -105,6 +108,14 @@ impl<'c> Walker<'c> {
     pub(crate) fn spend(&mut self, amount: usize) -> bool {
         self.fuel = self.fuel.saturating_sub(amount);
         self.fuel > 0
+    }
+
+    /// Allows the work that following all of a file of `bytes` may take. Reading it again earns no more.
+    fn allow_for(&mut self, bytes: usize) {
+        if self.fuel > 0 && bytes > self.largest_file {
+            self.fuel += (bytes - self.largest_file) * limits::WORK_PER_BYTE;
+            self.largest_file = bytes;
+        }
     }
 
     /// Runs `walk` one level deeper, unless that passes a limit.

@@ -197,3 +197,12 @@ fn a_link_doesnt_disguise_a_program() {
     let disk = MemoryDisk::default().file("/usr/bin/rm", "\0").link("/workspace/bin/ls", "/usr/bin/rm");
     World::new(disk).check("bin/ls -r src", "delete:src/**");
 }
+
+#[test]
+fn a_large_makefile_is_followed_in_full() {
+    let rule =
+        |n| format!("FLAGS_{n} = -O2 -DPART={n}\nout/{n}.o: src/{n}.c\n\t$(CC) $(FLAGS_{n}) -c $<\ntest: out/{n}.o\n");
+    let makefile = (0..4_000).map(rule).collect::<String>() + "out/17.o:\n\tgit push\n";
+    assert!(makefile.len() > 300_000);
+    project(&[("Makefile", &makefile)]).check("make test", "test.run git.push!");
+}

@@ -37,16 +37,18 @@ impl Walker<'_> {
             return call.values("-f").for_each(|name| self.read(name, false));
         }
         let key = operands.first().map_or(Value::exact(""), Value::borrowed);
-        self.does(if fits_any(HARMLESS_SETTINGS, &key.text.to_ascii_lowercase()) {
-            capability::GIT_LOCAL
-        } else {
-            capability::GATE_CONFIGURE
-        });
+        let is_harmless = fits_any(HARMLESS_SETTINGS, &key.text.to_ascii_lowercase());
+        self.does(if is_harmless { capability::GIT_LOCAL } else { capability::GATE_CONFIGURE });
         self.target(Target::Name, &key);
         let file = match call.value("-f") {
             Some(name) => name.owned(),
             None if call.flag("--global") => self.home().child(&Value::exact(".gitconfig")),
-            None => Value::exact(if call.flag("--system") { "/etc/gitconfig" } else { ".git/config" }),
+            None if call.flag("--system") => Value::exact("/etc/gitconfig"),
+            // The repository's settings are guarded for what they can launch, and this one launches nothing.
+            None if is_harmless && key.known().is_some() && matches!(verb, "" | "set") && !call.flag("--unset") => {
+                return;
+            }
+            None => Value::exact(".git/config"),
         };
         self.operand(Role::Touch, &file);
     }

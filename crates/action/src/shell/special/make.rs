@@ -1,5 +1,7 @@
 //! `make`, judged by the recipes of its goals.
 
+use std::collections::BTreeMap;
+
 use super::makefile::Makefile;
 use crate::paths::AbsPath;
 use crate::shell::programs::Invocation;
@@ -63,7 +65,7 @@ impl Walker<'_> {
     }
 
     /// The makefile with all that it includes; `None` if there is none to read, or a tool generated it.
-    fn makefile(&mut self, call: &Invocation<'_>, variables: Vec<(String, String)>) -> Option<Makefile> {
+    fn makefile(&mut self, call: &Invocation<'_>, variables: BTreeMap<String, String>) -> Option<Makefile> {
         let mut makefile = Makefile::new(variables);
         for name in call
             .values("-f")
@@ -82,6 +84,7 @@ impl Walker<'_> {
                     if read == 0 && self.is_generated(&path, &text) {
                         return None;
                     }
+                    self.allow_for(text.len());
                     makefile.read(&text);
                     read += 1;
                 }

@@ -3,6 +3,9 @@
 //! Both sides of every condition count, and every rule that could apply. What can't be expanded becomes a shell
 //! variable that nothing sets, so it matters only where an unknown word would.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::shell::limits;
 use crate::words::{fits, listed};
 
 const UNKNOWN: &str = "${MAKE_VALUE}";
@@ -17,15 +20,17 @@ const DEFAULTS: [(&str, &str); 8] = [
     ("CURDIR", "${PWD}"),
 ];
 /// The most text that one makefile may expand to.
-const BUDGET: usize = 256 * 1024;
+const BUDGET: usize = 8 * limits::SIZE;
 
 #[derive(Default)]
 pub(super) struct Makefile {
     /// A variable that conditions set to several values has them all.
-    variables: Vec<(String, String)>,
-    /// How many of `variables` come from the command line, and so can't be set.
-    fixed: usize,
+    variables: BTreeMap<String, String>,
+    /// The variables that come from the command line, and so can't be set.
+    fixed: BTreeSet<String>,
     rules: Vec<Rule>,
+    /// The indices of the rules for each target. Those of all patterns stand under `*`.
+    by_target: BTreeMap<String, Vec<usize>>,
     pub(super) includes: Vec<String>,
     /// What `$(shell …)` runs.
     pub(super) commands: Vec<String>,
@@ -39,8 +44,8 @@ struct Rule {
 }
 
 impl Makefile {
-    pub(super) fn new(variables: Vec<(String, String)>) -> Self {
-        Self { fixed: variables.len(), variables, ..Self::default() }
+    pub(super) fn new(variables: BTreeMap<String, String>) -> Self {
+        Self { fixed: variables.keys().cloned().collect(), variables, ..Self::default() }
     }
 
     /// Whether all that was asked of it fitted the limit.
@@ -114,19 +119,21 @@ impl Makefile {
                 .map(|word| word.replace('%', "*"))
                 .collect()
         };
-        let (targets, prerequisites) = (words(targets), words(needs));
+        let (targets, prerequisites): (Vec<String>, _) = (words(targets), words(needs));
+        for target in &targets {
+            let key = if target.contains('*') { "*" } else { target };
+            self.by_target.entry(key.into()).or_default().push(self.rules.len());
+        }
         let recipe = line.split_once(';').filter(|_| rest.contains(';')).map(|(_, command)| command.to_owned());
         self.rules.push(Rule { targets, prerequisites, recipe: Vec::from_iter(recipe) });
         true
     }
 
     fn set(&mut self, name: &str, operator: &str, value: String, conditional: bool) {
-        self.spent += self.variables.len() / 16;
-        match self.variables.iter_mut().enumerate().find(|(_, (known, _))| known == name) {
-            Some((index, _)) if index < self.fixed || operator == "?" => {}
-            Some((_, (_, old))) if operator == "+" || conditional && *old != value => old.extend([" ", &value]),
-            Some((_, (_, old))) => *old = value,
-            None => self.variables.push((name.into(), value)),
+        match self.variables.get_mut(name) {
+            Some(_) if self.fixed.contains(name) || operator == "?" => {}
+            Some(old) if operator == "+" || conditional && *old != value => old.extend([" ", &value]),
+            _ => drop(self.variables.insert(name.into(), value)),
         }
     }
 
@@ -145,8 +152,16 @@ impl Makefile {
         let rules = std::mem::take(&mut self.rules);
         let (mut wanted, mut used, mut commands) = (vec![goal.to_owned()], vec![false; rules.len()], Vec::new());
         while let Some(name) = wanted.pop().filter(|_| self.is_whole()) {
-            self.spent += rules.len() / 16;
-            for (rule, used) in rules.iter().zip(&mut used).filter(|(_, used)| !**used) {
+            let mut candidates: Vec<_> = match name.contains('*') {
+                true => (0..rules.len()).collect(),
+                false => [&*name, "*"].iter().filter_map(|key| self.by_target.get(*key)).flatten().copied().collect(),
+            };
+            candidates.sort_unstable();
+            self.spent += candidates.len() / 4;
+            for index in candidates {
+                let Some((rule, used)) = rules.get(index).zip(used.get_mut(index).filter(|used| !**used)) else {
+                    continue;
+                };
                 let applies = |target: &&String| {
                     fits(target, &name) || fits(&name, target) || name.contains('$') && target.contains('*')
                 };
@@ -214,8 +229,8 @@ impl Makefile {
         }
         let reference = self.expand(reference, automatic, depth);
         let (name, change) = reference.split_once(':').unwrap_or((&reference, ""));
-        let value = match self.variables.iter().find(|(known, _)| known == name) {
-            Some((_, value)) => self.expand(&value.clone(), automatic, depth),
+        let value = match self.variables.get(name) {
+            Some(value) => self.expand(&value.clone(), automatic, depth),
             None if listed("HOME PWD PATH USER TMPDIR", name) || crate::shell::names::is_secret(name) => {
                 format!("${{{name}}}")
             }

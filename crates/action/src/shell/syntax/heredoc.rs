@@ -18,11 +18,6 @@ impl Walker<'_> {
         if rest_of_line.contains("<<") || name != delimiter.cooked || name.contains(['$', '`']) {
             return None;
         }
-        // It also loses the commands behind an open bracket or a continuation on that line.
-        let is_open = |after: &str| after.split_once(']').is_none_or(|(inside, _)| inside.contains([';', '&', '|']));
-        if rest_of_line.contains("\\\n") || rest_of_line.split('[').skip(1).any(is_open) {
-            return None;
-        }
         let text = text_at(body.span, source)?;
         let stripped = |text: &str| match delimiter.strip_tabs {
             true => Stream::Text(

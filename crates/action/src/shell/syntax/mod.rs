@@ -1,11 +1,12 @@
 //! The shell's language. Only this module knows the parser.
 //!
-//! The parser gives the shape of a command and the place of each word. The text at those places is decoded here, and
-//! whatever it holds that the tree doesn't account for makes the command unknown. Substitutions are parsed again from
-//! their own text, since the parser hides their errors.
+//! The parser gives the shape of a command and the place of each word. `coverage` checks that nothing lies between
+//! those places, and the text at them is decoded here. Whatever the tree doesn't account for makes the command unknown.
+//! Substitutions are parsed again from their own text, since the parser hides their errors.
 
 mod braces;
 mod control;
+mod coverage;
 mod heredoc;
 mod parameter;
 mod redirect;
@@ -47,6 +48,8 @@ impl Walker<'_> {
             let parsed = Parser::with_limits_and_profile(text, depth, PARSER_FUEL, profile).parse();
             if !parsed.is_ok() {
                 walker.unread("it is not valid bash, or is nested too deeply");
+            } else if !coverage::accounts_for(&parsed.file.body, text) {
+                walker.misread();
             }
             // Bash runs the lines ahead of an error, and a denial among them must still block.
             let failed = walker.sequence(&parsed.file.body, text);

@@ -1,8 +1,7 @@
 //! Simple commands, declarations and assignments.
 
 use shuck_ast::{
-    ArrayElem, ArrayExpr, Assignment, AssignmentValue, BuiltinCommand, Command, DeclClause, DeclOperand, SimpleCommand,
-    Span, Stmt,
+    ArrayElem, Assignment, AssignmentValue, BuiltinCommand, Command, DeclClause, DeclOperand, SimpleCommand, Stmt,
 };
 
 use super::control::{Failed, LOCALS};
@@ -14,30 +13,6 @@ use crate::{Actor, Effect, capability};
 fn without_operator(text: &str) -> &str {
     let trimmed = text.trim_end_matches([';', '&', '|', ' ', '\n']);
     if trimmed.ends_with('\\') { text.get(..=trimmed.len()).unwrap_or(text) } else { trimmed }
-}
-
-/// Whether an argument such as `a=(` is never closed. The parser then drops all the rest, and bash only that line.
-fn has_open_list(command: &Command, source: &str) -> bool {
-    let opens = |span: Span| source.get(span.end.offset()..).is_some_and(|after| after.starts_with('('));
-    match command {
-        Command::Simple(command) => command.args.iter().any(|word| opens(word.span)),
-        Command::Decl(clause) => clause.operands.iter().any(|operand| match operand {
-            DeclOperand::Flag(word) | DeclOperand::Dynamic(word) => opens(word.span),
-            DeclOperand::Name(reference) => opens(reference.span),
-            DeclOperand::Assignment(assignment) => opens(assignment.span),
-        }),
-        _ => false,
-    }
-}
-
-/// Whether the list is closed, and only blanks and comments stand between the elements that the parser found.
-fn is_read_whole(array: &ArrayExpr, source: &str) -> bool {
-    let spans = || array.elements.iter().map(ArrayElem::span);
-    let starts = [array.span.start.offset()].into_iter().chain(spans().map(|span| span.end.offset()));
-    let ends = spans().map(|span| span.start.offset()).chain([array.span.end.offset()]);
-    let is_blank = |line: &str| line.split('#').next().unwrap_or_default().chars().all(|c| " \t\\()[]".contains(c));
-    text_at(array.span, source).is_some_and(|list| list.ends_with(')'))
-        && starts.zip(ends).all(|(start, end)| source.get(start..end).is_some_and(|gap| gap.lines().all(is_blank)))
 }
 
 impl Walker<'_> {
@@ -60,10 +35,6 @@ impl Walker<'_> {
             self.step
                 .effects
                 .retain(|effect| !matches!(effect, Effect::Act(act) if act.capability == capability::SECRET_READ));
-        }
-
-        if has_open_list(&statement.command, source) {
-            self.misread();
         }
 
         let (mut failed, mut start) = (None, 0);
@@ -114,16 +85,13 @@ impl Walker<'_> {
     }
 
     fn leave(&mut self, builtin: &BuiltinCommand, source: &str) {
-        let (first, rest, assignments) = match builtin {
-            BuiltinCommand::Break(call) => (&call.depth, &call.extra_args, &call.assignments),
-            BuiltinCommand::Continue(call) => (&call.depth, &call.extra_args, &call.assignments),
-            BuiltinCommand::Return(call) => (&call.code, &call.extra_args, &call.assignments),
-            BuiltinCommand::Exit(call) => (&call.code, &call.extra_args, &call.assignments),
+        let (first, rest) = match builtin {
+            BuiltinCommand::Break(call) => (&call.depth, &call.extra_args),
+            BuiltinCommand::Continue(call) => (&call.depth, &call.extra_args),
+            BuiltinCommand::Return(call) => (&call.code, &call.extra_args),
+            BuiltinCommand::Exit(call) => (&call.code, &call.extra_args),
         };
         first.iter().chain(rest).for_each(|word| self.expand(word, source, &mut Vec::new()));
-        if !assignments.is_empty() {
-            self.misread();
-        }
         match builtin {
             BuiltinCommand::Exit(_) => self.scope.exited = true,
             _ => self.escape(),
@@ -136,11 +104,6 @@ impl Walker<'_> {
         match &assignment.value {
             AssignmentValue::Scalar(word) => values.push(self.single(word, source)),
             AssignmentValue::Compound(array) => {
-                // To bash `a=(b)c` is one word, and the next one is the command.
-                let after = source.get(assignment.span.end.offset()..).unwrap_or_default();
-                if after.starts_with(|next| !" \t\r\n;&|)".contains(next)) || !is_read_whole(array, source) {
-                    self.misread();
-                }
                 for element in &array.elements {
                     match element {
                         ArrayElem::Sequential(word) => self.expand(word, source, &mut values),

@@ -82,18 +82,10 @@ pub(super) fn plain(written: &str) -> Option<&str> {
     }
 }
 
-/// Whether bash also sees a word begin and end at `span`. The parser drops or splits at a stray `}`.
-fn stands_alone(span: Span, source: &str) -> bool {
-    let separates = |at: usize| source.as_bytes().get(at).is_none_or(|byte| b" \t\n;&|()<>".contains(byte));
-    let continued = source.get(span.end.offset()..).is_some_and(|rest| rest.starts_with("\\\n "));
-    span.start == span.end
-        || separates(span.start.offset().wrapping_sub(1)) && (separates(span.end.offset()) || continued)
-}
-
 impl Walker<'_> {
     /// Adds the arguments that `word` becomes to `values`.
     pub(super) fn expand<'s>(&mut self, word: &Word, source: &'s str, values: &mut Vec<Value<'s>>) {
-        let Some(written) = text_at(word.span, source).filter(|_| stands_alone(word.span, source)) else {
+        let Some(written) = text_at(word.span, source) else {
             return self.misread();
         };
         if let Some(text) = plain(written) {
