@@ -115,6 +115,7 @@ export class WasmGate extends Gate {
       workspace: this.world.workspace,
       ownPaths: [],
       process: process.pid,
+      undo: false,
     }),
     output: (output) => this.react(output),
     recovered: (cause) => {

@@ -24,6 +24,7 @@ const GROUPS: Record<string, (cases: Case[]) => Promise<Row[]>> = {
   reload: async () => (await import("./editor")).reload(),
   stream: async () => (await import("./editor")).stream(),
   idle: async () => (await import("./editor")).idle(),
+  undo: async () => (await import("./undo")).undo(),
   size: () =>
     Promise.resolve([
       { what: "The universal VSIX", unit: "MB", ours: statSync(universalVsix).size / 1e6, goal: 3 },

@@ -59,6 +59,7 @@ const engine = new Engine({
     workspace,
     ownPaths: [],
     process: process.pid,
+    undo: false,
   }),
   output(output) {
     const told = output.type === "plugin" ? (JSON.parse(output.line) as Verdict) : undefined;

@@ -66,7 +66,7 @@ fn an_undo_that_is_killed_is_completed_by_the_next() {
         let mut rng = Rng::with_seed(seed);
         for round in 0..6 {
             let context = format!("seed {seed}, {recording:?}, round {round}");
-            while world.undo(&["redo"]).code == Some(0) {}
+            while world.undo(&["redo", "--overwrite"]).code == Some(0) {}
             assert_eq!(world.tree(), after, "{context}");
             kill_during(world.gate(&["undo"]), usual, &mut rng);
             let second = world.undo(&["--overwrite"]);

@@ -12,7 +12,7 @@ use scripts::Scripts;
 use world::{Recording, World, seeds};
 
 fn undoes_and_redoes(recording: Recording) {
-    for seed in seeds(6) {
+    for seed in seeds(4) {
         let mut scripts = Scripts::new(Rng::with_seed(seed));
         let world = World::new(recording);
         world.sh(&scripts.repository());

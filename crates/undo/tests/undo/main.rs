@@ -2,6 +2,7 @@
 #![cfg(all(unix, feature = "native"))]
 #![allow(clippy::unwrap_used, clippy::panic, clippy::indexing_slicing, reason = "a test fails by panicking")]
 
+mod formats;
 mod fuzz;
 mod git;
 mod limits;
