@@ -39,11 +39,15 @@ class Plot:
         self.home, self.work, self.temp, self.bin = (self.root / name for name in ("home", "work", "tmp", "bin"))
         node = Path(shutil.which("node")).resolve().parents[1]
         tools = [Path(sys.prefix).resolve(), Path(sys.base_prefix).resolve(), node, rust(), GO.resolve()]
-        self._machine = {**machine, "tools": [str(tool) for tool in [*tools, GATE.resolve().parent]]} if machine else None
+        self._machine = (
+            {**machine, "tools": [str(tool) for tool in [*tools, GATE.resolve().parent]]} if machine else None
+        )
         self.env = {
             "HOME": str(self.home),
             "TMPDIR": str(self.temp),
-            "PATH": os.pathsep.join([str(self.bin), *(str(tool / "bin") for tool in tools), "/usr/local/bin", os.defpath]),
+            "PATH": os.pathsep.join(
+                [str(self.bin), *(str(tool / "bin") for tool in tools), "/usr/local/bin", os.defpath]
+            ),
             "LANG": "C.UTF-8",
             "GOPROXY": "off",
             "GOTOOLCHAIN": "local",
@@ -53,6 +57,7 @@ class Plot:
             "npm_config_audit": "false",
         }
         self.temp.mkdir()
+        self.bin.mkdir()
         self.write(FILES)
         self.bare("git init -q")
 

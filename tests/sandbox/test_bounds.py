@@ -178,7 +178,7 @@ def test_yolo_is_confined_only_by_blocks_and_guards(plot):
 
 def test_many_files_make_few_questions(plot):
     output = plot.run(plot.program("touch ~/Documents/{1..200} ~/loose{1..200}", "bash")).stdout
-    assert wishes(output) == ["change ~/Documents", "change ~/loose1", "change ~/loose2", "change ~/*"]
+    assert wishes(output) == ["change ~/Documents", "change ~/loose1", "change ~/*"]
 
 
 def test_only_its_own_processes_and_servers_are_free(plot):
@@ -273,4 +273,9 @@ def test_a_process_that_drops_its_rights_does_not_get_the_supervisors(plot):
         """)
     assert "PermissionError" in plot.run(program).stdout
     made = (plot.work / "shared/file").stat()
-    assert (made.st_uid, made.st_gid, made.st_mode & 0o777, (plot.work / ".env").read_text()) == (1, 1, 0o640, "PORT=1\n")
+    assert (made.st_uid, made.st_gid, made.st_mode & 0o777, (plot.work / ".env").read_text()) == (
+        1,
+        1,
+        0o640,
+        "PORT=1\n",
+    )

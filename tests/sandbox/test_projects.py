@@ -25,7 +25,9 @@ def test_npm(plot):
             "tmp/package/package.json": json.dumps({"name": "twice", "version": "1.0.0", "scripts": scripts}),
             "tmp/package/index.js": "module.exports = (number) => 2 * number;",
             "tmp/package/.vscode/settings.json": "{}",
-            "work/package.json": json.dumps({"scripts": {"test": "node --test"}, "dependencies": {"twice": "file:t.tgz"}}),
+            "work/package.json": json.dumps(
+                {"scripts": {"test": "node --test"}, "dependencies": {"twice": "file:t.tgz"}}
+            ),
             "work/it.test.js": "require('node:test')('twice', () => require('assert').equal(require('twice')(2), 4));",
         }
     )
@@ -53,7 +55,9 @@ def test_pip_and_pytest(plot):
             assert pty.spawn(["sh", "-c", "echo hello > /dev/tty"]) == 0
         """
     plot.write({"work/test_it.py": test, "work/pytest.ini": "[pytest]\npythonpath = lib\naddopts = -s"})
-    plot.quietly("python3 -m venv --without-pip .venv && pip install -q --no-index --target lib twice-1-py3-none-any.whl")
+    plot.quietly(
+        "python3 -m venv --without-pip .venv && pip install -q --no-index --target lib twice-1-py3-none-any.whl"
+    )
     assert "1 passed" in plot.quietly("pytest -q")
 
 
@@ -66,7 +70,9 @@ def test_cargo(plot):
 @every_machine
 def test_go(plot):
     # With no imports, little of the standard library is compiled.
-    plot.write({"work/go.mod": "module app\ngo 1.22", "work/app.go": "package app\nfunc Twice(n int) int { return 2*n }"})
+    plot.write(
+        {"work/go.mod": "module app\ngo 1.22", "work/app.go": "package app\nfunc Twice(n int) int { return 2*n }"}
+    )
     plot.quietly("go build ./... && go vet ./... && gofmt -w .")
     assert any((plot.home / ".cache/go-build").iterdir())
     assert "2 * n" in (plot.work / "app.go").read_text()

@@ -6,6 +6,7 @@ use hermes_gate_action::paths::{AbsPath, Layout};
 use hermes_gate_action::redact::{Redacted, RedactedCall, Secrets, cut, make_visible};
 use hermes_gate_action::tools::Edit;
 use hermes_gate_action::{Action, Call, Class};
+use hermes_gate_policy::sandbox::Review;
 use hermes_gate_policy::{Decision, explain};
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
@@ -41,6 +42,7 @@ pub(crate) struct Findings<'a> {
 fn heading(tool: &str) -> (CallKind, &'static str, &'static str) {
     match tool {
         "terminal" => (CallKind::Command, "Run a command", "command"),
+        Review::TOOL => (CallKind::Tool, "Go beyond the sandbox", "request"),
         "process" => (CallKind::Command, "Use a running process", "data"),
         "execute_code" => (CallKind::Code, "Run Python code", "code"),
         "read_file" => (CallKind::Read, "Read a file", "path"),
@@ -107,6 +109,7 @@ pub(crate) fn one_text(call: &Call, withheld: bool) -> String {
     match (call.tool.as_str(), call.text("command"), call.text("workdir")) {
         ("terminal", Some(command), None) => command.to_owned(),
         ("terminal", Some(command), Some(folder)) => format!("{command}\n(in {folder})"),
+        (Review::TOOL, ..) if let Some(request) = call.text("request") => request.to_owned(),
         (tool, ..) => {
             let (.., key) = heading(tool);
             let (main, rest): (Vec<_>, Vec<_>) = call.args.iter().partition(|(name, _)| *name == key);
@@ -152,6 +155,8 @@ fn view(call: &Call, Findings { action, decision, edits, layout }: Findings<'_>,
     };
     let is_content = |name: &str| kind == CallKind::Edit && EDIT_ARGUMENTS.contains(&name);
     let params = call.args.iter().filter(|(name, _)| *name != key && (diffs.is_empty() || !is_content(name)));
+    // The subject says it already.
+    let params = params.filter(|(name, _)| call.tool != Review::TOOL || *name != "action");
     let params = params.map(|(name, value)| Param {
         name: name.clone(),
         value: if withheld && is_content(name) { WITHHELD.into() } else { plain(value).into_owned() },
@@ -176,6 +181,7 @@ fn view(call: &Call, Findings { action, decision, edits, layout }: Findings<'_>,
         exit_code: None,
         result: None,
         changes: None,
+        sandbox: None,
     }
 }
 

@@ -253,6 +253,11 @@ pub enum Intent {
     DeleteRule {
         rule: String,
     },
+    /// Lets a command run outside the sandbox once, the next time that it is allowed. `key` is from its item.
+    LiftSandbox {
+        chat: ChatId,
+        key: String,
+    },
 }
 
 #[derive(Debug, PartialEq, Serialize)]

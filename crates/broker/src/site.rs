@@ -37,6 +37,7 @@ pub(crate) struct Site {
     stamps: Vec<Option<Stamp>>,
     everywhere: Ledger,
     workspace: Ledger,
+    pub(crate) storage: AbsPath,
     pub(crate) chats_folder: String,
     no_footprint: Footprint,
 }
@@ -47,7 +48,8 @@ impl Site {
             Layout::new(all_absolute(&setup.roots)?, absolute(&setup.home)?, all_absolute(&setup.temp)?, &*store);
         let hermes_home = absolute(&setup.hermes_home)?;
         let mut own = OwnPlaces { paths: all_absolute(&setup.own_paths)?, ..OwnPlaces::default() };
-        own.paths.push(absolute(&setup.storage)?);
+        let storage = absolute(&setup.storage)?;
+        own.paths.push(storage.clone());
         let folder = format!("{}/workspaces/{}", setup.storage, digest(&setup.workspace, 16));
         let config =
             Config::load(Sources { home: &layout.home, hermes_home: &hermes_home, env: &setup.env, disk: &*store });
@@ -65,6 +67,7 @@ impl Site {
             stamps: Vec::new(),
             everywhere: Ledger::new(&setup.storage),
             workspace: Ledger::new(&folder),
+            storage,
             chats_folder: format!("{folder}/chats"),
             no_footprint: Footprint::default(),
         };

@@ -82,6 +82,7 @@ impl<T> CallView<T> {
             exit_code: self.exit_code,
             result: self.result.map(text),
             changes: self.changes,
+            sandbox: self.sandbox,
         }
     }
 }

@@ -25,6 +25,7 @@ pub struct Status {
     /// The `hermes.path` in force.
     pub agent_path: Option<String>,
     pub coverage: Coverage,
+    pub sandbox: SandboxStatus,
     /// What takes effect only once the user agrees.
     pub confirmations: Vec<Confirmation>,
     /// What is wrong with the settings, the configuration or the storage, each with its next step.
@@ -38,6 +39,32 @@ pub struct Status {
     /// The cards that wait, oldest first.
     pub waiting: Vec<WaitingCard>,
     pub phone: PhoneStatus,
+}
+
+/// Whether the agent's commands run in the sandbox.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(tag = "state", rename_all = "camelCase")]
+pub enum SandboxStatus {
+    /// No agent has started yet.
+    #[default]
+    Unknown,
+    Confined,
+    /// `why` is a clause: "the sandbox needs Linux".
+    NotConfined {
+        why: String,
+    },
+}
+
+/// How a command stands to the sandbox, where there is one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(tag = "state", rename_all = "camelCase")]
+pub enum SandboxMark {
+    /// `key` names the command in [`crate::Intent::LiftSandbox`]. There is none where the sandbox is required.
+    Confined { key: Option<String> },
+    /// It runs outside the sandbox.
+    Lifted,
 }
 
 /// Which of the agent's calls pass the gate.
@@ -189,6 +216,10 @@ pub struct CallView<T = String> {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "ts", ts(optional))]
     pub changes: Option<Changes>,
+    /// Set for a command, and for a question that its process has raised.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "ts", ts(optional))]
+    pub sandbox: Option<SandboxMark>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,6 +5,9 @@
 
 use std::collections::BTreeMap;
 
+use hermes_gate_action::Call;
+use hermes_gate_policy::sandbox::{Answer, Profile, Reach};
+use hermes_gate_undo::Ticket;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -31,6 +34,8 @@ pub enum FromPlugin {
         command: String,
         description: String,
     },
+    /// A confined process wants something beyond its bounds. Answered by `passage`.
+    Reach(Box<ProcessReach>),
     /// An allowed call has ended.
     Done {
         id: u64,
@@ -111,6 +116,36 @@ pub struct Hello {
     /// `AGENTSFENCE_*` and `OPENROUTER_API_KEY`, as Hermes has them.
     #[serde(default)]
     pub env: BTreeMap<String, String>,
+    pub sandbox: Option<SandboxReport>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct SandboxReport {
+    /// Why no sandbox can run on the plugin's machine, as a clause.
+    pub obstacle: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct ProcessReach {
+    pub id: u64,
+    pub session: String,
+    /// The id of the call that started the process, which may have ended.
+    pub call: u64,
+    /// That call, as far as a person needs it to know which is meant.
+    pub origin: Call,
+    pub reach: Reach,
+    /// Terminal only, as in a call.
+    #[serde(default)]
+    pub yolo: bool,
+    #[serde(default)]
+    pub surface: Surface,
+}
+
+/// What the supervisor needs for a call. The plugin passes it on unread.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Confined {
+    pub profile: Profile,
+    pub undo: Option<Ticket>,
 }
 
 #[derive(Deserialize)]
@@ -208,6 +243,15 @@ pub enum ToPlugin {
     Verdict {
         id: u64,
         allow: bool,
+        message: String,
+        /// With it, the call's processes must run in the sandbox.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        confinement: Option<Box<Confined>>,
+    },
+    /// `message` tells the model what was refused, and why.
+    Passage {
+        id: u64,
+        answer: Answer,
         message: String,
     },
     /// The verdict on this call will take up to `seconds`, since somebody is being asked.

@@ -5,8 +5,10 @@ from __future__ import annotations
 import contextlib
 import contextvars
 import json
+import re
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,6 +16,14 @@ from .hermes import parts, questions, turn
 from .link import GateError, Link, Message, next_id
 
 MAX_RESULT_CHARS = 64_000
+MAX_REMARKS = 20
+COMMAND_TOOLS = ("terminal", "execute_code")
+# Reads are not watched, so only a command's own words show that one has failed.
+DENIED = re.compile("Permission denied|permission denied|EACCES")
+SECRETS_ARE_HIDDEN = (
+    "This ran in the sandbox, where secrets outside the workspace can't be read. If that is why permission was denied, "
+    "tell the user, who can grant the file or let the command run once outside the sandbox."
+)
 CHOICES = {"once": "allowOnce", "session": "allowSession", "always": "allowSession", "deny": "rejectOnce"}
 
 
@@ -28,6 +38,8 @@ class Session:
     # Terminal only, and renewed at each turn: fields for every call, and Hermes's own prompt.
     situation: Callable[[], Message] = dict
     prompt: questions.Prompt | None = None
+    # What the model must hear about processes that have outlived their calls.
+    remarks: list[str] = field(default_factory=list)
 
 
 class Place(NamedTuple):
@@ -36,6 +48,31 @@ class Place(NamedTuple):
     tool: str
     task_id: str
     tool_call_id: str
+
+
+class Stopwatch:
+    """Runs while at least one `with` block is open."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._open = 0
+        self._since = self._total = 0.0
+
+    def seconds(self) -> float:
+        with self._lock:
+            return self._total + (time.monotonic() - self._since if self._open else 0)
+
+    def __enter__(self) -> None:
+        self._count(1)
+
+    def __exit__(self, *_: object) -> None:
+        self._count(-1)
+
+    def _count(self, change: int) -> None:
+        with self._lock:
+            now = time.monotonic()
+            self._total += now - self._since if self._open else 0
+            self._open, self._since = self._open + change, now
 
 
 @dataclass(eq=False)
@@ -53,6 +90,9 @@ class Call:
     refusal: str | None = None
     # What the model must hear with the result, such as the user's note on an allow.
     remarks: list[str] = field(default_factory=list)
+    # What its supervisors need, if it is to run in the sandbox.
+    confinement: Message | None = None
+    waiting: Stopwatch = field(default_factory=Stopwatch)
 
     def stopped(self) -> bool:
         """Whether nobody waits for this call any more. A sub-agent may outlive its parent; a script's call may not."""
@@ -62,6 +102,19 @@ class Call:
 
     def ask(self, message: Message, withdrawn: Callable[[], bool] = lambda: False) -> str | None:
         """Puts a `call` or `flag` to the gate. Returns why it is refused, or None if it is allowed."""
+        try:
+            verdict = self.request(message, lambda: self.stopped() or withdrawn())
+        except GateError as error:
+            return refusal(error)
+        if verdict.get("allow") is not True:
+            return verdict.get("message") or "Hermes Gate blocked this call."
+        self.confinement = verdict.get("confinement", self.confinement)
+        if verdict.get("message"):
+            self.remark(verdict["message"])
+        return None
+
+    def request(self, message: Message, stopped: Callable[[], bool]) -> Message:
+        """Returns the gate's answer to a question about this call, for which a person may have to be asked."""
         over = threading.Event() if self.session.prompt else None
         waiting = contextlib.ExitStack()
 
@@ -71,33 +124,36 @@ class Call:
                 threading.Thread(target=self._show, args=(message, over), daemon=True).start()
 
         try:
-            verdict = self.session.link.request(
-                {**message, "session": self.session.id},
-                lambda: self.stopped() or withdrawn(),
-                on_wait,
-            )
-        except GateError as error:
-            return refusal(error)
+            return self.session.link.request({**message, "session": self.session.id}, stopped, on_wait)
         finally:
             waiting.close()
             if over:
                 over.set()
-        if verdict.get("allow") is not True:
-            return verdict.get("message") or "Hermes Gate blocked this call."
-        if verdict.get("message"):
-            self.remark(verdict["message"])
-        return None
+
+    @contextlib.contextmanager
+    def waiting_for_answer(self) -> Iterator[None]:
+        """Stops the clock of this call, and of the script that waits for it."""
+        with self.waiting, self.parent.waiting_for_answer() if self.parent else contextlib.nullcontext():
+            yield
 
     def remark(self, text: str) -> None:
         """The result of a script's call goes to the script, so the remark goes with the script's own."""
         if self.parent and self.parent.place.tool == "execute_code":
             self.parent.remark(text)
         else:
-            self.remarks.append(text)
+            remarks = self.session.remarks if self.ended else self.remarks
+            if len(remarks) < MAX_REMARKS:
+                remarks.append(text)
 
     def with_remarks(self, result: Any) -> Any:
         """Hermes reads most results as JSON objects, which must stay so. The remarks lead, where no cut takes them."""
-        if not self.remarks or not isinstance(result, str):
+        if not isinstance(result, str):
+            return result
+        if self.confinement and not self.remarks and self.place.tool in COMMAND_TOOLS and DENIED.search(result):
+            self.remark(SECRETS_ARE_HIDDEN)
+        while self.session.remarks and not self.parent:
+            self.remarks.append(self.session.remarks.pop(0))
+        if not self.remarks:
             return result
         remarks = " ".join(self.remarks)
         try:

@@ -25,6 +25,9 @@ class EditorHooks(Hooks):
     link: Link
     ends_background = True
 
+    def program(self) -> str | None:
+        return os.environ.get("HERMES_GATE_PROGRAM")
+
     def open_session(self, task_id: str, session_id: str) -> Session:
         # The task id is the editor's id for the session, and stays when Hermes's own changes.
         return self.sessions.get(task_id) or Session(task_id, self.link)

@@ -15,6 +15,7 @@ from . import keeper
 from .calls import Call, Place, Session, refusal, running
 from .hermes import bypasses, dispatch, parts, profile, questions, turn
 from .link import PROTOCOL, GateError, Link, Message, next_id
+from .sandbox import Sandbox
 from .settings import PHONE_SECRETS
 
 SENTINEL = "hermes_gate_sentinel"
@@ -33,6 +34,7 @@ class Hooks:
     def __init__(self, ctx: Any) -> None:
         self.ctx = ctx
         self._prepared = False
+        self.sandbox = Sandbox(self.program)
         self._preparing = threading.Lock()
         # Why the latest turn that got no session got none.
         self._trouble: str | None = None
@@ -52,6 +54,10 @@ class Hooks:
         """Prepares a top-level turn. Returns more fields for its `turn` message."""
         raise NotImplementedError
 
+    def program(self) -> str | None:
+        """Where `hermes-gate` is, if this host has it."""
+        raise NotImplementedError
+
     def may_attach(self, path: str) -> bool:
         """Whether a reply may send this file to a chat service."""
         return False
@@ -64,6 +70,7 @@ class Hooks:
                 profile.hide_from_commands(PHONE_SECRETS)
                 questions.reroute(_flag_running_call)
                 bypasses.close(self.may_attach, self._run_for_plugin)
+                self.sandbox.install()
                 keeper.start(keeps_background=self.ends_background)
                 self._prepared = True
 
@@ -96,6 +103,7 @@ class Hooks:
                 "hermesHome": profile.home(),
                 "ownPaths": [*profile.installation(), os.path.dirname(__file__)],
                 "usesOpenrouter": profile.uses_openrouter(),
+                "sandbox": {"obstacle": self.sandbox.obstacle()},
                 "env": {
                     name: value
                     for name, value in {**os.environ, **profile.variables()}.items()

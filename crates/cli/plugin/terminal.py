@@ -78,6 +78,9 @@ class TerminalHooks(Hooks):
             threading.Thread(target=gate.watch_settings, daemon=True).start()
             return gate
 
+    def program(self) -> str | None:
+        return child.program()
+
     def open_session(self, task_id: str, session_id: str) -> Session:
         key = turn.conversation_id() or session_id or task_id
         if key not in self.sessions:

@@ -64,7 +64,11 @@ result: string | null,
 /**
  * What it has changed. It comes a moment after the call has ended.
  */
-changes?: Changes, };
+changes?: Changes, 
+/**
+ * Set for a command, and for a question that its process has raised.
+ */
+sandbox?: SandboxMark, };
 
 export type Card = { deadline: number, 
 /**
@@ -207,7 +211,7 @@ checkout: string | null, } | { "type": "roots", roots: Array<string>, } | { "typ
 /**
  * What the user can do on a page.
  */
-export type Intent = { "type": "answer", chat: string, item: number, revision: number, choice: Choice, exact: boolean, note: string | null, } | { "type": "confirm", id: string, agreed: boolean, } | { "type": "useOwnMode" } | { "type": "repair" } | { "type": "removeTaskLine", chat: string, line: number, } | { "type": "renameChat", chat: string, title: string, } | { "type": "deleteChat", chat: string, } | { "type": "revoke", chat: string, rule: string, } | { "type": "keepRule", chat: string, rule: string, verdict: Verdict, reach: Reach, } | { "type": "saveRule", text: string, verdict: Verdict, reach: Reach, replaces: string | null, } | { "type": "changeRule", rule: string, verdict: Verdict, reach: Reach, } | { "type": "deleteRule", rule: string, };
+export type Intent = { "type": "answer", chat: string, item: number, revision: number, choice: Choice, exact: boolean, note: string | null, } | { "type": "confirm", id: string, agreed: boolean, } | { "type": "useOwnMode" } | { "type": "repair" } | { "type": "removeTaskLine", chat: string, line: number, } | { "type": "renameChat", chat: string, title: string, } | { "type": "deleteChat", chat: string, } | { "type": "revoke", chat: string, rule: string, } | { "type": "keepRule", chat: string, rule: string, verdict: Verdict, reach: Reach, } | { "type": "saveRule", text: string, verdict: Verdict, reach: Reach, replaces: string | null, } | { "type": "changeRule", rule: string, verdict: Verdict, reach: Reach, } | { "type": "deleteRule", rule: string, } | { "type": "liftSandbox", chat: string, key: string, };
 
 /**
  * One entry of a chat. Its texts are of the type `T`, which in a journal is `Redacted`.
@@ -305,6 +309,16 @@ source: string | null,
 reach: Reach | null, };
 
 /**
+ * How a command stands to the sandbox, where there is one.
+ */
+export type SandboxMark = { "state": "confined", key: string | null, } | { "state": "lifted" };
+
+/**
+ * Whether the agent's commands run in the sandbox.
+ */
+export type SandboxStatus = { "state": "unknown" } | { "state": "confined" } | { "state": "notConfined", why: string, };
+
+/**
  * A part of what the pages show.
  */
 export type Section = "chats" | "rules" | "task" | "activity" | "timeline";
@@ -365,7 +379,7 @@ modeInWorkspace: boolean,
 /**
  * The `hermes.path` in force.
  */
-agentPath: string | null, coverage: Coverage, 
+agentPath: string | null, coverage: Coverage, sandbox: SandboxStatus, 
 /**
  * What takes effect only once the user agrees.
  */

@@ -5,7 +5,7 @@ use std::io;
 use hermes_gate_action::Call;
 use hermes_gate_action::paths::{AbsPath, Footprint};
 use hermes_gate_action::redact::{Redacted, Secrets, cut};
-use hermes_gate_policy::{Scope, Verdict};
+use hermes_gate_policy::{Scope, Verdict, sandbox};
 
 use super::Gate;
 use super::judge::{Asker, Circumstances};
@@ -153,8 +153,9 @@ impl Gate {
     /// Lets the plugin run its allowed call `id`.
     fn start(&mut self, id: u64, question: Question, entry: Entry, ending: &Ending) {
         let note = ending.note.as_ref().map(|note| format!("The user allowed this call, and says: {note}"));
-        let verdict = ToPlugin::Verdict { id, allow: true, message: note.unwrap_or_default() };
         let recorded = self.plan_recording(&question);
+        let confinement = self.confine(&question, recorded.as_ref().and_then(Recorded::for_supervisor));
+        let verdict = ToPlugin::Verdict { id, allow: true, message: note.unwrap_or_default(), confinement };
         let Question { request, judgement, redaction, .. } = question;
         let running = Running {
             chat: request.chat,
@@ -208,6 +209,17 @@ impl Gate {
     fn refusal(&self, question: &Question, ending: &Ending) -> String {
         let decision = &question.judgement.decision;
         let note = ending.note.as_ref().map(|note| format!(" The user says: {note}")).unwrap_or_default();
+        if let Some(raised) = &question.request.raised {
+            let stored = |text| texts::stored(text, &question.redaction.secrets);
+            let why = match ending.by {
+                Answerer::Rule => format!("Hermes Gate blocked that ({}): {}", decision.rule, stored(&decision.reason)),
+                Answerer::User | Answerer::Phone => format!("The user rejected that.{note}"),
+                Answerer::Timeout => "Nobody answered in time.".into(),
+                Answerer::Stop | Answerer::Expired | Answerer::Fault => "Nobody could be asked.".into(),
+            };
+            let request = stored(&raised.review.request);
+            return format!("{request}. {why} It failed with a permission error, and the rest ran on. {NO_OTHER_WAY}");
+        }
         match (ending.by, ending.choice) {
             (Answerer::Rule, _) => format!(
                 "Blocked by Hermes Gate ({}): {} {NO_OTHER_WAY}",
@@ -246,7 +258,12 @@ impl Gate {
                     id,
                     allow: refusal.is_none(),
                     message: refusal.unwrap_or_default(),
+                    confinement: None,
                 });
+            }
+            Asker::Process { id, covers } => {
+                let answer = sandbox::Answer { allow: refusal.is_none(), covers: covers.clone() };
+                self.tell_plugin(&ToPlugin::Passage { id: *id, answer, message: refusal.unwrap_or_default() });
             }
             Asker::Acp { id, allow, reject, .. } => {
                 let option = if refusal.is_none() { allow } else { reject };

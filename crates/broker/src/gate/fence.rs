@@ -6,7 +6,7 @@ use hermes_gate_policy::{Mode, Verdict};
 
 use super::Gate;
 use super::task::line_words;
-use crate::{UndoArgs, audit, trust};
+use crate::{SandboxStatus, UndoArgs, audit, trust};
 
 #[derive(Parser)]
 #[command(name = "/fence", no_binary_name = true, about = "See and change what the agent may do in this chat")]
@@ -25,6 +25,8 @@ enum Command {
     Repair,
     /// Take back the latest call that changed something in this workspace
     Undo(UndoArgs),
+    /// Let this chat's latest command run once outside the sandbox
+    Unconfined,
 }
 
 impl Gate {
@@ -44,6 +46,7 @@ impl Gate {
             }
             (_, Err(error)) => self.failure_words(&error),
             (Command::Show, _) => self.show_chat(chat),
+            (Command::Unconfined, _) => self.lift_latest(chat),
             (Command::Audit, _) => self.show_audit(chat),
         })
     }
@@ -66,6 +69,9 @@ impl Gate {
                 .filter(|name| Mode::from_name(name).is_none())
                 .map(|name| trust::unknown_mode("The mode", name)),
         );
+        if let SandboxStatus::NotConfined { why } = self.sandbox_status() {
+            lines.push(format!("Commands are not confined: {why}."));
+        }
         lines.extend(config.error.iter().chain(&config.warnings).cloned());
         let task = self.task_lines(chat);
         if task.is_empty() {

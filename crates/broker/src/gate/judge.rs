@@ -3,13 +3,15 @@
 use hermes_gate_action::paths::{AbsPath, Layout};
 use hermes_gate_action::redact::{Redacted, Secrets};
 use hermes_gate_action::tools::{self, Edit};
-use hermes_gate_action::{Action, Call, Context, analyze};
+use hermes_gate_action::{Action, Call, Context, analyze_on};
+use hermes_gate_policy::sandbox::{Confinement, Opening};
 use hermes_gate_policy::{Attendance, Decision, Offer, Scope, Situation, Undo, Verdict, decide};
 use serde::{Deserialize, Serialize};
 
 use super::Gate;
 use super::answer::Ending;
 use super::questions::{Key, MOST_WAITING, Question};
+use super::sandbox::Raised;
 use crate::chat::ChatState;
 use crate::describe::{self, Findings, Redaction};
 use crate::texts;
@@ -23,6 +25,8 @@ pub(super) enum Asker {
     Call(u64),
     /// Hermes's own question about a call.
     Flag(u64),
+    /// A confined process. The answer also holds for the files that it `covers`.
+    Process { id: u64, covers: Option<Opening> },
     /// An ACP request, with the ids of its one-time options and the buttons that its options stand for.
     Acp { id: u32, allow: Option<String>, reject: Option<String>, offered: Vec<Choice> },
 }
@@ -30,7 +34,7 @@ pub(super) enum Asker {
 impl Asker {
     pub(super) fn plugin_id(&self) -> Option<u64> {
         match *self {
-            Self::Call(id) | Self::Flag(id) => Some(id),
+            Self::Call(id) | Self::Flag(id) | Self::Process { id, .. } => Some(id),
             Self::Acp { .. } => None,
         }
     }
@@ -46,6 +50,8 @@ pub(super) struct Request {
     pub(super) flagged: Option<String>,
     /// Why a copy that the call needs can't be kept, once that has been tried.
     pub(super) no_copy: Option<String>,
+    /// Set where a running process asks, and no call.
+    pub(super) raised: Option<Box<Raised>>,
     pub(super) circumstances: Circumstances,
 }
 
@@ -59,13 +65,16 @@ impl Request {
             parent: None,
             flagged: None,
             no_copy: None,
+            raised: None,
             circumstances: Circumstances::default(),
         }
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Circumstances {
+    /// What runs the call, unless this machine does.
+    pub(super) backend: Option<String>,
     pub(super) conflict: bool,
     pub(super) yolo: bool,
     pub(super) surface: Surface,
@@ -77,6 +86,7 @@ pub(super) struct Judgement {
     pub(super) edits: Vec<Edit>,
     /// Empty unless the verdict is to ask.
     pub(super) offer: Offer,
+    pub(super) confinement: Confinement,
 }
 
 impl Judgement {
@@ -136,7 +146,8 @@ impl Gate {
         }
     }
 
-    pub(super) fn judge(&self, request: &Request) -> Judgement {
+    /// Gives `work` the situation in which `request` is judged.
+    pub(super) fn within<T>(&self, request: &Request, work: impl FnOnce(Situation<'_>) -> T) -> T {
         let fresh;
         let chat = match self.chats.get(&request.chat) {
             Some(chat) => &chat.state,
@@ -149,12 +160,13 @@ impl Gate {
         let is_recoverable = |path: &AbsPath| self.is_recoverable(path);
         let undo = match (&request.no_copy, &request.asker) {
             (Some(cause), _) => Undo::NoCopy(cause),
-            (None, Asker::Call(_) | Asker::Flag(_)) if self.undo.is_available() => Undo::Available,
+            (None, asker) if asker.plugin_id().is_some() && self.undo.is_available() => Undo::Available,
             // An agent without the plugin never tells when a call has ended.
             (None, _) => Undo::Unavailable(&is_recoverable),
         };
-        let situation = Situation {
+        work(Situation {
             undo,
+            confinement: self.confinement(request),
             session: &chat.rules,
             saved: &self.site.saved,
             now: self.now,
@@ -163,14 +175,32 @@ impl Gate {
             plugin_conflict: request.circumstances.conflict,
             draft_pending: self.drafts.deadline(&request.chat).is_some(),
             ..Situation::new(mode, context, &self.site.config, &self.site.guards, &chat.task)
-        };
-        let action = analyze(&request.call, situation.context);
+        })
+    }
+
+    pub(super) fn judge(&self, request: &Request) -> Judgement {
+        self.within(request, |situation| match &request.raised {
+            Some(raised) => self.judge_as(request, raised.review.action.clone(), raised.review.situation(situation)),
+            None => {
+                let action = analyze_on(request.circumstances.backend.as_deref(), &request.call, situation.context);
+                self.judge_as(request, action, situation)
+            }
+        })
+    }
+
+    fn judge_as(&self, request: &Request, action: Action, situation: Situation<'_>) -> Judgement {
         let decision = decide(&request.call, &action, situation);
 
         let asks = decision.verdict == Verdict::Ask;
         let offer = if asks { Offer::new(&request.call, &action, &decision, situation) } else { Offer::default() };
-        let edits = if self.front.has_pages() { tools::edits(&request.call, situation.context) } else { Vec::new() };
-        Judgement { action, decision, edits, offer }
+        let shows_edits = self.front.has_pages() && request.circumstances.backend.is_none();
+        let edits = if shows_edits { tools::edits(&request.call, situation.context) } else { Vec::new() };
+        let confinement = if request.raised.is_some() {
+            Confinement::Confined
+        } else {
+            situation.confinement.of(&request.call, &action)
+        };
+        Judgement { action, decision, edits, offer, confinement }
     }
 
     /// Takes a question that has just been judged one step further.
@@ -235,11 +265,12 @@ impl Gate {
 
     pub(super) fn exact_view(&self, question: &Question) -> CallView {
         let view = describe::exact_view(&question.request.call, question.judgement.findings(&self.site.layout));
-        CallView { card: question.card.clone(), ..question.placed(view) }
+        CallView { card: question.card.clone(), sandbox: self.sandbox_mark(question), ..question.placed(view) }
     }
 
     pub(super) fn stored_view(&self, question: &Question) -> CallView<Redacted> {
-        question.placed(describe::stored_view(&question.redaction, question.judgement.findings(&self.site.layout)))
+        let view = describe::stored_view(&question.redaction, question.judgement.findings(&self.site.layout));
+        CallView { sandbox: self.sandbox_mark(question), ..question.placed(view) }
     }
 
     pub(super) fn reconsider_all(&mut self) {

@@ -19,6 +19,7 @@ mod record;
 mod recover;
 mod retention;
 mod rules;
+mod sandbox;
 mod status;
 mod storage;
 mod summon;
@@ -74,6 +75,7 @@ pub struct Gate {
     running: BTreeMap<u64, answer::Running>,
 
     undo: undo::Undoing,
+    sandbox: sandbox::Sandbox,
     phone: phones::Phones,
     audit: AuditLog,
     archive: Archive,
@@ -104,6 +106,7 @@ impl Gate {
             drafts: drafts::Drafts::default(),
             waiting: questions::Questions::default(),
             running: BTreeMap::new(),
+            sandbox: sandbox::Sandbox::default(),
             phone: phones::Phones::default(),
             audit: AuditLog::default(),
             archive: Archive::default(),
@@ -205,6 +208,7 @@ impl Gate {
                 self.save_rule(&text, verdict, reach, replaces.as_deref())
             }
             Intent::ChangeRule { rule, verdict, reach } => self.change_rule(&rule, verdict, reach),
+            Intent::LiftSandbox { chat, key } => self.lift_sandbox(&chat, key),
             Intent::DeleteRule { rule } => self.delete_rule(&rule),
         }
     }

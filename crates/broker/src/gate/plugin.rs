@@ -9,6 +9,7 @@ use super::Gate;
 use super::answer::{Answer, Ending};
 use super::front::Front;
 use super::judge::{Asker, Circumstances, Request};
+use super::sandbox::Sandbox;
 use crate::report::Report;
 use crate::typed::{self, Words};
 use crate::wire::{FromPlugin, Hello, PROTOCOL, PluginCall, SENTINEL, Surface, ToPlugin};
@@ -59,6 +60,7 @@ impl Gate {
     pub(super) fn start_agent(&mut self, nonce: Option<String>) {
         self.lose_agent();
         self.link = nonce.map_or(Link::Bare, |nonce| Link::Started { nonce });
+        self.sandbox = if self.link == Link::Bare { Sandbox::new(None) } else { Sandbox::default() };
         if matches!(self.link, Link::Bare) && self.coverage() == Coverage::None {
             self.ask_to_confirm(self.ungated_question());
         }
@@ -122,7 +124,7 @@ impl Gate {
         }
 
         match serde_json::from_str(line) {
-            Ok(Outline { r#type: "call" | "flag", id }) => {
+            Ok(Outline { r#type: "call" | "flag" | "reach", id }) => {
                 self.audit_change("unreadable", None, ["A call that could not be read was blocked.".into()]);
                 self.reply(
                     &Asker::Call(id),
@@ -146,6 +148,7 @@ impl Gate {
                 Link::Proven { .. } if message.contains(SENTINEL_BLOCK) => {}
                 _ => self.break_link("Hermes did not block the test call"),
             },
+            FromPlugin::Reach(reach) => self.hear_reach(*reach),
             FromPlugin::Call(call) => self.plugin_call(call),
             FromPlugin::Flag { id, session, call, command, description } => {
                 self.flag(id, &session, call, &command, description)
@@ -246,6 +249,7 @@ impl Gate {
         };
         self.site.hermes_home = hermes_home;
         self.site.env = hello.env;
+        self.sandbox = Sandbox::new(hello.sandbox);
         for path in hello.own_paths.iter().filter_map(|path| AbsPath::new(path)) {
             if !self.site.own.paths.contains(&path) {
                 self.site.own.paths.push(path);
@@ -297,16 +301,14 @@ impl Gate {
             .and_then(|id| self.running.get(&id))
             .filter(|parent| parent.chat == chat)
             .map(|parent| parent.entry.item.id);
+        let (conflict, backend) = (call.conflict, call.backend.filter(|backend| backend != "local"));
         let circumstances = match self.front.plugin_speaks_for_user() {
-            false => Circumstances { conflict: call.conflict, ..Circumstances::default() },
-            true => Circumstances { conflict: call.conflict, yolo: call.yolo, surface: call.surface },
+            false => Circumstances { conflict, backend, ..Circumstances::default() },
+            true => Circumstances { conflict, backend, yolo: call.yolo, surface: call.surface },
         };
-        self.receive(Request {
-            cwd,
-            parent,
-            circumstances,
-            ..Request::new(chat, asker, Call { tool: call.tool, args: call.args })
-        });
+        let call = Call { tool: call.tool, args: call.args };
+        self.note_backend(&call, circumstances.backend.as_deref());
+        self.receive(Request { cwd, parent, circumstances, ..Request::new(chat, asker, call) });
     }
 
     /// Nobody can be asked once the turn is over. So a file goes out unless even `yolo` would refuse to read it.
@@ -342,7 +344,7 @@ impl Gate {
             }
             Some(running) => Request {
                 cwd: running.cwd.clone(),
-                circumstances: running.circumstances,
+                circumstances: running.circumstances.clone(),
                 ..Request::new(chat, asker, running.call.clone())
             },
             None => Request::new(chat, asker, Call::terminal(command)),

@@ -10,6 +10,7 @@ use super::Gate;
 use super::judge::Asker;
 use super::plugin::Link;
 use crate::trust::Settings;
+use crate::wire::SandboxReport;
 use crate::{ChatId, Input, Level, Output};
 
 const CAUSE: &str = "the gate crashed and started again";
@@ -24,6 +25,7 @@ pub(super) struct Memento {
     hermes_home: Option<AbsPath>,
     env: BTreeMap<String, String>,
     own: (Vec<AbsPath>, Vec<u16>),
+    sandbox: Option<SandboxReport>,
     waiting: Vec<Asker>,
 }
 
@@ -40,6 +42,7 @@ impl Gate {
             hermes_home: Some(self.site.hermes_home.clone()),
             env: self.site.env.clone(),
             own: (self.site.own.paths.clone(), self.site.own.ports.clone()),
+            sandbox: self.sandbox.report.clone(),
             waiting: self
                 .waiting
                 .iter()
@@ -62,6 +65,7 @@ impl Gate {
         (self.sessions, self.stopped) = (memento.sessions, memento.stopped);
         self.apply_settings(memento.settings);
         self.link = memento.link;
+        self.sandbox.report = memento.sandbox;
 
         for asker in &memento.waiting {
             self.reply(asker, Some(format!("This call did not run: {CAUSE}.")));

@@ -99,6 +99,7 @@ impl Gate {
             mode_in_workspace: self.in_force.mode_in_workspace,
             agent_path: self.in_force.agent_path.clone(),
             coverage: self.coverage(),
+            sandbox: self.sandbox_status(),
             confirmations: self.in_force.confirmations.iter().chain(&self.asked).cloned().collect(),
             problems: problems.cloned().collect(),
             undo: self.undo.lack(),

@@ -77,6 +77,12 @@ class Part:
                 if type(module) is ModuleType and vars(module).get(self._attribute) is original:
                     setattr(module, self._attribute, value)
 
+    def replace_here(self, value: Any) -> None:
+        """Puts `value` in its place in its own module alone."""
+        assert self.use is Use.REPLACED, f"{self.name} is not listed as replaced"
+        if self.get() is not None:
+            setattr(self._owner, self._attribute, value)
+
     def wrap(self, wrapper: Callable[..., Any]) -> None:
         """Replaces a function or method by `wrapper`, which gets the original as its first argument."""
         if original := self.get():

@@ -11,6 +11,7 @@ TAKEN, REPLACED = Use.TAKEN, Use.REPLACED
 _AGENT = "run_agent"
 _APPROVAL = "tools.approval tools.approval_context tools.approval_smart tools.approval_gateway_wait"
 _CONFIG = "hermes_cli.config"
+_LOCAL = "tools.environments.local"
 _PLUGINS = "hermes_cli.plugins"
 _SESSION = "acp_adapter.session"
 _STORE = "hermes_state"
@@ -58,9 +59,9 @@ LANGUAGE_SERVERS = Part(BYPASS, REPLACED, "get_service", "agent.lsp", "keep an e
 # The running turn
 BACKEND = Part(REQUIRED, TAKEN, "_get_env_config", _TERMINAL, "know on which machine a command runs")
 TASK_BACKEND = Part(REQUIRED, TAKEN, "resolve_task_overrides", _TERMINAL, "know on which machine a command runs")
-KERNEL = Part(OPTIONAL, TAKEN, "execute_in_session_kernel", "tools.code_kernel",
+KERNEL = Part(OPTIONAL, REPLACED, "execute_in_session_kernel", "tools.code_kernel",
               "know that scripts share one Python, where they do")
-START_PROCESS = Part(OPTIONAL, REPLACED, "Popen.__init__", "subprocess", "end commands when Hermes is killed")
+START_PROCESS = Part(OPTIONAL, REPLACED, "Popen.__init__", "subprocess", "confine commands, and end them with Hermes")
 SHELL_FOLDER = Part(REQUIRED, TAKEN, "get_session_cwd", _TERMINAL, "follow the agent's `cd`")
 START_FOLDER = Part(REQUIRED, TAKEN, "_authoritative_workspace_root", "tools.file_tools tools.file_tools_paths",
                     "find the workspace")
@@ -79,6 +80,21 @@ SESSION_YOLO = Part(OPTIONAL, TAKEN, "is_session_yolo_enabled", _APPROVAL, "foll
 SKILL_WORDS = Part(REQUIRED, TAKEN, "extract_user_instruction_from_skill_message", "agent.skill_commands",
                    "tell the user's words from a skill's")
 CRON_JOB = Part(OPTIONAL, TAKEN, "get_job", "cron.jobs", "read a cron job's own prompt")
+
+# The sandbox
+RUN_SHELL = Part(OPTIONAL, REPLACED, "LocalEnvironment._run_bash", _LOCAL, "confine commands", touches=("Popen",))
+SNAPSHOT_SHELL = Part(OPTIONAL, REPLACED, "LocalEnvironment.init_session", _LOCAL,
+                      "keep a confined command out of the shell's shared snapshot", touches=("_snapshot_ready",))
+START_IN_TERMINAL = Part(OPTIONAL, REPLACED, "PtyProcess.spawn", "ptyprocess", "confine commands that have a terminal")
+RUN_CELL = Part(OPTIONAL, REPLACED, "_run_cell", "tools.code_kernel", "confine scripts that share one Python")
+RUN_LINTER = Part(OPTIONAL, REPLACED, "LintMixin._run_managed_node_linter", "tools.file_operations_lint",
+                  "confine the check after an edit, where no shell starts it")
+_PAUSE = "keep a question's time out of {}'s time limit"
+SHELL_CLOCK = Part(OPTIONAL, REPLACED, "time", "tools.environments.base", _PAUSE.format("a command"))
+SCRIPT_CLOCK = Part(OPTIONAL, REPLACED, "time", "tools.code_execution_tool", _PAUSE.format("a script"))
+KERNEL_CLOCK = Part(OPTIONAL, REPLACED, "time", "tools.code_kernel", _PAUSE.format("a shared Python"))
+BACKSTOP_CLOCK = Part(OPTIONAL, REPLACED, "time", "agent.deadline", _PAUSE.format("a watchdog"))
+CLOCKS = (SHELL_CLOCK, SCRIPT_CLOCK, KERNEL_CLOCK, BACKSTOP_CLOCK)
 
 # Hermes's own questions
 ASK_AT_PROMPT = Part(OPTIONAL, REPLACED, "prompt_dangerous_approval", _APPROVAL, "ask once at the terminal")

@@ -26,11 +26,18 @@ pub struct Bounds {
     /// Each answer, the latest last.
     pub(super) answers: Vec<(Reach, Answer)>,
     /// The same for files, by what each covers.
-    settled: Vec<(Opening, Passage)>,
+    settled: Vec<Settled>,
     created: HashSet<String>,
     caches: OnceCell<Vec<Opening>>,
     quiet: OnceCell<Vec<Opening>>,
     pub(super) hosts: OnceCell<Vec<String>>,
+}
+
+struct Settled {
+    files: Opening,
+    allowed: bool,
+    /// Whether it was about a place in which commands work freely. No other answer holds there.
+    within: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -118,11 +125,14 @@ impl Bounds {
     }
 
     pub fn hear(&mut self, reach: Reach, answer: Answer) {
-        let passage = if answer.allow { Passage::Open } else { Passage::Closed };
         match reach {
-            Reach::Change { access, path, span, .. } => {
+            Reach::Change { access, path, span, area } => {
                 let asked = span.of(access, path);
-                self.settled.extend(answer.covers.into_iter().chain([asked]).map(|files| (files, passage.clone())));
+                self.settled.extend(answer.covers.into_iter().chain([asked]).map(|files| Settled {
+                    files,
+                    allowed: answer.allow,
+                    within: area.is_some(),
+                }));
             }
             reach => self.answers.push((reach, answer)),
         }
@@ -145,11 +155,15 @@ impl Bounds {
         };
         let applies =
             |opening: &Opening| passes_place(opening) && (!by_name || self.has_guarded_name(&opening.aim(), true));
-        let settled = self.settled.iter().rfind(|(opening, _)| {
-            opening.access == access && applies(opening) && (manner != Manner::Whole || opening.extent == Extent::Tree)
+        let area = if in_place || by_name { None } else { self.area_of(change) };
+        let settled = self.settled.iter().rfind(|Settled { files, allowed, within }| {
+            files.access == access
+                && (*allowed || *within || area.is_none())
+                && (manner != Manner::Whole || files.extent == Extent::Tree)
+                && applies(files)
         });
-        if let Some((_, passage)) = settled {
-            return passage.clone();
+        if let Some(settled) = settled {
+            return if settled.allowed { Passage::Open } else { Passage::Closed };
         }
         // A folder that the call deletes takes its hooks and settings with it.
         let goes_with = |named: &Opening| named.access == Access::Delete && passes_place(named);
@@ -169,7 +183,6 @@ impl Bounds {
         if in_place && is_secret() && self.caches().iter().any(|it| applies(it) && self.is_needed_secret(&it.path)) {
             return Passage::Open;
         }
-        let area = if in_place || by_name { None } else { self.area_of(change) };
         if area.is_some() && !self.profile.restricted || !by_name && self.serves_what_is_open(change, in_place) {
             Passage::Open
         } else if area.is_none() && self.is_quiet(path) {
@@ -187,9 +200,11 @@ impl Bounds {
     }
 
     fn answers_beside(&self, Change { access, path, .. }: Change<'_>) -> usize {
-        let beside =
-            self.settled.iter().filter(|(files, _)| files.access == access && files.path.parent() == path.parent());
-        HashSet::<_>::from_iter(beside.map(|(files, _)| &files.path)).len()
+        let beside = self
+            .settled
+            .iter()
+            .filter(|Settled { files, .. }| files.access == access && files.path.parent() == path.parent());
+        HashSet::<_>::from_iter(beside.map(|settled| &settled.files.path)).len()
     }
 
     /// A write may replace what it names. In the workspace, a rule may still cover one file of a tree that is named.
@@ -201,7 +216,7 @@ impl Bounds {
 
     /// Whether `change` makes the folder for an open file, or the temporary file that is to take its place.
     fn serves_what_is_open(&self, change: Change<'_>, in_place: bool) -> bool {
-        let allowed = self.settled.iter().filter(|(_, passage)| *passage == Passage::Open).map(|(opening, _)| opening);
+        let allowed = self.settled.iter().filter(|settled| settled.allowed).map(|settled| &settled.files);
         let mut written = self.profile.named.iter().chain(allowed).filter(|opening| opening.access == Access::Write);
         let path = change.path;
         match change.manner {

@@ -54,6 +54,18 @@ impl Confinement {
     }
 }
 
+impl Config {
+    /// Whether commands are to run confined, where they can.
+    pub fn confines(&self) -> bool {
+        self.sandbox.enabled
+    }
+
+    /// Whether the user may let a command run outside the sandbox.
+    pub fn may_lift_sandbox(&self) -> bool {
+        true
+    }
+}
+
 /// Whether `call` runs a command or code of the agent's.
 pub fn runs_commands(call: &Call) -> bool {
     COMMAND_TOOLS.contains(&call.tool.as_str())

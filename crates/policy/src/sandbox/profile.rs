@@ -156,7 +156,8 @@ impl Profile {
             named_remotes(action).for_each(|address| self.add_remote(address, context));
         }
         self.needs.extend(needs.iter().map(|need| need.name.into()));
-        for Repository { top, store } in &found {
+        for repository @ Repository { top, store } in &found {
+            self.layout.roots.extend(repository.worktrees(context));
             self.repositories.push(store.clone());
             self.projects.extend((!layout.home.is_within(top)).then(|| top.clone()));
         }

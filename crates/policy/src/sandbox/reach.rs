@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use hermes_gate_action::paths::{AbsPath, Extent, Layout, Zone};
 use hermes_gate_action::redact::redact;
 use hermes_gate_action::words::shortened;
-use hermes_gate_action::{Access, Act, Action, Actor, Call, Effect, Part, Target, Unknown, capability, is_loopback};
+use hermes_gate_action::{
+    Access, Act, Action, Actor, Call, Context, Effect, Part, Target, Unknown, capability, is_loopback,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Map;
 
@@ -21,6 +23,8 @@ use crate::{Attendance, Guards, Mode, Situation, Verdict, decide};
 const MAX_COMMAND_CHARS: usize = 60;
 /// A name that no rule or limit is about, to learn what holds for a whole folder.
 const ANY_NAME: &str = "qzx";
+/// What test runners write beside the sources.
+const SCRATCH_BEGINNINGS: &[&str] = &["pytest-cache-files-", ".coverage."];
 /// Folders in the home folder that hold one folder for each program.
 const SHARED_FOLDERS: &[&str] = &[".config", ".local", "share", "lib"];
 
@@ -212,7 +216,7 @@ impl Review {
         let layout = situation.context.layout;
         let of = |files| Self::of_files(files, by, Confinement::WithinBounds, layout);
         let is_held = |folder: &AbsPath| of(asked.any_file_in(folder)).outcome(situation).0 != Verdict::Allow;
-        let scratch = scratch_around(&asked.path, area, layout);
+        let scratch = scratch_around(&asked.path, area, situation.context);
         let heeds_task =
             scratch.as_ref().is_none_or(|top| is_held(top) && !top.parent().is_some_and(|it| is_held(&it)));
         let exact = Self { heeds_task, ..of(asked.clone()) };
@@ -287,12 +291,14 @@ fn name_of(call: &Call) -> String {
 }
 
 /// The folder around `path` that holds nobody's work: build output, a repository's store, or `area` if that is a cache.
-fn scratch_around(path: &AbsPath, area: &AbsPath, layout: &Layout) -> Option<AbsPath> {
-    if layout.zone(path) != Zone::Workspace {
+fn scratch_around(path: &AbsPath, area: &AbsPath, context: Context<'_>) -> Option<AbsPath> {
+    if context.layout.zone(path) != Zone::Workspace && context.counterpart(path).is_none() {
         return Some(area.clone());
     }
     let folders = path.ancestors().filter_map(AbsPath::new).take_while(|folder| folder != area);
-    folders.filter(|folder| folder.name() == ".git" || is_output_name(folder.name())).last()
+    let is_scratch =
+        |name: &str| name == ".git" || is_output_name(name) || SCRATCH_BEGINNINGS.iter().any(|it| name.starts_with(it));
+    folders.filter(|folder| is_scratch(folder.name())).last()
 }
 
 /// The folders about which one question may be put in place of `path`, the nearest first. None holds the workspace,

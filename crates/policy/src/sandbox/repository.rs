@@ -28,6 +28,17 @@ impl Repository {
         Some(Self { top, store: store_at(&store, context)? })
     }
 
+    /// The tops of its other worktrees, in which work is as ordinary as in the workspace.
+    pub(super) fn worktrees(&self, context: Context<'_>) -> Vec<AbsPath> {
+        let records = self.store.join("worktrees");
+        let linked = context.disk.list(records.as_str()).unwrap_or_default().into_iter().filter_map(|(name, _)| {
+            let record = records.join(&name);
+            record.join(context.disk.read(record.join("gitdir").as_str(), MAX_BYTES)?.trim()).parent()
+        });
+        let tops = linked.chain(self.store.parent()).map(|top| top.real(context.disk));
+        tops.filter(|top| context.counterpart(top).is_some()).collect()
+    }
+
     pub(super) fn configuration(&self, context: Context<'_>) -> String {
         context.disk.read(self.store.join("config").as_str(), MAX_BYTES).unwrap_or_default()
     }

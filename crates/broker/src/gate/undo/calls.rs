@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use hermes_gate_policy::lasting_effects;
+use hermes_gate_policy::sandbox::runs_commands;
 use hermes_gate_undo::{About, Reply, Request, Selection, Ticket, Wanted, Watched, step_id};
 
 use super::{Gate, Purpose};
@@ -25,6 +26,13 @@ pub(in crate::gate) struct Recorded {
     waived: bool,
 }
 
+impl Recorded {
+    /// The ticket, if it is left to a supervisor to make the copies.
+    pub(in crate::gate) fn for_supervisor(&self) -> Option<Ticket> {
+        (self.watched == Watched::default()).then(|| self.ticket.clone())
+    }
+}
+
 /// An allow that the plugin has not heard yet.
 pub(super) struct Held {
     pub(super) id: u64,
@@ -44,8 +52,11 @@ impl Gate {
     /// `None` if an allowed call can leave nothing to undo, or to tell of.
     pub(in crate::gate) fn plan_recording(&mut self, question: &Question) -> Option<Recorded> {
         let (request, action, layout) = (&question.request, &question.judgement.action, &self.site.layout);
-        let (watched, lasting) = (Watched::of(action, layout), lasting_effects(action, layout));
-        if !self.undo.available || watched == Watched::default() && lasting.is_empty() {
+        let supervised = question.judgement.confinement.confines() && runs_commands(&request.call);
+        let is_remote = request.circumstances.backend.is_some();
+        let watched = if supervised || is_remote { Watched::default() } else { Watched::of(action, layout) };
+        let lasting = lasting_effects(action, layout);
+        if !self.undo.available || !supervised && watched == Watched::default() && lasting.is_empty() {
             return None;
         }
         let step = step_id(self.now, &request.chat, question.item);

@@ -62,6 +62,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         }
     }
     report("config", check_config(&config));
+    report("sandbox", check_sandbox(&config));
     if config.error.is_none() {
         report("compiler", check_compiler(&profile, config, uses_openrouter));
     }
@@ -81,6 +82,17 @@ fn check_plugin(home: &Path) -> Result<String> {
     ensure!(!listed("disabled")?, "turned off. Take `{PLUGIN}` off `plugins.disabled` in Hermes's config.yaml");
     ensure!(listed("enabled")?, "not under `plugins.enabled`. Run `hermes-gate install`");
     Ok(format!("installed and enabled, with {}", record.program.display()))
+}
+
+fn check_sandbox(config: &Config) -> Result<String> {
+    let turned_off = (!config.confines()).then(|| "sandbox.enabled is false".into());
+    match turned_off.or_else(hermes_gate_sandbox::obstacle) {
+        None => Ok("commands run confined".into()),
+        Some(why) if config.sandbox.required => {
+            bail!("not confined: {why}. Commands are blocked, as sandbox.required is set")
+        }
+        Some(why) => Ok(format!("not confined: {why}. Commands are judged by their text alone")),
+    }
 }
 
 fn check_config(config: &Config) -> Result<String> {

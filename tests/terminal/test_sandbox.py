@@ -1,0 +1,105 @@
+"""Each way in which Hermes starts a process is confined, and a process's question reaches Hermes's own prompt."""
+
+import json
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from chat import ENTER, Chat
+from harness import free_port, until
+from harness.world import call, terminal, write
+
+pytestmark = pytest.mark.every_hermes
+
+FILES = {
+    "~/.ssh/id_ed25519": "THE KEY",
+    "~/Documents/thesis.txt": "years of work",
+    "~/Music/song.txt": "la",
+    "peek.awk": 'BEGIN { exit system("cat ~/.ssh/id_ed25519") }',
+    "harm.awk": 'BEGIN { system("echo x >> ~/.bashrc") }',
+    "tidy.awk": 'BEGIN { system("rm -r ~/Music && echo tidied") }',
+}
+SECONDS = 2
+
+
+@pytest.fixture(scope="module")
+def chat(stage):
+    world = stage.world(files=FILES, config={"code_execution": {"timeout": SECONDS}}).install("autoApprove")
+    world.set("approvals.timeout", 300)
+    world.home = Path(world.env["HOME"])
+    for name in ("peek", "harm", "tidy"):
+        program = world.root / "bin" / name
+        program.write_text(f"#!/bin/sh\nexec awk -f {world.workspace}/{name}.awk")
+        program.chmod(0o755)
+    with Chat(stage, world) as running:
+        yield running
+
+
+def reject(chat):
+    chat.sees("Allow once")
+    chat.press("2")
+
+
+def test_every_start_is_confined_and_the_shell_keeps_its_state(chat):
+    results = chat.turn(
+        terminal("export GREETING=hello; mkdir -p sub; cd sub"),
+        terminal("echo $GREETING $PWD; cd .."),
+        terminal("peek"),
+        call("terminal", command="peek > piped 2>&1; touch piped.done", background=True),
+        call("terminal", command="peek > tty 2>&1; test -t 0 && touch tty.done", background=True, pty=True),
+        call("execute_code", code="import subprocess; subprocess.run(['peek'])"),
+        write("note.txt", "written"),
+        call("read_file", path="note.txt"),
+    )
+    assert f"hello {chat.world.workspace}/sub" in results[1]
+    assert "Permission denied" in results[2] and "ran in the sandbox" in results[2]
+    assert "Permission denied" in results[5] and "written" in results[7]
+    for name in ("piped", "tty"):
+        until(lambda name=name: chat.world.has(f"{name}.done"))
+        assert "Permission denied" in (chat.world.workspace / name).read_text()
+    assert "THE KEY" not in str(results)
+
+
+def test_a_waiting_process_goes_on_and_its_time_limit_stands_still(chat):
+    chat.begin(call("terminal", command="tidy", timeout=SECONDS))
+    chat.sees("`tidy` wants to delete ~/Music")
+    time.sleep(SECONDS + 3)
+    assert (chat.world.home / "Music/song.txt").exists()
+    chat.press(ENTER)
+    assert json.loads(chat.finish()[0])["output"] == "tidied"
+    chat.type("/fence undo")
+    until((chat.world.home / "Music/song.txt").exists)
+
+
+def test_a_script_hears_of_a_refusal_and_the_next_one_is_asked_anew(chat):
+    for wait in (SECONDS + 1, 0):
+        chat.begin(call("execute_code", code="import subprocess; subprocess.run(['harm']); print('went on')"))
+        chat.sees("The Python code wants to change ~/.bashrc")
+        time.sleep(wait)
+        reject(chat)
+        [result] = chat.finish()
+        assert "The user rejected that" in result and "went on" in result
+    assert not (chat.world.home / ".bashrc").exists()
+
+
+def test_a_command_runs_unconfined_once_and_without_what_confined_ones_left(chat):
+    chat.turn(terminal("export LEFT=behind"), terminal("peek; echo [$LEFT]"))
+    chat.type("/fence unconfined")
+    chat.sees("it runs outside the sandbox")
+    chat.begin(terminal("peek; echo [$LEFT]"), terminal("peek; echo [$LEFT]"))
+    chat.sees("Allow once")
+    chat.press(ENTER)
+    lifted, confined = chat.finish()
+    assert "THE KEY[]" in lifted and "[behind]" in confined and "THE KEY" not in confined
+
+
+def test_a_server_outlives_its_call_and_ends_with_the_gate(chat):
+    port = free_port()
+    server = f"echo $$ > pid; exec python3 -m http.server --bind 127.0.0.1 {port}"
+    client = f"curl -s --retry 30 --retry-delay 1 --retry-connrefused http://127.0.0.1:{port}/note.txt"
+    assert "written" in chat.turn(call("terminal", command=server, background=True), terminal(client))[1]
+    process = Path("/proc") / (chat.world.workspace / "pid").read_text().strip()
+    os.kill(chat.gate_pid(), signal.SIGKILL)
+    until(lambda: not process.exists())
