@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 import type { Answerer, CallView, Choice, Outcome, Progress } from "../../extension/src/generated/core";
-import { Button, Icon } from "../shared/controls";
+import { Button, Icon, IconButton } from "../shared/controls";
 import { Prose } from "../shared/prose";
 import { formatTime } from "../shared/time";
 import { Verbatim } from "./code";
@@ -12,6 +12,8 @@ import { Fold } from "./fold";
 import { lastTask } from "./items";
 import { KIND_ICONS, Request } from "./request";
 import { chat, intend } from "./state";
+import { ChangedFiles, isUndone, summaryOf } from "./undo/changes";
+import { beginUndo } from "./undo/state";
 
 const SUMMARY_CHARACTERS = 200;
 
@@ -44,7 +46,7 @@ const ENDINGS: Readonly<Record<Answerer, (answer: string) => string>> = {
 
 export function CallLine({ item, call }: { item: number; call: CallView }): VNode {
   const { icon, label } = PROGRESS[call.progress];
-  const { subject } = call;
+  const { subject, changes } = call;
   const ending = endingOf(call);
   const summary = (
     <>
@@ -54,6 +56,9 @@ export function CallLine({ item, call }: { item: number; call: CallView }): VNod
       </code>
       {call.diffs.length > 0 && <DiffStat diffs={call.diffs} />}
     </>
+  );
+  const undo = changes?.undoable && (
+    <IconButton icon="discard" label="Undo this call" onClick={() => beginUndo(item)} />
   );
   const progress = (
     <span class="progress">
@@ -67,15 +72,16 @@ export function CallLine({ item, call }: { item: number; call: CallView }): VNod
   );
   return (
     <>
-      <Fold summary={summary} aside={progress}>
+      <Fold summary={summary} aside={[undo, progress]}>
         <Request call={call} item={item} />
+        {changes && call.diffs.length === 0 && <ChangedFiles item={item} changes={changes} />}
         <p class="muted">
           <Prose text={call.reason} /> <span class="rule">Rule: {call.rule}</span>
         </p>
         {call.result && <Verbatim name="result" text={call.result} />}
       </Fold>
       <p class="outcome">
-        <Prose text={describe(call)} />
+        <Prose text={[effectOf(call), describe(call)].filter(Boolean).join(" · ")} />
       </p>
       {call.prohibition !== null && <Lift line={call.prohibition} />}
     </>
@@ -86,6 +92,13 @@ export function CallLine({ item, call }: { item: number; call: CallView }): VNod
 function endingOf({ progress, exitCode }: CallView): string | undefined {
   if (progress === "failed" && exitCode) return `Exit ${exitCode}`;
   return progress === "failed" || progress === "stopped" ? PROGRESS[progress].label : undefined;
+}
+
+/** An edit's line counts already stand beside its path. */
+function effectOf({ changes, diffs }: CallView): string | undefined {
+  if (!changes) return undefined;
+  if (isUndone(changes)) return "Undone";
+  return diffs.length === 0 ? summaryOf(changes) : undefined;
 }
 
 function describe({ verdict, reason, outcome }: CallView): string {

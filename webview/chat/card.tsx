@@ -31,6 +31,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
   useHeldStill(buttons);
   const [exact, setExact] = useState(false);
   const note = noteOn(item);
+  const primary: Choice = card.irreversible ? "rejectOnce" : "allowOnce";
   const id = `card-${item}`;
   const scopes = scopesOf(card, exact).map((scope, index) => ({ ...scope, id: `${id}-scope-${index}` }));
 
@@ -66,11 +67,11 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
   return (
     <section
       ref={section}
-      class="card"
+      class={card.irreversible ? "card irreversible" : "card"}
       data-card={item}
       role="group"
       tabIndex={-1}
-      aria-label={`Permission needed: ${call.title}`}
+      aria-label={`Permission needed: ${call.title}${card.irreversible ? ". It can't be undone" : ""}`}
       aria-describedby={`${id}-request`}
     >
       <div class="row head">
@@ -85,6 +86,12 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
           <BriefProse text={why(call)} />
         </p>
       </div>
+      {card.irreversible && (
+        <p class="for-good with-icon error">
+          <Icon name="warning" />
+          This can't be undone.
+        </p>
+      )}
       {card.remarks.map((remark) => (
         <p key={remark} class="remark with-icon" role="status">
           <Icon name="info" />
@@ -97,7 +104,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
         {card.choices.map((choice) => (
           <Button
             key={choice}
-            kind={choice === "allowOnce" ? "primary" : "secondary"}
+            kind={choice === primary ? "primary" : "secondary"}
             aria-disabled={!settled}
             aria-describedby={scopes.find(({ choices }) => choices.includes(choice))?.id}
             onClick={() => answer(choice)}

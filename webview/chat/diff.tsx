@@ -13,7 +13,7 @@ const FIRST_LINES = 16;
 const MORE_LINES = 400;
 const KINDS: Readonly<Record<string, string>> = { "+": "added", "-": "removed", " ": "kept" };
 
-export function DiffStat({ diffs }: { diffs: readonly Diff[] }): VNode {
+export function DiffStat({ diffs }: { diffs: readonly Pick<Diff, "added" | "removed">[] }): VNode {
   const sum = (side: "added" | "removed"): number => diffs.reduce((total, diff) => total + diff[side], 0);
   return (
     <span class="diff-stat">
@@ -22,7 +22,7 @@ export function DiffStat({ diffs }: { diffs: readonly Diff[] }): VNode {
   );
 }
 
-export function OpenDiff({ diff, item }: { diff: Diff; item: number }): VNode {
+function OpenDiff({ diff, item }: { diff: Diff; item: number }): VNode {
   const open = posting({ type: "openDiff", chat: chat.value, item, path: diff.path });
   return <IconButton icon="diff" label={`Open the diff of ${diff.label}`} onClick={open} />;
 }

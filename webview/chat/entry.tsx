@@ -2,16 +2,16 @@
 
 import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
-import type { CallView, Diff, LineKind, PlanStep, TaskLine } from "../../extension/src/generated/core";
+import type { CallView, LineKind, PlanStep, TaskLine } from "../../extension/src/generated/core";
 import { Icon, IconButton } from "../shared/controls";
 import { Prose } from "../shared/prose";
 import { CallLine, removing } from "./call";
 import { Card } from "./card";
-import { DiffStat, Hunks, OpenDiff } from "./diff";
 import { Fold } from "./fold";
-import { type Entry, lastPrompt, lastTask, tree } from "./items";
+import { type Entry, isLatest, lastTask, lastUndoable, tree } from "./items";
 import { Markdown } from "./markdown";
-import { posting } from "./state";
+import { TurnChanges, UndoneLine } from "./undo/changes";
+import { beginUndo } from "./undo/state";
 
 const STEPS: Readonly<Record<string, { name: string; label: string }>> = {
   completed: { name: "pass-filled", label: "Done" },
@@ -67,17 +67,22 @@ function EntryView({ entry: { id, item } }: { entry: Entry }): VNode | null {
     case "task":
       return lastTask.value?.id === id && body.lines.length > 0 ? <Task lines={body.lines} /> : null;
     case "changes":
-      return <Changes files={body.files.map((file) => ({ hunks: "", ...file }))} item={body.undoable ? id : undefined} />;
+      return <TurnChanges item={id} changes={body} />;
     case "undone":
-      return null;
+      return <UndoneLine item={id} undone={body} />;
     case "call":
       return <Call id={id} call={body.call} />;
   }
 }
 
 function Prompt({ id, text, attachments }: { id: number; text: string; attachments: readonly string[] }): VNode {
+  // Beyond the stretch that the page holds, only the core knows.
+  const undoable = useComputed(() => !isLatest.value || (lastUndoable.value ?? -1) > id);
   return (
     <div class="prompt" data-prompt={id}>
+      {undoable.value && (
+        <IconButton icon="discard" label="Undo all since this message" onClick={() => beginUndo(id)} />
+      )}
       <p class={text ? undefined : "visually-hidden"}>
         <span class="visually-hidden">You: </span>
         {text}
@@ -157,35 +162,6 @@ function Task({ lines }: { lines: readonly TaskLine[] }): VNode {
             />
           </li>
         ))}
-      </ul>
-    </div>
-  );
-}
-
-/** With `item`, each file can be opened in the diff editor. */
-function Changes({ files, item }: { files: readonly Diff[]; item: number | undefined }): VNode {
-  return (
-    <div class="panel changes">
-      <h2>
-        {files.length === 1 ? "1 file" : `${files.length} files`} changed <DiffStat diffs={files} />
-      </h2>
-      <ul>
-        {files.map((diff) => {
-          const { path, label } = diff;
-          const actions = (
-            <>
-              {item !== undefined && <OpenDiff diff={diff} item={item} />}
-              <IconButton icon="go-to-file" label={`Open ${label}`} onClick={posting({ type: "openPath", path })} />
-            </>
-          );
-          return (
-            <li key={path}>
-              <Fold summary={[<code title={label}>{label}</code>, <DiffStat diffs={[diff]} />]} aside={actions}>
-                <Hunks diff={diff} />
-              </Fold>
-            </li>
-          );
-        })}
       </ul>
     </div>
   );

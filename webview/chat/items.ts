@@ -34,6 +34,13 @@ export const tree = computed(() => {
 export const lastTask = lastOf("task");
 export const lastPrompt = lastOf("user");
 
+/** The latest call or turn whose changes can still be taken back. */
+export const lastUndoable = computed(() => entries.value.findLast(({ item }) => isUndoable(item.value.body))?.id);
+
+function isUndoable(body: Body): boolean {
+  return body.type === "call" ? body.call.changes?.undoable === true : body.type === "changes" && body.undoable;
+}
+
 function lastOf<T extends Body["type"]>(type: T) {
   return computed(() => {
     const item = entries.value.findLast((entry) => entry.item.peek().body.type === type)?.item.value;
@@ -80,10 +87,14 @@ function find(id: number): Entry | undefined {
 
 function put(item: Item): void {
   const known = find(item.id);
-  if (known) known.item.value = item;
-  else if (isLatest.value && item.id > (entries.value.at(-1)?.id ?? -1)) {
-    entries.value = [...entries.value, entryOf(item)];
+  if (known) {
+    known.item.value = item;
+    return;
   }
+  // A turn's list of changes can come after the next message, though it belongs before it.
+  const place = entries.value.findLastIndex(({ id }) => id < item.id) + 1;
+  const isOutside = (place === 0 && hasEarlier.value) || (place === entries.value.length && !isLatest.value);
+  if (!isOutside) entries.value = entries.value.toSpliced(place, 0, entryOf(item));
 }
 
 function append(id: number, text: string): void {

@@ -6,6 +6,7 @@ import "./styles/timeline.css";
 import "./styles/card.css";
 import "./styles/text.css";
 import "./styles/composer.css";
+import "./styles/undo.css";
 
 import { render, type VNode } from "preact";
 import { Icon } from "../shared/controls";
@@ -16,6 +17,7 @@ import { compose, focusComposer } from "./draft";
 import { lastPrompt } from "./items";
 import { bridge, busy, chat, chats, loadChats, screen, waitingElsewhere, waitingHere } from "./state";
 import { Timeline } from "./timeline";
+import { UndoDialog } from "./undo/dialog";
 
 function Page(): VNode {
   const listing = screen.value === "list";
@@ -28,6 +30,7 @@ function Page(): VNode {
         <Banners />
         <Composer />
       </div>
+      <UndoDialog />
       <Announcements />
     </main>
   );

@@ -28,7 +28,7 @@ export function Request({ call, item }: { call: CallView; item: number }): VNode
     <>
       {subject && !namedByDiff && <Verbatim name="subject" text={subject} language={LANGUAGES[call.kind]} />}
       {diffs.map((diff) => (
-        <FileDiff key={diff.path} diff={diff} item={call.card ? item : undefined} />
+        <FileDiff key={diff.path} diff={diff} item={(call.card ?? call.changes) ? item : undefined} />
       ))}
       {params.length > 0 && (
         <dl class="params">

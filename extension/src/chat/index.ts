@@ -19,6 +19,7 @@ export function registerChat(services: Services): void {
     focusChat: () => view.tell({ type: "compose" }),
     newChat: () => view.newChat(),
     listChats: () => view.tell({ type: "listChats" }),
+    undo: () => view.tell({ type: "undoLatest" }),
     currentChat: () => view.chat,
     stop: () => {
       agent.stop(view.chat);

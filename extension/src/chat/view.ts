@@ -12,6 +12,7 @@ import { findFiles, readContext, selectionLabel } from "./context";
 import { openDiff } from "./diffs";
 import { Drafts } from "./drafts";
 import { openPath } from "./paths";
+import { advanceUndo } from "./undo";
 
 export const VIEW = "hermes.chat";
 const CURRENT_KEY = "chat.current";
@@ -181,6 +182,11 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
         return openPath(message.path);
       case "openDiff":
         return openDiff(this.#services, message);
+      case "undo": {
+        const progress = await advanceUndo(this.#services.undo, message.target, message.choices);
+        this.#page?.post({ type: "undoProgress", target: message.target, progress });
+        return;
+      }
       case "copy":
         return vscode.env.clipboard.writeText(message.text);
       case "command": {

@@ -1,6 +1,6 @@
 // The chat page's own messages.
 
-import type { Choice } from "../generated/core";
+import type { Choice, UndoChoices, UndoPreview, UndoTarget } from "../generated/core";
 import type { AgentState, Attachment, ChatState } from "./agent";
 import type { ReplyTo } from "./page";
 
@@ -44,6 +44,8 @@ export type FromChat =
   | { readonly type: "findFiles"; readonly query: string }
   | { readonly type: "openPath"; readonly path: string }
   | { readonly type: "openDiff"; readonly chat: string; readonly item: number; readonly path: string }
+  /** Without `choices`, it asks only for the preview. */
+  | { readonly type: "undo"; readonly target: UndoTarget; readonly choices?: UndoChoices }
   | { readonly type: "copy"; readonly text: string }
   | { readonly type: "command"; readonly command: string };
 
@@ -60,4 +62,10 @@ export type ToChat =
   | { readonly type: "draft"; readonly chat: string; readonly draft: Draft; readonly problem?: string }
   | { readonly type: "reveal"; readonly item: number }
   | { readonly type: "answer"; readonly choice: Choice }
-  | { readonly type: "compose" | "listChats" };
+  | { readonly type: "undoProgress"; readonly target: UndoTarget; readonly progress: UndoProgress }
+  | { readonly type: "compose" | "listChats" | "undoLatest" };
+
+export type UndoProgress =
+  | { readonly type: "preview"; readonly preview: UndoPreview }
+  | { readonly type: "done" }
+  | { readonly type: "failed"; readonly cause: string };
