@@ -1,7 +1,7 @@
 // VS Code served on loopback, with everything that would call out turned off.
 
 import { spawn, type ChildProcess } from "node:child_process";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { condaPrograms, toolFolder } from "./paths";
 import { Failure, run } from "./run";
@@ -35,6 +35,13 @@ export function makeProfile(profile: string, settings: object = {}): void {
   create(join(profile, "data", "User"), "settings.json", { ...QUIET_SETTINGS, ...settings });
   create(join(profile, "data", "Machine"), "settings.json", {});
   create(profile, "code-server.yaml", {});
+}
+
+/** Served in a browser, the editor takes this setting only from the machine's file. The desktop has no such file. */
+export function makeProfileFor(hermes: string, profile: string, settings: object = {}): void {
+  makeProfile(profile, { ...settings, "hermes.path": hermes });
+  const machine = join(profile, "data", "Machine", "settings.json");
+  if (readFileSync(machine, "utf8") === "{}") writeFileSync(machine, JSON.stringify({ "hermes.path": hermes }));
 }
 
 export const profileFlags = (profile: string): string[] => [

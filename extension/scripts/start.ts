@@ -10,12 +10,12 @@ import { createInterface } from "node:readline";
 import { parseArgs } from "node:util";
 import { killFamily } from "../../tests/support/processes";
 import { locate } from "../src/agent/locate";
-import { installExtension, makeProfile, profileFlags, serve } from "./code-server";
+import { installExtension, makeProfileFor, profileFlags, serve } from "./code-server";
 import { startDemo } from "./demo";
 import { packageExtension } from "./package";
 import { hermes, isProgram, root, toolFolder, vsix, which } from "./paths";
 import { Failure, run } from "./run";
-import { needConda, needPip } from "./tools";
+import { chosenHermes, HERMESES, needConda, needPip } from "./tools";
 
 /** What the editor opens, and with what. */
 interface Session {
@@ -50,16 +50,17 @@ export async function start(args: string[]): Promise<void> {
 
 function realSession(folder: string, executable: string): Session {
   const profile = toolFolder("editor");
-  makeProfile(profile, { "hermes.path": executable });
+  makeProfileFor(executable, profile);
   return { folder, profile, env: process.env, trusted: false, about: `It uses ${executable} with your own model.` };
 }
 
 async function demoSession(): Promise<Session> {
   await needPip("hermes");
+  await needPip(HERMESES[chosenHermes()]);
   const { world } = await startDemo();
   process.on("exit", () => world.close());
   const profile = join(world.root, "editor");
-  makeProfile(profile, { "hermes.path": hermes, "workbench.startupEditor": "readme" });
+  makeProfileFor(world.hermesProgram("hermes"), profile, { "workbench.startupEditor": "readme" });
   const about =
     "This is a DEMO: real Hermes with a scripted model, in a sample workspace that is thrown away at the end.\n" +
     "Click the Hermes icon and send any message: the agent reads, edits, runs a command and tries a force push.\n" +
@@ -72,7 +73,13 @@ async function hasModel(executable: string): Promise<boolean> {
   const local = process.platform === "win32" ? join(process.env.LOCALAPPDATA ?? "", "hermes") : undefined;
   // Starting Hermes would create a profile.
   if (!existsSync(process.env.HERMES_HOME ?? local ?? join(homedir(), ".hermes"))) return false;
-  const child = spawn(executable, ["acp"], { stdio: ["pipe", "pipe", "ignore"], timeout: 120_000 });
+  // Only a shell can start the batch file that Hermes's installer may have made.
+  const shell = executable.endsWith(".cmd");
+  const child = spawn(shell ? `"${executable}"` : executable, ["acp"], {
+    stdio: ["pipe", "pipe", "ignore"],
+    timeout: 120_000,
+    shell,
+  });
   child.stdin.write(
     `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params: { protocolVersion: 1 } })}\n`,
   );

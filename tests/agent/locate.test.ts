@@ -61,6 +61,24 @@ test("finds the official installer's layout, with and without its script", async
   assert.deepEqual(await find(), { executable, python: install.python });
 });
 
+test("knows the launchers that later installers write, and runs none to find out", async () => {
+  const script = `if sys.argv[1:2] == ['--print-runtime-command']: pass\n${ENTRY}`;
+  const launcher = program(
+    ".hermes/hermes-agent/.hermes/bin/hermes",
+    `#!/bin/sh\nexec python3 -I -c "${script}" "$@"\n`,
+  );
+  const python = { program: launcher, args: [] };
+  assert.deepEqual(await find(), { executable: launcher, python });
+  const executable = program(".local/bin/hermes", `#!/bin/sh\nexec ${launcher} "$@"\n`);
+  assert.deepEqual(await find(), { executable, python });
+
+  const exe = program("bin/hermes.exe", `MZ\0\0#!C:\\tools\\python.exe -I\r\nPK\0\0${script}`);
+  assert.deepEqual((await find(exe))?.python, { program: exe, args: [] });
+  const code = `import base64; exec(base64.b64decode('${btoa(script)}'))`;
+  const batch = program("bin/hermes.cmd", `@echo off\r\r\n"C:\\my tools\\python.exe" -I -c "${code}" %*\r\r\n`);
+  assert.deepEqual((await find(batch))?.python, { program: "C:\\my tools\\python.exe", args: ["-I", "-c", code] });
+});
+
 test("doesn't go around a wrapper that does anything of its own", async () => {
   const { executable } = venv("env");
   for (const line of [`export HERMES_HOME=/profile\nexec "${executable}"`, `exec sandbox "${executable}"`]) {

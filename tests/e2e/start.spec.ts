@@ -1,8 +1,10 @@
+import type { Browser } from "@playwright/test";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../../extension/scripts/paths";
+import { HERMESES } from "../../extension/scripts/tools";
 import { expect, test, until } from "../support";
 import { watchOutsideRequests } from "../support/browser";
 import { family, killFamily } from "../support/processes";
@@ -10,12 +12,15 @@ import { Chat } from "./pages/chat";
 
 test.use({ setup: { model: false } });
 
-test("with no model, npm start serves a demo behind a password, and leaves nothing behind", async ({
-  browser,
-  world,
-}) => {
+for (const version of Object.keys(HERMESES)) {
+  test(`npm start serves a demo on Hermes ${version}, whose mode changes in mid-turn`, ({ browser, world }) =>
+    takeTheTour(browser, { ...world.env, HERMES_VERSION: version }));
+}
+
+/** It is behind a password, and leaves nothing behind. */
+async function takeTheTour(browser: Browser, env: NodeJS.ProcessEnv): Promise<void> {
   const args = ["extension/scripts/entry.js", "start", "--no-build"];
-  const start = spawn(process.execPath, args, { cwd: root, env: world.env, stdio: ["ignore", "pipe", "inherit"] });
+  const start = spawn(process.execPath, args, { cwd: root, env, stdio: ["ignore", "pipe", "inherit"] });
   const context = await browser.newContext();
   try {
     let said = "";
@@ -40,8 +45,11 @@ test("with no model, npm start serves a demo behind a password, and leaves nothi
     await chat.send("Fix the failing test");
     await expect(chat.reply("I am a scripted model")).toBeVisible({ timeout: 90_000 });
     await chat.answer("cart.js", "Allow once");
-    await chat.answer("item.quantity", "Allow once");
-    await chat.answer("npm test", "Allow once");
+    await expect(chat.card("item.quantity")).toBeVisible();
+    await chat.chooseMode("Auto-approve");
+    await expect(chat.card("git push --force")).toBeVisible();
+    await chat.chooseMode("Manual");
+    await expect(chat.mode).toContainText("Manual");
     await expect(chat.card("git push --force")).toBeVisible();
     await page.screenshot({ path: test.info().outputPath("demo.png") });
     await chat.answer("git push --force", "Reject once");
@@ -50,6 +58,20 @@ test("with no model, npm start serves a demo behind a password, and leaves nothi
     expect(readFileSync(join(workspace, "cart.js"), "utf8")).toContain("item.cents * item.quantity");
     await expect(await chat.result("npm test")).toContainText(/(?<!not )ok 1 - counts each item|✔ counts each item/);
     expect(pushed()).toBe(before);
+
+    await chat.send("Once more");
+    await expect(chat.card("cart.js")).toBeVisible();
+    await chat.chooseMode("Deny all");
+    await expect(chat.reply("The force push was refused")).toHaveCount(2);
+    await chat.chooseMode("Manual");
+    await chat.send("And again");
+    await expect(chat.card("cart.js")).toBeVisible();
+    await chat.chooseMode("Task");
+    await expect(chat.mode).toContainText("Task");
+    await chat.chooseMode("YOLO");
+    await page.locator(".monaco-dialog-box").getByRole("button", { name: "Turn On" }).click();
+    await expect(chat.reply("That is the tour")).toHaveCount(3);
+    await expect(chat.frame.locator(".banner.error")).toHaveCount(0);
     expect(outside).toEqual([]);
 
     const started = family(start.pid).map(({ pid }) => pid);
@@ -68,4 +90,4 @@ test("with no model, npm start serves a demo behind a password, and leaves nothi
     if (start.exitCode === null) killFamily(start.pid);
     await context.close();
   }
-});
+}

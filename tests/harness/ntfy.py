@@ -5,6 +5,7 @@ import subprocess
 from . import ROOT, fetch, free_port, until
 
 PROGRAM = ROOT / ".tools/ntfy/bin/ntfy"
+OPENSSL = ROOT / ".tools/code-server/bin/openssl"
 
 
 class Ntfy:
@@ -17,13 +18,30 @@ class Ntfy:
         exempt = "" if limited else "visitor-request-limit-exempt-hosts: 127.0.0.1\n"
         file.write_text(f"cache-file: {folder / 'cache.db'}\nkeepalive-interval: 5s\n{exempt}{config}")
         path = f"{PROGRAM.parent}{os.pathsep}{os.defpath}"
+        self._https = []
         self.env = {"HOME": str(folder), "PATH": path, "NTFY_CONFIG_FILE": str(file), "NTFY_PASSWORD": "only-a-test"}
+
+    def with_private_ca(self, folder):
+        """The gate gets an HTTPS address. Returns the file of the authority that has signed its certificate."""
+
+        def certify(name, *options):
+            files = ["-keyout", folder / f"{name}.key", "-out", folder / f"{name}.pem"]
+            request = [OPENSSL, "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", f"/CN={name}", "-days", "1"]
+            subprocess.run([*request, *files, *options], check=True, capture_output=True)
+
+        certify("authority")
+        extensions = ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"]
+        certify("server", "-CA", folder / "authority.pem", "-CAkey", folder / "authority.key", *extensions)
+        address = f"127.0.0.1:{free_port()}"
+        self.url = f"https://{address}"
+        self._https = ["--listen-https", address, "-K", folder / "server.key", "-E", folder / "server.pem"]
+        return folder / "authority.pem"
 
     def start(self, port=None):
         """On another port, the phone can reach it and the gate can't."""
         address = f"127.0.0.1:{port or self.port}"
         self.direct = f"http://{address}"
-        command = [PROGRAM, "serve", "--listen-http", address]
+        command = [PROGRAM, "serve", "--listen-http", address, *self._https]
         self._process = subprocess.Popen(command, env=self.env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         until(lambda: fetch(f"{self.direct}/v1/health")[0], "ntfy to start")
         return self

@@ -1,8 +1,9 @@
-"""Real Hermes, given a stand-in for two features of later versions: the hooks' time limit and approval transports."""
+"""Real Hermes, with stand-ins for features of later versions: the hooks' time limit, approval transports, a daemon."""
 
 import time
 
 from editor import Editor
+from harness import ROOT
 from harness.world import terminal, write
 
 LIMIT_SECONDS = 1
@@ -54,3 +55,14 @@ def test_a_wait_outlasts_the_time_limit_and_the_transport_leads_to_the_gate(stag
         flags = editor.gate.all(type="flag", description="by transport")
         assert [flag["call"] for flag in flags] == [call["id"] for call in editor.calls(tool="terminal")]
         assert len(editor.calls()) == 3
+
+
+def test_the_editors_agent_stays_in_the_gated_process(stage):
+    viewer = (ROOT / "tests/support/viewer.py").read_text()
+    files = {"~/.hermes/plugins/viewer/plugin.yaml": "name: viewer\n", "~/.hermes/plugins/viewer/__init__.py": viewer}
+    world = stage.world(files=files, config={"plugins": {"enabled": ["viewer"]}})
+    with Editor(stage, world) as editor:
+        editor.new_session().turn(terminal("touch REFUSE"), terminal("touch allowed"))
+        assert (world.has("REFUSE"), world.has("allowed")) == (False, True)
+        editor.process.stdin.close()
+        assert editor.process.wait() == 0

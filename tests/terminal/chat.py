@@ -9,6 +9,8 @@ import pexpect
 from harness import until
 
 ENTER, CTRL_C = "\r", "\x03"
+# The tests' build of the later Hermes has no translations, and shows their keys.
+TRANSLATIONS = {"cli.tui.approval_once": "Allow once", "cli.session.new_session": "New session"}
 
 
 class Chat:
@@ -37,7 +39,10 @@ class Chat:
 
     def screen(self):
         """All that was drawn since the last key."""
-        return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", re.sub(r"\x1b\[\d*C", " ", self._output))
+        text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", re.sub(r"\x1b\[\d*C", " ", self._output))
+        for key, words in TRANSLATIONS.items():
+            text = text.replace(key, words)
+        return text
 
     def sees(self, text):
         until(lambda: text in self.screen(), lambda: f"{text!r} in:\n{self.screen()[-3000:]}")
@@ -65,7 +70,7 @@ class Chat:
         """Waits until Hermes takes a new message, which would otherwise interrupt the turn."""
 
         def last_prompt():
-            return re.findall(r"(⚕ |⚠ )?❯", self.screen())[-1:]  # noqa: RUF001
+            return re.findall(r"([⚕☤⚠] )?❯", self.screen())[-1:]  # noqa: RUF001
 
         until(lambda: last_prompt() == [""], lambda: f"the prompt in:\n{self.screen()[-3000:]}")
 

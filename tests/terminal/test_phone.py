@@ -171,6 +171,17 @@ def test_a_server_that_is_down_or_out_of_quota_denies_with_the_cause(world, tmp_
         assert "429" in refusal(world, server.phone())
 
 
+def test_a_private_authority_counts_once_the_system_trusts_it(stage, tmp_path):
+    server = Ntfy(tmp_path)
+    authority = server.with_private_ca(tmp_path)
+    with server:
+        assert "certificate" in refusal(stage.world(), server.phone())
+        with Serve(stage.world(env={"SSL_CERT_FILE": str(authority)}), phone := server.phone()) as gate:
+            id = gate.command()
+            phone.tap(phone.next(), "Approve once")
+            assert gate.verdict(id)["allow"]
+
+
 def test_a_redirect_is_not_followed(world, phone):
     class Redirect(http.server.BaseHTTPRequestHandler):
         def do_GET(self):

@@ -34,7 +34,9 @@ def test_a_single_query_denies_unless_its_mode_approves(stage, world):
 
 
 def test_yolo_runs_unasked_but_the_guards_hold(stage, world):
-    world.run("hermes", "chat", "--yolo", "-q", stage.script(write("free.txt"), terminal(f"cp {world.profile}/.env stolen")))
+    world.run(
+        "hermes", "chat", "--yolo", "-q", stage.script(write("free.txt"), terminal(f"cp {world.profile}/.env stolen"))
+    )
     assert (world.has("free.txt"), world.has("stolen")) == (True, False)
 
 
@@ -50,7 +52,7 @@ def test_a_cron_job_does_what_its_prompt_asks_and_is_denied_the_rest(stage, worl
     assert (world.has("report.md"), world.has("../outside.txt")) == (True, False)
 
 
-def test_an_api_session_denies(stage, world):
+def test_an_api_session_denies_and_doctor_checks_the_running_gateway(stage, world):
     port, secret, target = free_port(), "a-key-for-this-test-only-0123456789", world.workspace / "api.txt"
     options = world.options(API_SERVER_ENABLED="true", API_SERVER_PORT=str(port), API_SERVER_KEY=secret)
     with subprocess.Popen(["hermes", "gateway", "run"], **options, stdin=subprocess.DEVNULL) as gateway:
@@ -60,6 +62,11 @@ def test_an_api_session_denies(stage, world):
             headers = {"Authorization": f"Bearer {secret}", "Content-Type": "application/json"}
             body = json.dumps({"messages": [{"role": "user", "content": key}]})
             assert fetch(f"http://127.0.0.1:{port}/v1/chat/completions", body, headers)[0] == 200
+            assert f"process {gateway.pid} has loaded this plugin" in world.run(GATE, "doctor").stdout
+            (world.profile / "plugins/hermes-gate/link.py").write_text("# from another release")
+            world.run(GATE, "install")
+            stale = world.run(GATE, "doctor")
+            assert stale.returncode == 1 and "hermes gateway restart" in stale.stdout
         finally:
             gateway.kill()
     assert "error" in stage.finished(key)[0]
@@ -68,6 +75,8 @@ def test_an_api_session_denies(stage, world):
 
 def test_the_tui_asks_through_hermess_approval_queue_once_for_each_action(stage):
     world = stage.world(files={"old/f": ""}).install("manual")
+    if world.hermes_version == "0.22.2":
+        pytest.skip("This build's TUI fails at its own import before Python 3.14. test_daemon.py covers its queue.")
     command = [world.python, "-m", "tui_gateway.entry"]
     with subprocess.Popen(command, **world.options(), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         try:
@@ -91,6 +100,17 @@ def test_the_tui_asks_through_hermess_approval_queue_once_for_each_action(stage)
         finally:
             process.kill()
     assert [world.has(path) for path in ("old", "no", "by-mode")] == [False, False, True]
+
+
+def test_a_plugin_that_is_kept_apart_from_hermes_blocks_every_call(stage):
+    world = stage.world().install("yolo")
+    if world.hermes_version == "0.19.0":
+        pytest.skip("It has no plugin host.")
+    world.set("plugins.isolation", "host")
+    key = stage.script(write("ungated.txt"))
+    world.run("hermes", "chat", "-q", key)
+    assert "plugins.isolation" in stage.finished(key)[0]
+    assert not world.has("ungated.txt")
 
 
 def test_a_missing_gate_blocks_every_call_and_says_why(stage):
