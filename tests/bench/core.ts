@@ -1,11 +1,12 @@
 // The cost of the decisions themselves: time, its growth with rules, and memory.
 
 import { join } from "node:path";
-import { gateCommand, venvProgram } from "../../extension/scripts/paths";
+import { gateCommand, root, venvProgram } from "../../extension/scripts/paths";
 import { needPip } from "../../extension/scripts/tools";
 import { machine } from "../../extension/src/core/machine";
 import { Checker } from "../../extension/wasm/core";
 import type { World } from "../support/world";
+import { movedTo, requestsOf, type Chat } from "./chats";
 import { commandsOf, harmless, tenfold, type Case } from "./corpus";
 import { NativeGate, WasmGate, type Gate } from "./gates";
 import { repeat, type Row } from "./report";
@@ -15,27 +16,34 @@ const ROUNDS = 5;
 /** Enough text that the process's start and the clock's grain don't show. */
 const NATIVE_BYTES = 8 << 20;
 
-export async function decision(cases: Case[]): Promise<Row[]> {
+export async function decision(cases: Case[], chats: Chat[]): Promise<Row[]> {
   await needPip("agentsfence");
   return staged(async ({ world }) => {
-    const rows: Row[] = [];
-    for (const [what, calls] of [
-      ["One decision", cases],
-      ["Ten commands in one call", tenfold(cases)],
-    ] as const) {
-      const peer = await peerMicroseconds(world, calls);
+    world.git("pull", "--allow-unrelated-histories", "--no-rebase", "--no-edit", root, "HEAD");
+    const compare = async (what: string, calls: readonly Case[], asChats: readonly Chat[]): Promise<Row[]> => {
+      const peer = await peerMicroseconds(world, asChats);
       const common = { unit: "µs", baseline: ["AgentsFence", peer] } as const;
-      rows.push({ ...common, what: `${what}, native`, ours: await nativeMicroseconds(world, calls), goal: peer / 10 });
-      rows.push({ ...common, what: `${what}, wasm`, ours: await wasmMicroseconds(world, calls), goal: peer / 4 });
-    }
-    return rows;
+      return [
+        { ...common, what: `${what}, native`, ours: await nativeMicroseconds(world, calls), goal: peer / 10 },
+        { ...common, what: `${what}, wasm`, ours: await wasmMicroseconds(world, calls), goal: peer / 4 },
+      ];
+    };
+    // The peer judges nothing without a policy.
+    const alone = (what: string, calls: Case[]) =>
+      compare(what, calls, [{ steps: [{ say: "Fix the failing test." }, ...calls] }]);
+    const here = movedTo(world.workspace, chats);
+    return [
+      ...(await compare("A call in a chat, with its messages", here.flatMap(requestsOf), here)),
+      ...(await alone("One command", cases)),
+      ...(await alone("Ten commands in one call", tenfold(cases))),
+    ];
   });
 }
 
-const asLines = (cases: readonly Case[]) => cases.map((one) => `${JSON.stringify(one)}\n`).join("");
+const asLines = (values: readonly object[]) => values.map((one) => `${JSON.stringify(one)}\n`).join("");
 
-async function peerMicroseconds(world: World, cases: readonly Case[]): Promise<number> {
-  world.write("~/cases.jsonl", asLines(cases));
+async function peerMicroseconds(world: World, chats: readonly Chat[]): Promise<number> {
+  world.write("~/cases.jsonl", asLines(chats));
   world.env.AGENTSFENCE_HOME = world.path("~/peer");
   const script = join(import.meta.dirname, "peer.py");
   const printed = await runIn(world, venvProgram("agentsfence", "python"), script, world.path("~/cases.jsonl"));
@@ -101,14 +109,14 @@ export async function rules(cases: Case[]): Promise<Row[]> {
       }
       return dryRunMicroseconds(gate, cases).finally(() => gate.close());
     });
-  const [few, many] = [await measure(10), await measure(1000)];
+  const [few, many] = [await measure(10), await measure(10_000)];
   return [
     {
-      what: "One decision with 1,000 rules, wasm",
+      what: "One decision with 10,000 rules, wasm",
       unit: "µs",
       ours: many,
       baseline: ["10 rules", few],
-      goal: few * 1.25,
+      goal: few * 2,
     },
   ];
 }

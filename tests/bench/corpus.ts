@@ -8,6 +8,7 @@ export interface Case {
   readonly args: Record<string, unknown>;
   readonly cwd?: string;
   readonly mode?: string;
+  readonly prompts?: readonly string[];
 }
 
 /** What coding agents type, in about the proportions in which they type it. */
@@ -40,11 +41,13 @@ const WORDS = ["parser", "schema", "router", "ledger", "cache", "table", "units"
 
 export const command = (command: string): Case => ({ tool: "terminal", args: { command }, mode: "autoApprove" });
 
+export function readJsonLines<T>(file: string): T[] {
+  const lines = readFileSync(file, "utf8").split("\n");
+  return lines.flatMap((line) => (line.trim() ? [JSON.parse(line.trim()) as T] : []));
+}
+
 export function corpus(file: string | undefined): Case[] {
-  if (file) {
-    const lines = readFileSync(file, "utf8").split("\n");
-    return lines.flatMap((line) => (line.trim() ? [JSON.parse(line.trim()) as Case] : []));
-  }
+  if (file) return readJsonLines<Case>(file);
   // No two are alike, so that no cache helps.
   const names = Array.from({ length: 77 }, (_, n) => `${WORDS[n % WORDS.length] ?? ""}${n}`);
   return names.flatMap((name, n) => SHAPES.map((shape) => command(shape(name, 7 * n + 1))));

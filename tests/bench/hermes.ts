@@ -5,23 +5,25 @@ import { join } from "node:path";
 import { gateCommand, hermes, hermesPython, venvProgram } from "../../extension/scripts/paths";
 import { output } from "../../extension/scripts/run";
 import { needPip } from "../../extension/scripts/tools";
+import type { Model } from "../support/model";
+import { terminal } from "../support/script";
 import type { World } from "../support/world";
-import { harmless } from "./corpus";
+import { harmless, readJsonLines } from "./corpus";
 import { NativeGate } from "./gates";
 import { median, percentile, repeat, type Row } from "./report";
-import { probe, runIn, staged, type Timing } from "./stage";
+import { fillWithHermes, probe, runIn, staged, type Timing } from "./stage";
 import { inEditor, openChat, say } from "./window";
 
 const CALLS = Array.from({ length: 1000 }, (_, n) => harmless(n));
 
-async function withPeer<T>(body: (world: World) => Promise<T>): Promise<T> {
+async function withPeer<T>(body: (world: World, model: Model) => Promise<T>): Promise<T> {
   await needPip("agentsfence");
   const packages = output(venvProgram("agentsfence", "python"), [
     "-c",
     "import site; print(site.getsitepackages()[0])",
   ]);
   return staged(
-    ({ world }) => {
+    ({ world, model }) => {
       // Only the plugin itself: for its dependencies it uses Hermes's, as it does once installed there.
       world.env.PYTHONPATH = world.path("~/peer");
       world.env.AGENTSFENCE_COMPILER_PROVIDER = "rules";
@@ -29,17 +31,17 @@ async function withPeer<T>(body: (world: World) => Promise<T>): Promise<T> {
       for (const name of readdirSync(packages).filter((name) => name.startsWith("agentsfence"))) {
         symlinkSync(join(packages, name), join(world.env.PYTHONPATH, name));
       }
-      return body(world);
+      return body(world, model);
     },
     ["agentsfence"],
   );
 }
 
-const withGate = <T>(body: (world: World) => Promise<T>) =>
+const withGate = <T>(body: (world: World, model: Model) => Promise<T>) =>
   staged(
-    async ({ world }) => {
+    async ({ world, model }) => {
       await runIn(world, gateCommand("release"), "install");
-      return body(world);
+      return body(world, model);
     },
     ["hermes-gate"],
   );
@@ -73,6 +75,23 @@ export async function hook(): Promise<Row[]> {
       }),
     ),
   );
+}
+
+/** From the model's reply to its next request, for a command that overwrites one file in a large checkout. */
+export async function wholeCall(): Promise<Row[]> {
+  const rounds = 15;
+  const measure = async (world: World, model: Model, ...flags: string[]) => {
+    await fillWithHermes(world);
+    const calls = Array.from({ length: rounds }, (_, round) => terminal(`echo ${round} > changed.txt`));
+    model.script("failing test", [...calls, "Done."]);
+    await runIn(world, hermes, "chat", ...flags, "-q", "Fix the failing test.");
+    if (world.read("changed.txt") !== `${rounds - 1}\n`) throw new Error("The commands did not run");
+    return median(readJsonLines<number>(world.path("~/.hermes/gaps.jsonl")));
+  };
+  const peer = await withPeer((world, model) => measure(world, model, "--checkpoints"));
+  const what = "A whole `terminal` call in terminal Hermes, confined and undoable";
+  const baseline = ["AgentsFence and checkpoints", peer] as const;
+  return [{ what, unit: "ms", ours: await withGate(measure), baseline, goal: peer / 2 }];
 }
 
 export async function start(): Promise<Row[]> {

@@ -1,4 +1,5 @@
-// `npm run bench -- [group...] [--cases FILE] [--no-build]`: prints a Markdown table. docs/benchmarks.md has the method.
+// `npm run bench -- [group...] [--cases FILE] [--chats FILE] [--no-build]`: prints a Markdown table.
+// docs/benchmarks.md has the method.
 
 import { statSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
@@ -8,16 +9,18 @@ import { packageExtension } from "../../extension/scripts/package";
 import { root, universalVsix, vsix } from "../../extension/scripts/paths";
 import { chosen, every, timed } from "../../extension/scripts/run";
 import { needPip } from "../../extension/scripts/tools";
+import { chatCorpus, type Chat } from "./chats";
 import { corpus, type Case } from "./corpus";
 import { HEADER, line, type Row } from "./report";
 
 // Loaded late, since these import the wasm binding that the build makes.
-const GROUPS: Record<string, (cases: Case[]) => Promise<Row[]>> = {
-  decision: async (cases) => (await import("./core")).decision(cases),
+const GROUPS: Record<string, (cases: Case[], chats: Chat[]) => Promise<Row[]>> = {
+  decision: async (cases, chats) => (await import("./core")).decision(cases, chats),
   rules: async (cases) => (await import("./core")).rules(cases),
   memory: async () => (await import("./core")).memory(),
   growth: async () => (await import("./growth")).growth(),
   hook: async () => (await import("./hermes")).hook(),
+  call: async () => (await import("./hermes")).wholeCall(),
   start: async () => (await import("./hermes")).start(),
   open: async () => (await import("./editor")).open(),
   card: async () => (await import("./editor")).card(),
@@ -33,10 +36,12 @@ const GROUPS: Record<string, (cases: Case[]) => Promise<Row[]>> = {
 };
 
 export async function bench(args: string[]): Promise<void> {
-  const options = { cases: { type: "string" }, "no-build": { type: "boolean" } } as const;
+  const options = { cases: { type: "string" }, chats: { type: "string" }, "no-build": { type: "boolean" } } as const;
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
   const groups = chosen(GROUPS, positionals);
-  const cases = corpus(values.cases && resolve(process.env.INIT_CWD ?? root, values.cases));
+  const given = (file: string | undefined) => file && resolve(process.env.INIT_CWD ?? root, file);
+  const cases = corpus(given(values.cases));
+  const chats = chatCorpus(given(values.chats), cases);
 
   await needPip("hermes");
   if (!values["no-build"]) await packageExtension();
@@ -46,7 +51,7 @@ export async function bench(args: string[]): Promise<void> {
     groups.map(
       ([name, measure]) =>
         () =>
-          timed(name, async () => void rows.push(...(await measure(cases)))),
+          timed(name, async () => void rows.push(...(await measure(cases, chats)))),
     ),
   ).finally(() => console.log([`\n${machine}; ${cases.length} cases\n`, HEADER, ...rows.map(line)].join("\n")));
 }

@@ -35,6 +35,16 @@ export async function runIn(world: World, program: string, ...args: string[]): P
   return (await promisify(execFile)(program, args, { cwd: world.workspace, env: world.env })).stdout;
 }
 
+/** Makes the workspace a committed copy of Hermes's installed packages. Gives the number of files. */
+export async function fillWithHermes(world: World): Promise<number> {
+  const python = world.hermesProgram("python");
+  const packages = await runIn(world, python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'), end='')");
+  const filter = (path: string): boolean => !path.endsWith("__pycache__");
+  cpSync(packages, world.workspace, { recursive: true, filter });
+  await runIn(world, "bash", "-c", "git add -Af && git -c user.name=Bench -c user.email=b@example.com commit -qm all");
+  return Number(await runIn(world, "bash", "-c", "git ls-files | wc -l"));
+}
+
 /** When a call entered the first hook, reached its tool, and left the last hook. */
 export interface Timing {
   readonly asked: number;

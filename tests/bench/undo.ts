@@ -1,12 +1,12 @@
 // What undo adds to a call, beside Hermes's own checkpoints.
 
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gateCommand } from "../../extension/scripts/paths";
 import type { World } from "../support/world";
 import { median, repeat, type Row } from "./report";
-import { runIn, staged } from "./stage";
+import { fillWithHermes, runIn, staged } from "./stage";
 
 const ROUNDS = 41;
 const FIRST_ROUNDS = 3;
@@ -42,16 +42,6 @@ export function undo(): Promise<Row[]> {
     rows.push({ what: "Undo: disk after one call, unconfined", unit: "MB", ours: copied, baseline });
     return rows;
   });
-}
-
-/** Makes the workspace a committed copy of Hermes's installed packages. Gives the number of files. */
-async function fillWithHermes(world: World): Promise<number> {
-  const python = world.hermesProgram("python");
-  const packages = await runIn(world, python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'), end='')");
-  const filter = (path: string): boolean => !path.endsWith("__pycache__");
-  cpSync(packages, world.workspace, { recursive: true, filter });
-  await runIn(world, "bash", "-c", "git add -Af && git -c user.name=Bench -c user.email=b@example.com commit -qm all");
-  return Number(await runIn(world, "bash", "-c", "git ls-files | wc -l"));
 }
 
 function addFiles(world: World, more: number): void {

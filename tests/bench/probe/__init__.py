@@ -1,6 +1,7 @@
 """Takes commands through Hermes's own hooks in the middle of a real turn, without running them, and notes the times.
 
-It reads `job.json` in the profile and writes `timings.json` beside it. All times are in milliseconds.
+It reads `job.json` in the profile and writes `timings.json` beside it. `gaps.jsonl` gets the time from each
+reply of the model to the next request. All times are in milliseconds.
 """
 
 import json
@@ -13,6 +14,7 @@ from hermes_cli.plugins import invoke_hook
 
 PROFILE = Path(os.environ["HERMES_HOME"])
 RESULT = json.dumps({"output": "src/core.py: a line of output\n" * 20, "exit_code": 0, "error": None})
+replies = []
 
 
 def now():
@@ -30,6 +32,9 @@ def pass_call(command, ids):
 
 
 def before_request(task_id, session_id, **_):
+    if replies:
+        with (PROFILE / "gaps.jsonl").open("a") as gaps:
+            print(now() - replies[-1], file=gaps)
     job = PROFILE / "job.json"
     if not job.exists():
         return
@@ -49,7 +54,8 @@ def before_request(task_id, session_id, **_):
 
 
 def after_request(**_):
-    (PROFILE / "answered.json").write_text(json.dumps(now()))
+    replies.append(now())
+    (PROFILE / "answered.json").write_text(json.dumps(replies[-1]))
 
 
 def register(ctx):
