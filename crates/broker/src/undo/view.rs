@@ -2,7 +2,7 @@
 
 use hermes_gate_action::paths::{AbsPath, Layout};
 use hermes_gate_action::redact::{Redacted, make_visible};
-use hermes_gate_undo::{Fate, PlannedFile, Preview, Summary};
+use hermes_gate_undo::{Fate, MOST_LISTED, PlannedFile, Preview, Summary};
 use serde::{Deserialize, Serialize};
 
 use crate::ChatId;
@@ -177,8 +177,8 @@ impl Undone {
     pub(crate) fn new(step: String, done: &Preview, layout: &Layout) -> Self {
         Self {
             title: Redacted::new(&format!("Undid {}", subject(done))),
-            files: done.files.iter().map(|file| label(&file.path, layout)).collect(),
-            more: done.more,
+            files: done.files.iter().take(MOST_LISTED).map(|file| label(&file.path, layout)).collect(),
+            more: done.more + done.files.len().saturating_sub(MOST_LISTED) as u32,
             redone: false,
             step,
         }

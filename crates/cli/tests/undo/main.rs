@@ -1,6 +1,7 @@
 //! Random commands on random trees, through `hermes-gate run` and `hermes-gate undo`, with the sandbox and without.
 //! Every command names only paths inside its own temporary workspace.
-#![cfg(all(test, target_os = "linux"))]
+#![cfg(test)]
+#![cfg(target_os = "linux")]
 
 mod faults;
 mod scripts;

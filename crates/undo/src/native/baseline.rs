@@ -2,7 +2,6 @@
 //! a call overwrites can only come from here. After the first time, only files that have changed are copied.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -14,10 +13,11 @@ use super::lines::{self, Log, any_path};
 use super::os::{self, Stamp};
 use super::pack::Pack;
 use super::scan::{ByPath, Found};
-use super::store::{self, LOG, Store};
+use super::store::{self, InUse, LOG, Store};
 use super::version::{MOST_HASHED_BYTES, Version};
 use super::{Error, NotKept};
 
+const FOLDER: &str = "baseline";
 /// Files are copied into this many packs at once.
 const PACKS: usize = 4;
 /// About what one path takes in the log.
@@ -38,7 +38,7 @@ pub(super) struct Known {
 pub(super) struct Baseline {
     pub(super) folder: PathBuf,
     pub(super) known: ByPath<Known>,
-    _busy: File,
+    _busy: InUse,
 }
 
 /// A path that the baseline has no copy of as it is now.
@@ -56,10 +56,10 @@ impl Stale<'_> {
 impl Baseline {
     /// The caller holds the workspace's lock.
     pub(super) fn load(store: &Store) -> Result<Self, Error> {
-        let folder = store.folder.join("baseline");
+        let folder = store.folder.join(FOLDER);
         let _busy = store::occupy(&folder)?;
         let records = lines::read(&folder.join(LOG))?.records;
-        let mut known = ByPath::with_capacity(records.len());
+        let mut known = ByPath::with_capacity_and_hasher(records.len(), Default::default());
         for Record(path, now) in records {
             match now {
                 Some(now) => known.insert(path.into(), now),
@@ -69,18 +69,21 @@ impl Baseline {
         Ok(Self { folder, known, _busy })
     }
 
-    /// As [`Self::load`], but it starts afresh where outdated copies take too much room.
+    /// As [`Self::load`], but it starts afresh where outdated copies take too much room, or it is a later release's.
     pub(super) fn load_compact(store: &Store) -> Result<Self, Error> {
-        let baseline = Self::load(store)?;
-        let live = baseline.live_bytes();
-        let waste = store::measure(&baseline.folder).1.saturating_sub(live);
-        if waste <= (live + TOLERATED_WASTE_BYTES).min(store.max_bytes / 8) {
-            return Ok(baseline);
+        match Self::load(store) {
+            Ok(baseline) if baseline.is_wasteful(store) => {}
+            Err(Error::LaterRelease) => {}
+            loaded => return loaded,
         }
-        let folder = baseline.folder.clone();
-        drop(baseline);
-        store::remove_idle(&folder);
+        store::remove_idle(&store.folder.join(FOLDER));
         Self::load(store)
+    }
+
+    fn is_wasteful(&self, store: &Store) -> bool {
+        let live = self.live_bytes();
+        let waste = store::measure(&self.folder).1.saturating_sub(live);
+        waste > (live + TOLERATED_WASTE_BYTES).min(store.max_bytes / 8)
     }
 
     fn live_bytes(&self) -> u64 {

@@ -1,7 +1,7 @@
 //! One step: what a call, an undo or a redo has changed.
 
 use std::collections::BTreeMap;
-use std::fs::{File, Metadata};
+use std::fs::Metadata;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Error;
 use super::lines::{self, Lines, Log, any_path};
 use super::pack::{Blob, Pack};
-use super::store::{self, LOG, Store};
+use super::store::{self, InUse, LOG, Store};
 use super::version::Version;
 use crate::{About, StepId};
 
@@ -136,7 +136,7 @@ pub(super) struct StepWriter {
     pack: Pack,
     /// Reserved and not yet used.
     room: u64,
-    _busy: File,
+    _busy: InUse,
 }
 
 impl StepWriter {

@@ -117,11 +117,25 @@ impl Store {
     }
 }
 
+/// A shared lock. It ends when it is dropped, even if a child that is just starting has a copy of the file's handle.
+pub(super) struct InUse(File);
+
+impl InUse {
+    pub(super) fn new(file: File) -> io::Result<Self> {
+        file.lock_shared().map(|()| Self(file))
+    }
+}
+
+impl Drop for InUse {
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
 /// Creates a step's or a baseline's folder, which is not removed while the result lives.
-pub(super) fn occupy(folder: &Path) -> io::Result<File> {
+pub(super) fn occupy(folder: &Path) -> io::Result<InUse> {
     os::private_folder(folder)?;
-    let busy = os::private_file().open(folder.join(BUSY))?;
-    busy.lock_shared().map(|()| busy)
+    InUse::new(os::private_file().open(folder.join(BUSY))?)
 }
 
 /// Removes a step's or a baseline's folder unless it is occupied, and says whether it has.

@@ -7,10 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, Known};
 use super::lines::{self, Log};
-use super::scan::{self, Found};
-use super::skip::Skip;
+use super::scan::{self, Found, Scan};
 use super::step::{Record, StepWriter};
-use super::store::{self, Store};
+use super::store::{self, InUse, Store};
 use super::version::{Content, Version};
 use super::{Error, NotKept, git, local, os};
 use crate::{Named, Ticket, Watched};
@@ -20,14 +19,15 @@ use crate::{Named, Ticket, Watched};
 struct Intention {
     ticket: Ticket,
     watched: Watched,
+    /// What turns up in these was there before, for all that is known.
+    unseen: Vec<String>,
 }
 
 pub(super) struct Watch {
     intention: Intention,
     folders: Vec<PathBuf>,
     baseline: Baseline,
-    /// Locked for as long as this lives.
-    _marker: File,
+    _marker: InUse,
 }
 
 impl Watch {
@@ -36,30 +36,32 @@ impl Watch {
         let store = Store::new(&ticket.place);
         let _lock = store.lock()?;
         complete_abandoned(&store)?;
-        let intention = Intention { ticket: ticket.clone(), watched: with_missing_folders(watched) };
+        let watched = with_missing_folders(watched);
         let folders = scan::compared_folders(&ticket.place);
-        let (baseline, found) =
-            rayon::join(|| Baseline::load_compact(&store), || scan::scan(&ticket.place, &folders, &intention.watched));
+        let (baseline, Scan { found, unseen }) =
+            rayon::join(|| Baseline::load_compact(&store), || scan::scan(&ticket.place, &folders, &watched));
+        let intention = Intention { ticket: ticket.clone(), watched, unseen };
         let mut baseline = baseline?;
         let kept = baseline.refresh(&found, &store, &ticket.about.turn);
 
         let path = marker_path(&store, &ticket.step);
         os::private_folder(&store.folder.join("watches"))?;
         Log::open(&path)?.append([&intention])?;
-        let _marker = File::open(&path)?;
-        _marker.lock_shared()?;
+        let _marker = InUse::new(File::open(&path)?)?;
         Ok((Self { intention, folders, baseline, _marker }, kept))
     }
 
     /// Writes what each changed path was before. `is_users` picks the changes that are not the call's.
     pub(super) fn end(mut self, is_users: impl Fn(&Path, &Metadata) -> bool) -> Result<(), Error> {
-        let Intention { ticket, watched } = &self.intention;
+        let Intention { ticket, watched, unseen } = &self.intention;
         let mut changed = Vec::new();
-        for (path, Found { facts, .. }) in scan::scan(&ticket.place, &self.folders, watched) {
+        for (path, Found { facts, .. }) in scan::scan(&ticket.place, &self.folders, watched).found {
             let (known, path) = (self.baseline.known.remove(&path), PathBuf::from(path));
+            if known.is_none() && unseen.iter().any(|folder| path.starts_with(folder)) {
+                continue;
+            }
             if known.is_none() && git::is_object_store(&path) {
-                let objects = scan::walk(&path, &Skip::new(&ticket.place), &|_| true);
-                changed.extend(objects.into_iter().map(|(path, _)| (path, Version::default())));
+                changed.extend(scan::all_below(&path, &ticket.place).map(|path| (path, Version::default())));
             } else if known.as_ref().is_none_or(|known| differs(known, &path, &facts)) && !is_users(&path, &facts) {
                 changed.push((path, known.map(|known| known.version).unwrap_or_default()));
             }
@@ -82,8 +84,9 @@ impl Watch {
 /// Completes the comparisons whose process has died. The caller holds the workspace's lock.
 pub(super) fn complete_abandoned(store: &Store) -> Result<(), Error> {
     for path in store::children(&store.folder.join("watches")) {
-        let Some(_marker) = File::open(&path).ok().filter(|marker| marker.try_lock().is_ok()) else { continue };
-        _marker.unlock()?;
+        let Some(marker) = File::open(&path).ok().filter(|marker| marker.try_lock().is_ok()) else { continue };
+        marker.unlock()?;
+        let _marker = InUse::new(marker)?;
         let intention = lines::read::<Intention>(&path)?.records.pop();
         let baseline = Baseline::load(store)?;
         // Without its baseline, every file would seem to be new.

@@ -1,6 +1,6 @@
 //! The store and the restore, on a real disk. `crates/cli/tests/undo` runs random commands through the whole program.
+#![cfg(test)]
 #![cfg(all(unix, feature = "native"))]
-#![allow(clippy::unwrap_used, clippy::panic, clippy::indexing_slicing, reason = "a test fails by panicking")]
 
 mod formats;
 mod fuzz;

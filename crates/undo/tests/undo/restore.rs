@@ -143,6 +143,13 @@ fn build_output_is_not_kept_but_other_ignored_files_are() {
 }
 
 #[test]
+fn files_that_only_come_into_view_are_not_taken_for_new_ones() {
+    let mut world = World::new("echo dist > .gitignore; mkdir dist closed; touch dist/a closed/a; chmod 0 closed");
+    let summary = world.call("rm .gitignore; chmod 755 closed");
+    assert_eq!(world.lines(&summary), ["Deleted .gitignore +0 -1", "Modified closed +0 -0"]);
+}
+
+#[test]
 fn a_recorder_keeps_what_it_is_told_of() {
     let mut world = World::new("mkdir -p src/deep; echo a > src/deep/a; echo b > b; ln b twin; echo c > c");
     let before = world.tree();
