@@ -40,6 +40,9 @@ const SECRETS: &[&str] = &[
     r#"{"output": "ok\n«ghp_0123456789abcdefABCDEF0123456789abcd»"}"#,
     "«dp.pt.0123456789abcdefABCDEF0123456789abcdefABCDE» «abc1Q~0123456789abcdefABCDEF0123456789»",
     "my API key is «k7Qw92xLp0», and the password for staging is `«hunter2»`.",
+    "Use «k7Qw92xLp0» as the password. **API key:** `«k7Qw92xLp0»`",
+    "smtp.login('ada', '«k7Qw92xLp0»'); PASSWORD = N'«hunter»'; Pwd=«hunter»;",
+    "password: |\n  «hunter2»",
     "My password is «swordfish»",
     "use token «9f8a7b6c5d4e3f2a1b0c» for that",
     "machine a.example login ada password «hunter2»",
@@ -113,6 +116,8 @@ fn a_command_cannot_hide_behind_a_secrets_name() {
         "curl https://a:b;reboot;@c",
         "echo \"docker login -p \"; reboot; echo \"\"",
         "docker login -p \"$(reboot)\"",
+        "echo password: `reboot`",
+        "echo password: |\n  reboot",
         "echo a; reboot | sudo -S ls",
         "cat > .env <<E\nA=$(reboot)\nE\nreboot",
     ];

@@ -29,12 +29,15 @@ impl<'a> Scanner<'a> {
         let in_url = matches!(self.from(start.wrapping_sub(1)), [b'?' | b'&', ..]);
         let is_key = || name.eq_ignore_ascii_case(b"key") && is_among(self.word_before(start), KINDS_OF_KEY);
         if names_secret(name) || in_url && is_among(name, URL_PARAMETERS) || is_key() {
-            let value = self.assigned(name).or_else(|| self.in_markup(start)).or_else(|| self.after_space(start))?;
+            let value = self.assigned(name).or_else(|| self.in_markup(start)).or_else(|| self.after_space(start));
+            let value = value.or_else(|| self.before_name(start))?;
             (!is_among(self.slice(value.clone()), &["true", "false", "null", "none"])).then_some(value)
-        } else if name.eq_ignore_ascii_case(b"by") && self.word_before(start).eq_ignore_ascii_case(b"identified") {
-            self.quoted(self.skip(self.at, is_blank))
+        } else if name.eq_ignore_ascii_case(b"by") {
+            let mut before = self.slice(start.saturating_sub(48)..start).split(|byte| *byte == b' ');
+            self.quoted(self.skip(self.at, is_blank)).filter(|_| before.any(|word| is_among(word, &["identified"])))
         } else if !in_url && hints_at_secret(name) {
-            let value = self.assigned(name).or_else(|| self.after_space(start))?;
+            let value =
+                self.second_argument(name).or_else(|| self.assigned(name)).or_else(|| self.after_space(start))?;
             (looks_random(self.slice(value.clone())) && looks_made_up(self.slice(value.clone()))).then_some(value)
         } else {
             None
@@ -55,6 +58,7 @@ impl<'a> Scanner<'a> {
         if let Some(value) = self.after_type(from).filter(|_| !tight) {
             return Some(value);
         }
+        let from = if tight { from } else { self.past_decoration(from) };
         let first = self.word_at(from);
         let scheme = is_among(first, SCHEMES) && self.from(from + first.len()).starts_with(b" ");
         let callee = self.skip(from, |byte| byte.is_ascii_alphabetic() || b"_.".contains(&byte));
@@ -107,19 +111,59 @@ impl<'a> Scanner<'a> {
     /// The value in `--name value`, `ENV NAME value`, `PASSWORD 'value'` or "the password for staging is value".
     fn after_space(&self, start: usize) -> Option<Range<usize>> {
         let (name, end) = (self.slice(start..self.at), self.name_end());
-        let from = Some(self.skip(end, is_blank)).filter(|&from| from > end && !self.from(from).starts_with(b"-"))?;
+        let from = Some(self.skip(end, is_blank))
+            .filter(|&from| from > end && !matches!(self.from(from), [b'-', next, ..] if *next != b' '))?;
         let is_quoted = matches!(self.from(from), [b'\'', ..]);
         if name.starts_with(b"--") || self.is_set(start) || is_quoted && names_password(name) {
             return self.value(from);
         }
         let stated = self.after_verb(from);
-        let from = self.skip(stated.unwrap_or(from), |byte| byte == b'`');
+        let from = self.past_decoration(stated.unwrap_or(from));
         let mut value = self.value(from)?;
         value.end -= usize::from(self.slice(value.clone()).ends_with(b"."));
         let is_told = stated.is_some() && (value.start > from || self.is_word_password(name, &value));
         let text = self.slice(value.clone());
-        let is_likely = looks_made_up(text) && (stated.is_some() || names_password(name) || text.len() >= 16);
+        let is_likely = looks_made_up(text) && (stated.is_some() || names_password(name) || looks_random(text));
         (is_told || is_likely).then_some(value)
+    }
+
+    /// The value in "use value as the password".
+    fn before_name(&self, start: usize) -> Option<Range<usize>> {
+        let before = self.slice(start.saturating_sub(128)..start);
+        let head = [&b" as the "[..], b" as my ", b" as "].into_iter().find_map(|words| before.strip_suffix(words))?;
+        let value = head.rsplit(u8::is_ascii_whitespace).next()?;
+        let end = start - (before.len() - head.len());
+        self.value(self.past_decoration(end - value.len())).filter(|value| looks_made_up(self.slice(value.clone())))
+    }
+
+    /// The value in `login("user", "value")` or `auth=("user", "value")`.
+    fn second_argument(&self, name: &[u8]) -> Option<Range<usize>> {
+        let open = self.skip(self.at, |byte| byte == b'=');
+        let list = self
+            .slice(open..self.text.len().min(open + 96))
+            .strip_prefix(b"(")
+            .filter(|_| is_among(name, &["login", "auth"]))?;
+        let comma = list.iter().position(|byte| b",)".contains(byte))?;
+        self.quoted(self.skip(open + comma + 2, is_blank))
+    }
+
+    /// The start of the value at `from`, after what Markdown, YAML or SQL put ahead of one.
+    fn past_decoration(&self, from: usize) -> usize {
+        match self.from(from) {
+            [b'*', b'*', b' ', ..] => self.past_backtick(from + 3),
+            [b'|' | b'>', b'\n', b' ', ..] | [b'|' | b'>', b'-', b'\n', b' ', ..] => {
+                let line = self.skip(from + 2, |byte| byte.is_ascii_whitespace());
+                // To a shell, that line would be the next command of a pipe.
+                if looks_made_up(self.word_at(line)) { line } else { from }
+            }
+            [b'N', b'\'', ..] => from + 1,
+            _ => self.past_backtick(from),
+        }
+    }
+
+    /// A shell would run what stands in backticks, so only what is no likely command counts.
+    fn past_backtick(&self, from: usize) -> usize {
+        from + usize::from(self.from(from).starts_with(b"`") && looks_made_up(self.word_at(from + 1)))
     }
 
     /// The place after `is`, `for staging is` or `for staging:`, if that stands at `from`.
@@ -129,8 +173,8 @@ impl<'a> Scanner<'a> {
             let word = Some(self.word_at(at)).filter(|word| !word.is_empty())?;
             let ends_in_colon = self.from(at + word.len()).starts_with(b": ") && at > from;
             at = self.skip(at + word.len(), |byte| is_blank(byte) || byte == b':');
-            if is_among(word, &["is", "was", "to"]) || ends_in_colon {
-                return Some(at).filter(|_| word != b"to" || looks_made_up(self.word_at(at)));
+            if is_among(word, &["is", "was", "to", "-"]) || ends_in_colon {
+                return Some(at).filter(|_| is_among(word, &["is", "was"]) || looks_made_up(self.word_at(at)));
             }
         }
         None

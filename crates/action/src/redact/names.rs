@@ -12,7 +12,7 @@ const SECRET_ENDINGS: &[&str] = &[
 /// These do so only after a `-` or `_`, or in capitals.
 const SHORT_ENDINGS: &[&str] = &["pass", "pwd", "pw", "auth", "pat"];
 /// A name with one of these words in it holds a secret if its value looks like one.
-const HINTS: &[&str] = &["key", "token", "secret", "password", "pass", "pwd", "auth", "creds", "salt", "session"];
+const HINTS: &[&str] = &["key", "token", "secret", "password", "pass", "pwd", "auth", "creds", "salt", "login"];
 
 pub(super) fn names_password(name: &[u8]) -> bool {
     PASSWORD_ENDINGS.iter().any(|ending| ends_with(name, ending))
@@ -20,7 +20,7 @@ pub(super) fn names_password(name: &[u8]) -> bool {
 
 pub(super) fn names_secret(name: &[u8]) -> bool {
     let last = name.rsplit(|byte| matches!(byte, b'-' | b'_')).next().unwrap_or_default();
-    let short = (last.len() < name.len() || name == b"PASS") && is_among(last, SHORT_ENDINGS);
+    let short = (last.len() < name.len() || name == b"PASS" || name == b"Pwd") && is_among(last, SHORT_ENDINGS);
     short
         || name.ends_with(b"_KEY") && !name.iter().any(u8::is_ascii_lowercase)
         || names_password(name)
@@ -67,5 +67,6 @@ pub(super) fn looks_random(value: &[u8]) -> bool {
     let changes = sorts()
         .zip(sorts().skip(1))
         .filter(|&(this, next)| this != next && (this, next) != ((false, true), (false, false)));
-    value.len() >= 16 && changes.count() * 4 >= value.len().min(64)
+    let shortest = if value.iter().any(u8::is_ascii_digit) { 8 } else { 16 };
+    value.len() >= shortest && changes.count() * 4 >= value.len().min(64)
 }

@@ -30,7 +30,7 @@ use crate::{Action, Actor, Context, Part};
 /// What running `command` in bash will do.
 pub fn analyze(command: &str, context: Context<'_>) -> Action {
     let mut walker = Walker::new(context);
-    walker.whole_command(command);
+    walker.source(command);
     walker.uncalled_functions();
     walker.run_traps(0);
     walker.into_action(command, Actor::Shell)

@@ -119,8 +119,8 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn target(&mut self, certainty: fn(String) -> Target, value: &Value<'_>) {
-        self.step.targets.push(value.known().map_or(Target::Unreadable, |text| certainty(text.into())));
+    pub(super) fn target(&mut self, target: fn(String) -> Target, value: &Value<'_>) {
+        self.step.targets.push(value.known().map_or(Target::Unreadable, |text| target(text.into())));
     }
 
     /// Notes the arguments of a program whose options no table describes.

@@ -79,8 +79,7 @@ impl Walker<'_> {
         }
         if rest.first().is_some_and(|&(op, _)| is_pipe(op)) {
             let stages = [first].into_iter().chain(rest.into_iter().rev().map(|(_, stage)| stage));
-            let stages: Vec<_> = stages.map(|stage| (text_at(stage.span, source), stage)).collect();
-            self.pipeline(&stages, |(text, _)| *text, |walker, (_, stage)| drop(walker.statement(stage, source)));
+            self.pipeline(&stages.collect::<Vec<_>>(), source);
             return None;
         }
         let mut failed = self.statement(first, source);
@@ -101,16 +100,17 @@ impl Walker<'_> {
         failed
     }
 
-    /// Follows `run` for each of `stages`, each with the output of the one before.
-    pub(super) fn pipeline<S>(&mut self, stages: &[S], text: impl Fn(&S) -> Option<&str>, run: impl Fn(&mut Self, &S)) {
+    /// Follows each of `stages` with the output of the one before.
+    fn pipeline(&mut self, stages: &[&Stmt], source: &str) {
+        let run = |walker: &mut Self, stage| walker.subshell(|walker| drop(walker.statement(stage, source)));
         let stdin = self.stdin.clone();
         for (stage, next) in stages.iter().zip(stages.iter().skip(1)) {
             self.stdin = self.capture(|walker| {
-                walker.narrowed = text(next).is_some_and(environment::hides_credentials);
-                walker.subshell(|walker| run(walker, stage));
+                walker.narrowed = text_at(next.span, source).is_some_and(environment::hides_credentials);
+                run(walker, stage);
             });
         }
-        stages.last().into_iter().for_each(|stage| self.subshell(|walker| run(walker, stage)));
+        stages.last().into_iter().for_each(|stage| run(self, stage));
         self.stdin = stdin;
     }
 

@@ -11,7 +11,6 @@ mod heredoc;
 mod parameter;
 mod redirect;
 mod screen;
-mod shortcut;
 mod simple;
 mod word;
 

@@ -61,15 +61,15 @@ impl Walker<'_> {
                         self.read(&name, false);
                         self.stdin = if own(0) { self.file_stream(&name) } else { self.stdin.changed() };
                     }
-                    certainty => {
-                        if certainty == RedirectKind::ReadWrite {
+                    kind => {
+                        if kind == RedirectKind::ReadWrite {
                             self.read(&name, false);
                             self.stdin = Stream::Opaque;
                         }
-                        let printed = own(1) && certainty != RedirectKind::ReadWrite;
+                        let printed = own(1) && kind != RedirectKind::ReadWrite;
                         mixed |= printed && (diverted || is_stream(&name.text) && name.text != "/dev/null");
                         diverted |= printed;
-                        sinks.push(Sink { name, append: certainty == RedirectKind::Append, printed });
+                        sinks.push(Sink { name, append: kind == RedirectKind::Append, printed });
                     }
                 }
             }

@@ -69,7 +69,7 @@ impl Draft {
 }
 
 /// The value of a word with no expansion and no escape in it, which most are.
-pub(super) fn plain(written: &str) -> Option<&str> {
+fn plain(written: &str) -> Option<&str> {
     let between = |quote| written.strip_prefix(quote)?.strip_suffix(quote);
     let is_plain = |byte: u8| {
         byte.is_ascii_alphanumeric()
