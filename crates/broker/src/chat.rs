@@ -6,7 +6,7 @@ use std::io;
 use hermes_gate_action::paths::{Footprint, Trace};
 use hermes_gate_action::redact::{Redacted, Secrets};
 use hermes_gate_policy::task::{TaskLine, TaskPolicy};
-use hermes_gate_policy::{Rule, RuleSet, Scope, Verdict};
+use hermes_gate_policy::{Mode, Rule, RuleSet, Scope, Verdict};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -39,6 +39,8 @@ pub(crate) enum Record<I = Item<Redacted>> {
     Owner(String),
     /// The chat has said that no model reads its messages.
     ToldOfRules,
+    /// The mode that `/fence mode` has set for this chat.
+    Mode(Mode),
 }
 
 impl Record {
@@ -132,6 +134,7 @@ impl Numbered for Item<Redacted> {
 pub(crate) struct ChatState {
     /// Grants and denials.
     pub(crate) rules: RuleSet,
+    pub(crate) mode: Option<Mode>,
     pub(crate) task: TaskPolicy,
     pub(crate) shown_task: Vec<TaskLine>,
     pub(crate) footprint: Footprint,
@@ -161,10 +164,8 @@ impl ChatState {
                     None => self.unsettled.remove(&id),
                 };
             }
-            Record::Rule(rule) => {
-                self.rules.remove(&rule.id);
-                self.rules.insert(rule);
-            }
+            Record::Rule(rule) => self.rules.insert(rule),
+            Record::Mode(mode) => self.mode = Some(mode),
             Record::Revoked(id) => drop(self.rules.remove(&id)),
             Record::Task(task) => self.task = task,
             Record::TaskShown(lines) => self.shown_task = lines,
@@ -216,6 +217,7 @@ impl Chat {
     pub(crate) fn binds(&self, now: Millis) -> bool {
         self.check().is_err()
             || self.state.rules.iter().next().is_some()
+            || self.state.mode.is_some()
             || self.state.task.lines(now).iter().any(|line| line.kind.is_limit())
     }
 

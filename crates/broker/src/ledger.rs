@@ -1,4 +1,4 @@
-//! What outlasts a chat: saved rules, the user's confirmations and the list of chats.
+//! What outlasts a chat: the user's confirmations and the list of chats.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -14,7 +14,7 @@ use crate::{ChatId, Store};
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Record {
-    /// A rule, in place of any earlier one with its id.
+    /// Version 1 kept saved rules here. Each is copied to the profile's store of them.
     Rule(Rule),
     RuleDeleted(String),
     /// `None` forgets the answer.

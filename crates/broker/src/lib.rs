@@ -5,6 +5,8 @@
 
 pub mod audit;
 mod chat;
+#[cfg(feature = "commands")]
+pub mod commands;
 mod describe;
 mod gate;
 mod history;
@@ -15,6 +17,8 @@ mod message;
 mod profile_phone;
 mod query;
 mod report;
+mod rule_view;
+mod saved;
 mod site;
 mod store;
 mod texts;
@@ -31,6 +35,8 @@ pub use hermes_gate_policy::Millis;
 pub use message::*;
 pub use profile_phone::ProfilePhone;
 pub use query::*;
+pub use rule_view::*;
+pub use saved::read_saved;
 pub use site::SetupError;
 pub use store::{Stamp, Store};
 pub use undo::*;

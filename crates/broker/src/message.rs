@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    ChatId, Choice, HttpEvent, HttpRequest, Item, Level, Millis, PhoneSettings, PlanStep, Reach, Status, UndoAnswer,
+    ChatId, Choice, HttpEvent, HttpRequest, Item, Level, Millis, PhoneSettings, PlanStep, SavedFor, Status, UndoAnswer,
     UndoAsk, UndoTarget,
 };
 
@@ -235,20 +235,25 @@ pub enum Intent {
         chat: ChatId,
         rule: String,
         verdict: Verdict,
-        reach: Reach,
+        reach: SavedFor,
     },
     /// Saves a rule as the user typed it. `replaces` names the saved rule that is being edited.
     SaveRule {
         text: String,
         verdict: Verdict,
-        reach: Reach,
+        reach: SavedFor,
         replaces: Option<String>,
     },
     /// Changes a saved rule, and keeps its scope.
     ChangeRule {
         rule: String,
         verdict: Verdict,
-        reach: Reach,
+        reach: SavedFor,
+    },
+    /// Lets the allow rules of a repository's file count, or takes that back.
+    ConfirmRules {
+        digest: String,
+        agreed: bool,
     },
     DeleteRule {
         rule: String,

@@ -2,10 +2,10 @@
 
 use hermes_gate_action::Class;
 use hermes_gate_policy::task::TaskLine;
-use hermes_gate_policy::{ConfigValue, Verdict};
+use hermes_gate_policy::{ConfigValue, Preview, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::{Answerer, CallView, ChatId, Item, Millis, Reach, Status};
+use crate::{Answerer, CallView, ChatId, Item, Millis, RulesView, SavedFor, Status};
 
 /// Each is answered by the [`Reply`] of the same name, or by [`Reply::Later`] or [`Reply::Error`].
 #[derive(Debug, Deserialize)]
@@ -31,6 +31,12 @@ pub enum Query {
     },
     Rules {
         chat: Option<ChatId>,
+    },
+    /// What a rule would cover, before it is saved.
+    PreviewRule {
+        text: String,
+        verdict: Verdict,
+        reach: SavedFor,
     },
     /// What a command would meet now.
     Try {
@@ -84,9 +90,11 @@ pub enum Reply {
         before: String,
         after: String,
     },
-    Rules {
-        session: Vec<RuleView>,
-        saved: Vec<RuleView>,
+    Rules(RulesView),
+    /// `refusal` says why the text is no rule.
+    PreviewRule {
+        preview: Option<Preview>,
+        refusal: Option<String>,
     },
     /// `folder` is where the command would run.
     Try {
@@ -135,19 +143,6 @@ pub struct ChatSummary {
     pub id: ChatId,
     pub title: String,
     pub updated: Millis,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-pub struct RuleView {
-    pub id: String,
-    pub verdict: Verdict,
-    /// What it covers, in words.
-    pub scope: String,
-    /// The text to edit, where the rule can be typed.
-    pub source: Option<String>,
-    /// `null` for a grant or a denial.
-    pub reach: Option<Reach>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -21,7 +21,7 @@ const CHECKOUT: &str = "checkout:";
 const UNGATED: &str = "ungated:";
 const SERVICE: &str = "service:";
 
-const YOLO_MEANS: &str = "The agent will run commands, change and delete files and send data without asking. \
+pub(crate) const YOLO_MEANS: &str = "The agent will run commands, change and delete files and send data without asking. \
     Secrets, the gate's own files and what you have refused stay blocked.";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -2,14 +2,29 @@
 //!
 //! A record is an object whose one member names its kind, or that name alone. `tests/formats/1` has a sample of each.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// For a chat's journal.
 pub(crate) fn chat(record: Value) -> Value {
-    record
+    rule(record)
 }
 
 /// For a ledger.
 pub(crate) fn ledger(record: Value) -> Value {
+    rule(record)
+}
+
+/// A rule had one scope, and a program with any subcommand had a kind of its own.
+fn rule(mut record: Value) -> Value {
+    if let Some(rule) = record.get_mut("rule").and_then(Value::as_object_mut)
+        && let Some(mut scope) = rule.remove("scope")
+    {
+        if let Some(subject) = scope.get_mut("subject")
+            && let Some(name) = subject.get("family")
+        {
+            *subject = json!({ "command": { "text": name, "name": name } });
+        }
+        rule.insert("scopes".into(), json!([scope]));
+    }
     record
 }

@@ -18,6 +18,8 @@ pub type ChatId = String;
 pub struct Status {
     /// The mode in force.
     pub mode: Mode,
+    /// The modes that the organisation has ruled out.
+    pub forbidden_modes: Vec<Mode>,
     /// The one of the user's own settings.
     pub own_mode: Mode,
     /// Whether the mode in force is that of the workspace's settings.

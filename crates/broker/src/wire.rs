@@ -33,6 +33,9 @@ pub enum FromPlugin {
         call: Option<u64>,
         command: String,
         description: String,
+        /// Whether it is another plugin that asks, and not Hermes's check of a command's text.
+        #[serde(default)]
+        by_plugin: bool,
     },
     /// A confined process wants something beyond its bounds. Answered by `passage`.
     Reach(Box<ProcessReach>),
@@ -92,6 +95,11 @@ pub enum FromPlugin {
         id: u64,
         session: String,
         argument: String,
+    },
+    /// Terminal only: a run has ended. Answered by `text`, with what was blocked while nobody was there.
+    Summary {
+        id: u64,
+        session: String,
     },
     /// Terminal only: the session is over, unless Hermes resumes it.
     End {
@@ -258,6 +266,11 @@ pub enum ToPlugin {
     Wait {
         id: u64,
         seconds: u64,
+    },
+    /// Terminal only: a line for the person, ahead of the answer to the request `id`.
+    Notice {
+        id: u64,
+        text: String,
     },
     /// Terminal only: show Hermes's own prompt for this call.
     Prompt {

@@ -161,10 +161,12 @@ class Call:
         except (ValueError, TypeError):
             return f"{result}\n\n[{remarks}]"
 
-    def flag(self, command: str, description: str, withdrawn: Callable[[], bool] = lambda: False) -> bool:
+    def flag(
+        self, command: str, description: str, withdrawn: Callable[[], bool] = lambda: False, *, by_plugin: bool = False
+    ) -> bool:
         """Hands the gate a question that Hermes or another plugin has about this call. Returns whether it may run."""
         message = {"type": "flag", "id": next_id(), "call": self.id, "command": command, "description": description}
-        self.refusal = self.ask(message, withdrawn)
+        self.refusal = self.ask({**message, "byPlugin": by_plugin}, withdrawn)
         return self.refusal is None
 
     def end(self, result: object, *, failed: bool) -> None:

@@ -58,6 +58,9 @@ class Hooks:
         """Where `hermes-gate` is, if this host has it."""
         raise NotImplementedError
 
+    def end_turn(self, session: Session) -> None:
+        """Follows a top-level turn."""
+
     def may_attach(self, path: str) -> bool:
         """Whether a reply may send this file to a chat service."""
         return False
@@ -175,6 +178,8 @@ class Hooks:
             call.end("The turn ended first.", failed=True)
         if session := self.sessions.get(task_id):
             self.sessions[session_id] = session  # Compression gives a session a new id in mid-turn.
+            if task_id not in self._origins:
+                self.end_turn(session)
 
     def _subagent_started(self, _others: list[Any], **ids: Any) -> None:
         for key in filter(None, (ids.get("child_subagent_id"), ids.get("child_session_id"))):
@@ -197,7 +202,8 @@ class Hooks:
             for directive in directives:
                 if directive.get("action") == "approve":
                     others.remove(directive)
-                    if not call.flag(tool_name, str(directive.get("message") or "Another plugin asks for approval")):
+                    cause = str(directive.get("message") or "Another plugin asks for approval")
+                    if not call.flag(tool_name, cause, by_plugin=True):
                         return _block(call.refusal)
             if tool_name in dispatch.UNREPORTED_TOOLS:
                 self._after_call([], tool_name, args, status="ok", **ids)

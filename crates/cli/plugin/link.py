@@ -6,6 +6,7 @@ import contextlib
 import itertools
 import json
 import queue
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -27,6 +28,11 @@ next_id = itertools.count(1).__next__
 
 class GateError(Exception):
     """No answer can be had from the gate. The text says why."""
+
+
+def tell(text: str) -> None:
+    """Shows the person a line. Standard output may be a script's result, or the TUI's channel."""
+    print(text, file=sys.stderr, flush=True)
 
 
 class Link:
@@ -77,6 +83,9 @@ class Link:
                         raise GateError("the turn was stopped") from None
                     if time.monotonic() > deadline:
                         raise GateError("the gate did not answer in time") from None
+                    continue
+                if reply["type"] == "notice":
+                    tell(reply["text"])
                     continue
                 if reply["type"] not in ("wait", "prompt"):
                     return reply

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import contextvars
 import os
 import threading
@@ -13,7 +14,7 @@ from . import child, commands, daemon, settings
 from .calls import Session
 from .hermes import profile, questions, turn
 from .hooks import Hooks
-from .link import GateError, Link, Message, next_id
+from .link import GateError, Link, Message, next_id, tell
 
 SETTINGS_POLL_SECONDS = 0.5
 
@@ -121,6 +122,12 @@ class TerminalHooks(Hooks):
             return False
         return verdict.get("allow") is True
 
+    def end_turn(self, session: Session) -> None:
+        """Ends a run that nobody watched with what was blocked in it."""
+        with contextlib.suppress(GateError):
+            if summary := session.link.request({"type": "summary", "id": next_id(), "session": session.id}).get("text"):
+                tell(summary)
+
     def end_session(self, session_id: str = "", **_: Any) -> None:
         if session := self.sessions.get(session_id):
             session.link.send({"type": "end", "session": session.id})
@@ -146,6 +153,7 @@ def start(ctx: Any) -> None:
     hooks = TerminalHooks(ctx)
     hooks.register()
     ctx.register_hook("on_session_finalize", hooks.end_session)
-    ctx.register_command("fence", hooks.fence, description="Show the task policy in force", args_hint="[audit]")
+    hint = "[rules|mode|why|allow|undo|audit|help]"
+    ctx.register_command("fence", hooks.fence, description="See and change what the agent may do", args_hint=hint)
     commands.register(ctx, lambda: hooks.gate().link)
     daemon.announce()

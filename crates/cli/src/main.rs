@@ -11,8 +11,11 @@ mod store;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use hermes_gate_broker::commands::{Command as Shared, Format, RulesArgs};
 
-use commands::{audit, check, classify, compile, confine, doctor, install, ntfy, run, serve, undo, uninstall};
+use commands::{
+    audit, check, classify, compile, confine, doctor, install, mode, ntfy, rules, run, serve, undo, uninstall,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,6 +24,8 @@ Examples:
   hermes-gate check 'git push -f'      explain a verdict
   hermes-gate run 'npm test'           run a command in the sandbox
   hermes-gate undo                     take back the latest change to files
+  hermes-gate rules add deny sudo      save a rule
+  hermes-gate why                      explain the latest block
   hermes-gate compile 'fix the bug, but do not push'
   hermes-gate ntfy setup               approve from your phone
   hermes-gate audit -n 50";
@@ -45,6 +50,12 @@ enum Command {
     Classify(classify::Args),
     /// Show the task policy that a request gives
     Compile(compile::Args),
+    /// List the rules in force with their layers, or add, remove, confirm or test them
+    Rules(rules::Args<RulesArgs>),
+    /// Show or set the mode of a profile's terminal chats
+    Mode(mode::Args),
+    /// Explain the latest block or question, and how to allow it
+    Why(rules::Args<Format>),
     /// Show or verify the audit log
     Audit(audit::Args),
     /// Put the gate into a Hermes profile
@@ -73,6 +84,9 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Undo(args) => undo::run(args),
         Command::Classify(args) => classify::run(args),
         Command::Compile(args) => compile::run(args),
+        Command::Rules(args) => rules::run(args, Shared::Rules),
+        Command::Mode(args) => mode::run(args),
+        Command::Why(args) => rules::run(args, Shared::Why),
         Command::Audit(args) => audit::run(args),
         Command::Install(args) => install::run(args),
         Command::Uninstall(args) => uninstall::run(args),

@@ -21,7 +21,7 @@ pub(crate) struct Profile {
 #[derive(Default, clap::Args)]
 pub(crate) struct ProfileArg {
     /// The Hermes profile [default: the one that `hermes` uses]
-    #[arg(short, long, value_name = "NAME")]
+    #[arg(short, long, global = true, value_name = "NAME")]
     profile: Option<String>,
 }
 
@@ -72,9 +72,10 @@ impl Profile {
         Ok(Self { temp: absolute(&std::env::temp_dir()).into_iter().collect(), home, hermes_home, env })
     }
 
-    /// The configuration, as it is on the disk now.
+    /// The configuration in the current folder, as it is on the disk now.
     pub(crate) fn config(&self) -> Config {
-        Config::load(Sources { home: &self.home, hermes_home: &self.hermes_home, env: &self.env, disk: &RealDisk })
+        let layout = self.layout(&absolute(Path::new(".")).unwrap_or_else(|_| self.home.clone()));
+        Config::load(Sources { layout: &layout, hermes_home: &self.hermes_home, env: &self.env, disk: &RealDisk })
     }
 
     /// The layout with `root` as the workspace.

@@ -11,7 +11,9 @@ use serde_json::{Map, Value};
 
 use crate::sandbox::Confinement;
 use crate::task::TaskPolicy;
-use crate::{Config, Decision, Guards, Mode, Offer, OwnPlaces, Rule, RuleSet, Situation, Sources, Verdict, decide};
+use crate::{
+    Config, Decision, Guards, Layer, Mode, Offer, OwnPlaces, Rule, RuleSet, Saved, Situation, Sources, Verdict, decide,
+};
 
 /// A longer request is blocked unread.
 pub const MAX_LINE_BYTES: usize = 8 * 1024 * 1024;
@@ -65,6 +67,7 @@ pub struct Checker {
     setups: Vec<Setup>,
     /// The one that the latest request used.
     current: usize,
+    saved: Saved,
 }
 
 struct Setup {
@@ -74,6 +77,9 @@ struct Setup {
     layout: Layout,
     config: Config,
     guards: Guards,
+    saved: RuleSet,
+    /// Whether the disk must be looked at again before it is used.
+    is_stale: bool,
 }
 
 #[derive(Serialize)]
@@ -81,12 +87,18 @@ struct Answer<'a> {
     verdict: Verdict,
     reason: &'a str,
     rule: &'a str,
+    layer: Layer,
     class: Class,
 }
 
 impl Checker {
     pub fn new(surroundings: Surroundings) -> Self {
-        Self { surroundings, setups: Vec::new(), current: 0 }
+        Self { surroundings, setups: Vec::new(), current: 0, saved: Saved::default() }
+    }
+
+    /// Judges with the user's saved rules too.
+    pub fn with_saved(self, saved: Saved) -> Self {
+        Self { saved, ..self }
     }
 
     /// Appends to `out` the answer to the request `line`, with its line feed. One that can't be read is blocked.
@@ -102,8 +114,8 @@ impl Checker {
         let request = str::from_utf8(line).map_err(|error| error.to_string());
         let request = request.and_then(|text| serde_json::from_str(text).map_err(|error| error.to_string()));
         match request.and_then(|request| self.judge(request, disk)) {
-            Ok(Judged { decision: Decision { verdict, reason, rule, class, .. }, .. }) => {
-                write(&Answer { verdict, reason: &redact(&reason), rule: &rule, class }, out);
+            Ok(Judged { decision: Decision { verdict, reason, rule, layer, class, .. }, .. }) => {
+                write(&Answer { verdict, reason: &redact(&reason), rule: &rule, layer, class }, out);
             }
             Err(cause) => refuse(&cause, out),
         }
@@ -127,13 +139,13 @@ impl Checker {
         disk: &dyn Disk,
         work: impl FnOnce(&Call, Situation<'_>) -> T,
     ) -> Result<T, String> {
-        let Setup { root, layout, config, guards, .. } = self.setup((request.cwd, request.home), disk)?;
+        let Setup { root, layout, config, guards, saved, .. } = self.setup((request.cwd, request.home), disk)?;
         let mode = request.mode.unwrap_or_default();
         let (no_task, mut footprint) = (TaskPolicy::default(), Footprint::default());
         let context = Context { layout, cwd: root, disk, footprint: &Footprint::default(), tools: &config.tools };
         let confined = request.sandbox == Some(true) && config.sandbox.enabled;
         let confinement = if confined { Confinement::Confined } else { Confinement::Unconfined };
-        let fresh = Situation { confinement, ..Situation::new(mode, context, config, guards, &no_task) };
+        let fresh = Situation { confinement, saved, ..Situation::new(mode, context, config, guards, &no_task) };
 
         let mut task = TaskPolicy::default();
         for prompt in request.prompts.iter().flatten() {
@@ -144,9 +156,10 @@ impl Checker {
             for call in calls.iter().flatten() {
                 let action = analyze(call, context);
                 let offer = question(call, &action, fresh);
-                for scope in if verdict == Verdict::Allow { offer.grant } else { offer.denial } {
-                    session.insert(Rule { id: String::new(), verdict, scope });
-                }
+                session.insert(Rule::answered(
+                    verdict,
+                    if verdict == Verdict::Allow { offer.grant } else { offer.denial },
+                ));
                 // Whether a granted call found its files already there is not known, so none counts as the agent's.
                 let traces = Footprint::traces(&action, context).into_iter().filter(|_| verdict == Verdict::Allow);
                 traces.filter(|trace| !matches!(trace, Trace::Created(_))).for_each(|trace| footprint.add(trace));
@@ -163,17 +176,24 @@ impl Checker {
         self.setups.iter().flat_map(|setup| &setup.config.warnings).map(String::as_str)
     }
 
-    /// Drops what was read from the disk, so that the next request sees a changed configuration or link.
+    /// Makes the next request see a changed configuration or link.
     pub fn forget(&mut self) {
-        self.setups.clear();
+        self.setups.iter_mut().for_each(|setup| setup.is_stale = true);
     }
 
     fn setup(&mut self, key: (Option<String>, Option<String>), disk: &dyn Disk) -> Result<&Setup, String> {
         let index = match self.setups.iter().rposition(|setup| setup.key == key) {
-            Some(index) => index,
+            Some(index) if self.setups.get(index).is_some_and(|setup| !setup.is_stale) => index,
+            Some(index) => {
+                let stale = self.setups.remove(index);
+                let setup = Setup::new(key, self, Some(stale), disk)?;
+                self.setups.push(setup);
+                self.setups.len() - 1
+            }
             None => {
                 self.setups.drain(..self.setups.len().saturating_sub(MAX_SETUPS - 1));
-                self.setups.push(Setup::new(key, &self.surroundings, disk)?);
+                let setup = Setup::new(key, self, None, disk)?;
+                self.setups.push(setup);
                 self.setups.len() - 1
             }
         };
@@ -183,7 +203,13 @@ impl Checker {
 }
 
 impl Setup {
-    fn new(key: (Option<String>, Option<String>), around: &Surroundings, disk: &dyn Disk) -> Result<Self, String> {
+    fn new(
+        key: (Option<String>, Option<String>),
+        checker: &Checker,
+        stale: Option<Self>,
+        disk: &dyn Disk,
+    ) -> Result<Self, String> {
+        let around = &checker.surroundings;
         let home = match &key.1 {
             Some(text) => AbsPath::new(text).ok_or("`home` must be an absolute path")?,
             None => around.home.clone(),
@@ -199,13 +225,22 @@ impl Setup {
                 && !around.env.contains_key("HERMES_HOME")
                 && disk.entry(profile.as_str()).is_some()
         });
-        let (home, hermes_home) =
-            own_profile.as_ref().map_or((&around.home, &around.hermes_home), |it| (&layout.home, it));
-        let config = Config::load(Sources { home, hermes_home, env: &around.env, disk });
+        let hermes_home = own_profile.as_ref().unwrap_or(&around.hermes_home);
+        let sources = Sources { layout: &layout, hermes_home, env: &around.env, disk };
+        // Thousands of rules take a while to read.
+        let (config, saved) = match stale {
+            Some(stale) if stale.root == root && stale.config.is_current(disk) => (stale.config, Some(stale.saved)),
+            Some(stale) => (stale.config.reload(sources), None),
+            None => (Config::load(sources), None),
+        };
         let context =
             Context { layout: &layout, cwd: &root, disk, footprint: &Footprint::default(), tools: &config.tools };
         let guards = Guards::new(&config, context, &around.own);
-        Ok(Self { key, root, layout, config, guards })
+        let saved = saved.unwrap_or_else(|| match own_profile {
+            Some(_) => RuleSet::default(),
+            None => checker.saved.in_force(&config, context),
+        });
+        Ok(Self { key, root, layout, config, guards, saved, is_stale: false })
     }
 }
 
@@ -225,7 +260,16 @@ fn question(call: &Call, action: &Action, situation: Situation<'_>) -> Offer {
 /// Appends to `out` the answer that blocks a request which can't be judged, because of `cause`.
 pub fn refuse(cause: &str, out: &mut Vec<u8>) {
     let reason = format!("The request can't be read: {}.", shortened(&redact(cause), 200));
-    write(&Answer { verdict: Verdict::Block, reason: &reason, rule: "bad-request", class: Class::Unknown }, out);
+    write(
+        &Answer {
+            verdict: Verdict::Block,
+            reason: &reason,
+            rule: "bad-request",
+            layer: Layer::Gate,
+            class: Class::Unknown,
+        },
+        out,
+    );
 }
 
 fn write(answer: &Answer<'_>, out: &mut Vec<u8>) {

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use hermes_gate_action::{Action, Call, Class, Risk};
+use hermes_gate_action::tools::ToolMap;
+use hermes_gate_action::{Action, Call, Class, Context, Risk, analyze};
 use serde::{Deserialize, Serialize};
 
 use crate::fact::{Fact, highest_class, oversize};
@@ -10,7 +11,7 @@ use crate::judge::Judge;
 use crate::ruling::{Cause, Rank};
 use crate::sandbox::Confinement;
 use crate::undo::{Loss, Undo};
-use crate::{Attendance, MissingPolicy, Mode, PluginConflicts, Situation, sandbox};
+use crate::{Attendance, Layer, MissingPolicy, Mode, Outgoing, PluginConflicts, Scope, Situation, sandbox};
 
 /// Mildest first, so that the strictest is the maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -22,6 +23,26 @@ pub enum Verdict {
     Block,
 }
 
+impl Verdict {
+    /// As rules spell it.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Allow => "allow",
+            Self::Ask => "ask",
+            Self::Block => "deny",
+        }
+    }
+
+    pub fn from_word(word: &str) -> Option<Self> {
+        match word.trim().to_ascii_lowercase().as_str() {
+            "allow" => Some(Self::Allow),
+            "ask" => Some(Self::Ask),
+            "deny" | "block" => Some(Self::Block),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decision {
     pub verdict: Verdict,
@@ -29,6 +50,10 @@ pub struct Decision {
     pub reason: String,
     /// The stable name of the rule that gave the verdict, such as `secret` or `mode-manual`.
     pub rule: Cow<'static, str>,
+    /// Whose that rule is.
+    pub layer: Layer,
+    /// Whether a guard or the organisation holds the call, so that no pass lets it through.
+    pub fixed: bool,
     /// The highest class among the call's effects.
     pub class: Class,
     /// The parts that are not allowed, by index.
@@ -47,6 +72,30 @@ pub struct Decision {
 
 /// The final verdict on `call`, whose effects are `action`. It can't fail, and no host changes it.
 pub fn decide(call: &Call, action: &Action, situation: Situation<'_>) -> Decision {
+    let Situation { config, context, .. } = situation;
+    let situation = Situation { mode: config.organisation.permitted(situation.mode), ..situation };
+    let mut decision = conclude(call, action, situation);
+    for Outgoing { config, guards } in situation.outgoing {
+        let context = Context { tools: &config.tools, ..context };
+        decision.tighten(action, judge_anew(call, Situation { config, guards, context, outgoing: &[], ..situation }));
+    }
+    // The user's own mapping of a tool can't hide what it does from the organisation's rules.
+    if context.tools.maps(&call.tool) && config.policies.iter().any(|file| file.layer == Layer::Organisation) {
+        let context = Context { tools: &ToolMap::default(), ..context };
+        let unmapped = judge_anew(call, Situation { context, outgoing: &[], ..situation });
+        if unmapped.layer == Layer::Organisation {
+            decision.tighten(action, unmapped);
+        }
+    }
+    decision
+}
+
+fn judge_anew(call: &Call, situation: Situation<'_>) -> Decision {
+    decide(call, &analyze(call, situation.context), situation)
+}
+
+/// The verdict under one configuration.
+fn conclude(call: &Call, action: &Action, situation: Situation<'_>) -> Decision {
     let situation = Situation { confinement: situation.confinement.of(call, action), ..situation };
     let Tally { mut decision, guarded } = Tally::of(call, action, situation);
     let too_large = || action.effects().find_map(oversize).map(|why| ("too-large", why.into()));
@@ -55,7 +104,15 @@ pub fn decide(call: &Call, action: &Action, situation: Situation<'_>) -> Decisio
     };
     if let Some((rule, why)) = blanket_block(situation).or_else(too_large).or_else(unconfined) {
         decision.overrule(Verdict::Block, rule, why);
-        decision.raised = (0..action.parts.len()).collect();
+        (decision.raised, decision.fixed) = ((0..action.parts.len()).collect(), true);
+        if rule == "sandbox-required" && situation.config.organisation.require_sandbox {
+            decision.layer = Layer::Organisation;
+        }
+    }
+    let has_pass = || situation.pass.is_some_and(|pass| *pass == Scope::request(call, action, situation.context.cwd));
+    if decision.verdict != Verdict::Allow && !decision.fixed && has_pass() {
+        decision.overrule(Verdict::Allow, PASS, "You let it through once, with /fence allow".into());
+        (decision.raised, decision.granted, decision.layer) = (Vec::new(), true, Layer::Chat);
     }
     if let Some(cause) = situation.flagged
         && decision.verdict == Verdict::Allow
@@ -88,10 +145,21 @@ pub fn decide(call: &Call, action: &Action, situation: Situation<'_>) -> Decisio
     decision
 }
 
+/// The name of the rule by which a call gets through on [`Situation::pass`].
+pub const PASS: &str = "pass";
+
 impl Decision {
+    /// Takes `other`, which may rest on another reading of the call, if it is stricter.
+    fn tighten(&mut self, action: &Action, other: Self) {
+        if other.verdict > self.verdict {
+            *self = Self { raised: (0..action.parts.len()).collect(), secret: self.secret || other.secret, ..other };
+        }
+    }
+
     fn overrule(&mut self, verdict: Verdict, rule: &'static str, reason: String) {
         (self.verdict, self.rule, self.reason) = (verdict, rule.into(), reason);
         (self.granted, self.awaits_draft, self.prohibition) = (false, false, None);
+        self.layer = if matches!(rule, "mode-deny-all" | "no-policy") { Layer::User } else { Layer::Gate };
     }
 }
 
@@ -109,6 +177,8 @@ impl Tally {
             verdict: Verdict::Allow,
             reason: String::new(),
             rule: "no-effect".into(),
+            layer: Layer::Gate,
+            fixed: false,
             class: highest_class(action),
             raised: Vec::new(),
             granted: false,
@@ -127,10 +197,11 @@ impl Tally {
                 if ruling.verdict > Verdict::Allow {
                     decision.raised.extend((decision.raised.last() != Some(&index)).then_some(index));
                     decision.irreversible |= matches!(fact.loss, Loss::ForGood | Loss::OnlyCopy);
-                    guarded |= matches!(ruling.cause, Cause::Guard(_) | Cause::Rule { .. });
+                    guarded |= matches!(ruling.cause, Cause::Guard(_) | Cause::Rule(_));
+                    decision.fixed |= judge.is_fixed(&fact, ruling);
                     decision.awaits_draft |= ruling.yields_to_permit();
                     blocked_for_good |= ruling.verdict == Verdict::Block && !ruling.yields_to_permit();
-                } else if let Cause::Rule { .. } = ruling.cause {
+                } else if let Cause::Rule(_) = ruling.cause {
                     grant_needed |= fact.full_risk() > Risk::Ordinary;
                 } else {
                     all_granted = false;
@@ -139,7 +210,7 @@ impl Tally {
                 if rank > highest {
                     highest = rank;
                     decision.verdict = ruling.verdict;
-                    decision.rule = ruling.rule_name(&fact);
+                    (decision.rule, decision.layer) = (ruling.rule_name(&fact), ruling.cause.layer());
                     reason = ruling.reason(&fact, situation.context.layout);
                     if let Cause::Prohibited { line, .. } = ruling.cause {
                         decision.prohibition = Some(line);
@@ -187,15 +258,18 @@ fn unaskable(situation: Situation<'_>, guarded: bool) -> Option<(Option<&'static
 
 /// Ends a question that no person would get.
 fn attend(decision: &mut Decision, call: &Call, action: &Action, situation: Situation<'_>) {
-    let in_yolo = || decide(call, action, Situation { mode: Mode::Yolo, ..situation }).verdict;
+    // What `yolo` would block is never waved through, and where `yolo` is forbidden nothing is.
+    let passes_in_yolo = || {
+        situation.config.organisation.permitted(Mode::Yolo) == Mode::Yolo
+            && conclude(call, action, Situation { mode: Mode::Yolo, ..situation }).verdict == Verdict::Allow
+    };
     let (verdict, rule, reason) = match situation.attendance {
         Attendance::Person => return,
         Attendance::Swamped { waiting } => {
             (Verdict::Block, "too-many-questions", format!("{waiting} questions are waiting already"))
         }
         Attendance::Nobody { .. } if decision.awaits_draft => return,
-        // What `yolo` would block is never waved through.
-        Attendance::Nobody { setting, approves: true } if in_yolo() == Verdict::Allow => {
+        Attendance::Nobody { setting, approves: true } if passes_in_yolo() => {
             (Verdict::Allow, "unattended", format!("Nobody can be asked here, and {setting} is approve"))
         }
         Attendance::Nobody { setting, approves } => {
@@ -203,5 +277,7 @@ fn attend(decision: &mut Decision, call: &Call, action: &Action, situation: Situ
             (Verdict::Block, "unattended", format!("{}. Nobody can be asked here{refusal}", decision.reason))
         }
     };
+    let layer = if verdict == Verdict::Allow { Layer::User } else { decision.layer };
     decision.overrule(verdict, rule, reason);
+    decision.layer = layer;
 }

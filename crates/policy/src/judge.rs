@@ -5,12 +5,12 @@ use hermes_gate_action::{Access, Action, Actor, Call, Class, Effect, Risk, Unkno
 
 use crate::fact::{Fact, class_of};
 use crate::guards::{Alarm, AlarmKind};
-use crate::rules::Rulebook;
+use crate::rules::{Hit, Question, Rulebook};
 use crate::ruling::{Cause, Ruling};
 use crate::sandbox::Confinement;
 use crate::task::Standing;
 use crate::undo::{Loss, Undo};
-use crate::{Mode, Situation, Verdict};
+use crate::{Layer, Mode, Situation, Verdict};
 
 /// Rules on the effects of one call.
 pub(crate) struct Judge<'a> {
@@ -28,45 +28,53 @@ impl<'a> Judge<'a> {
     /// Blocks, then guards, then grants, then the mode. A question never hides a block.
     pub(crate) fn rule_on(&self, fact: &Fact<'_>) -> Ruling<'a> {
         let standing = self.standing(fact, fact.effect);
-        let held = self.rules.holding(fact);
-        if let Some(cause) = self.block(fact, standing, held) {
+        if let Some(cause) = self.block(fact, standing) {
             return Ruling { verdict: Verdict::Block, cause };
         }
-        let is_open =
-            matches!(standing, Standing::Doubted { quote, .. } if !self.rules.settles(Cause::Doubted(quote), fact));
+        let is_open = matches!(standing, Standing::Doubted { .. }) && !self.rules.is_answered(Question::OfPlace, fact);
         let granted = self.rules.granting(fact).filter(|_| !is_open);
+        let granted = granted.map(|hit| Ruling { verdict: Verdict::Allow, cause: Cause::Rule(hit) });
         let otherwise = granted.unwrap_or_else(|| self.by_mode(fact, standing));
-        let question = match (&fact.alarm, held) {
-            (Some(alarm), _) if !self.is_settled(alarm, fact) => Some(Cause::Guard(alarm.kind)),
-            (_, Some(ask)) if self.rules.settles(ask.cause, fact) => None,
-            (_, held) => held.map(|ruling| ruling.cause),
-        };
-        match question {
+        let guard = fact.alarm.as_ref().filter(|alarm| !self.is_settled(alarm, fact)).map(|it| Cause::Guard(it.kind));
+        match foremost([guard, self.rules.asking(fact).map(Cause::Rule)]) {
             Some(cause) if otherwise.verdict < Verdict::Block => Ruling { verdict: Verdict::Ask, cause },
             _ => otherwise,
         }
+    }
+
+    /// Whether a guard or the organisation has a say on `fact`, so that no pass lets it through.
+    pub(crate) fn is_fixed(&self, fact: &Fact<'_>, ruling: Ruling<'_>) -> bool {
+        let config = self.situation.config;
+        let is_organisations = |hit: Option<Hit<'_>>| hit.is_some_and(Hit::is_organisations);
+        fact.alarm
+            .as_ref()
+            .is_some_and(|alarm| ruling.cause.layer() == Layer::Organisation || !self.is_settled(alarm, fact))
+            || matches!(ruling.cause, Cause::Opaque | Cause::Guard(_))
+            || config.organisation.rules.has_holds()
+                && (is_organisations(self.rules.denying(fact)) || is_organisations(self.rules.asking(fact)))
     }
 
     fn standing(&self, fact: &Fact<'_>, effect: &Effect) -> Standing<'a> {
         self.situation.task.standing(self.action, fact.part, effect, self.situation.context, self.situation.now)
     }
 
-    fn block(&self, fact: &Fact<'_>, standing: Standing<'a>, held: Option<Ruling<'a>>) -> Option<Cause<'a>> {
+    fn block(&self, fact: &Fact<'_>, standing: Standing<'a>) -> Option<Cause<'a>> {
         let changes = matches!(fact.effect, Effect::File(Access::Write | Access::Delete, _));
+        let protected = fact.alarm.as_ref().filter(|alarm| changes && matches!(alarm.kind, AlarmKind::Protected(_)));
         let written = || self.situation.config.evaluation.unauthorized.get(&class_of(fact.effect));
-        match (standing, held) {
-            (Standing::Prohibited { line, quote }, _) => Some(Cause::Prohibited { line, quote }),
-            _ if changes && fact.alarm.as_ref().is_some_and(|alarm| alarm.kind == AlarmKind::Protected) => {
-                Some(Cause::Guard(AlarmKind::Protected))
+        let (prohibited, configured) = match standing {
+            Standing::Prohibited { line, quote } => (Some(Cause::Prohibited { line, quote }), false),
+            Standing::Uncovered | Standing::Doubted { .. } => {
+                (None, written().is_some_and(|it| it.verdict() == Verdict::Block))
             }
-            (_, Some(Ruling { verdict: Verdict::Block, cause })) => Some(cause),
-            (Standing::Uncovered | Standing::Doubted { .. }, _)
-                if written().is_some_and(|it| it.verdict() == Verdict::Block) =>
-            {
-                Some(Cause::Configured)
-            }
-            _ => None,
-        }
+            _ => (None, false),
+        };
+        foremost([
+            prohibited,
+            protected.map(|alarm| Cause::Guard(alarm.kind)),
+            self.rules.denying(fact).map(Cause::Rule),
+            configured.then_some(Cause::Configured),
+        ])
     }
 
     /// Only a grant for the very target settles a guard or, for a secret, a request that names it.
@@ -76,11 +84,11 @@ impl<'a> Judge<'a> {
                 && matches!(self.standing(fact, effect), Standing::Permitted { named: true, .. })
         };
         match (alarm.kind, fact.effect) {
-            (AlarmKind::Own(_), _) => false,
+            (kind, _) if kind.is_final() => false,
             _ if self.rules.granting_request().is_some() => true,
             (_, Effect::File(access, files)) => alarm.places.iter().all(|place: &AbsPath| {
                 let via = files.via.clone().filter(|_| *place == files.path);
-                self.rules.granting_target(*access, place).is_some()
+                self.rules.granting_target(*access, place, fact).is_some()
                     || named(&Effect::File(*access, Files { path: place.clone(), extent: Extent::One, via }))
             }),
             (_, effect) => matches!(effect, Effect::Act(_)) && named(effect),
@@ -90,27 +98,26 @@ impl<'a> Judge<'a> {
     /// Whether `fact` is a command that can't be worked out, while the user has refused something that it could be.
     /// One that wasn't read in full could always be what a guard stops.
     fn could_hide_refused(&self, fact: &Fact<'_>) -> bool {
-        let Situation { session, saved, config, task, now, .. } = self.situation;
+        let Situation { config, task, now, .. } = self.situation;
         let is_tool = matches!(fact.part.actor, Actor::Tool(_));
         let Effect::Unknown(why) = fact.effect else { return false };
         !is_tool
             && !matches!(why, Unknown::Program(_))
             && (matches!(why, Unknown::Unread(_))
-                || session.has_holds()
-                || saved.has_holds()
-                || !config.guards.protected_paths.is_empty()
+                || self.situation.has_holds()
+                || config.protected_paths().next().is_some()
                 || task.lines(now).iter().any(|line| line.kind.is_limit()))
     }
 
     /// Whether `fact` is merely unknown, and the sandbox holds it to what undo can take back. The sandbox doesn't see
     /// which programs are started, so code could still hide one that the user has denied.
     fn is_contained(&self, fact: &Fact<'_>) -> bool {
-        let Situation { confinement, undo, session, saved, .. } = self.situation;
+        let Situation { confinement, undo, .. } = self.situation;
         let Effect::Unknown(why) = fact.effect else { return false };
         confinement.confines()
             && matches!(undo, Undo::Available)
             && why.is_merely_unreadable()
-            && (matches!(why, Unknown::Program(_)) || !session.has_holds() && !saved.has_holds())
+            && (matches!(why, Unknown::Program(_)) || !self.situation.has_holds())
     }
 
     fn by_mode(&self, fact: &Fact<'_>, standing: Standing<'a>) -> Ruling<'a> {
@@ -149,4 +156,9 @@ impl<'a> Judge<'a> {
         };
         Ruling { verdict, cause }
     }
+}
+
+/// The organisation's cause, or else the first.
+fn foremost<const N: usize>(causes: [Option<Cause<'_>>; N]) -> Option<Cause<'_>> {
+    causes.into_iter().flatten().min_by_key(|cause| cause.layer() != Layer::Organisation)
 }

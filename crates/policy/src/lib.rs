@@ -4,6 +4,7 @@ pub mod check;
 mod config;
 mod decide;
 mod digest;
+mod examples;
 mod explain;
 mod fact;
 mod guards;
@@ -21,13 +22,14 @@ mod undo;
 pub use config::*;
 pub use decide::*;
 pub use digest::digest;
+pub use examples::{Trial, try_examples};
 pub use explain::explain;
 pub use fact::{class_of, highest_class};
 pub use guards::{Guards, OwnPlaces};
 pub use mode::*;
 pub use ordinary::is_ordinary;
 pub use rules::*;
-pub use situation::{Attendance, Situation};
+pub use situation::{Attendance, Outgoing, Situation};
 pub use undo::{Undo, lasting_effects, undo_place};
 
 /// Milliseconds since 1970.

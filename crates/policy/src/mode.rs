@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Organisation;
+
 /// What is authorised without a question, tightest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
@@ -34,6 +36,17 @@ impl Mode {
     }
 }
 
+/// As a person types it: in any case, with or without a dash.
+impl std::str::FromStr for Mode {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let letters = text.replace(['-', '_', ' '], "");
+        let found = Self::ALL.into_iter().find(|mode| mode.name().eq_ignore_ascii_case(&letters));
+        found.ok_or_else(|| format!("expected one of {}", Self::ALL.map(Self::name).join(", ")))
+    }
+}
+
 /// Everything that has a say in a chat's mode.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ModeChoice {
@@ -46,11 +59,9 @@ pub struct ModeChoice {
 }
 
 impl ModeChoice {
-    pub fn in_force(self) -> Mode {
-        match self.chat.unwrap_or(self.setting) {
-            Mode::DenyAll => Mode::DenyAll,
-            _ if self.yolo_flag => Mode::Yolo,
-            chosen => chosen,
-        }
+    pub fn in_force(self, organisation: &Organisation) -> Mode {
+        let flag_counts =
+            self.yolo_flag && self.setting != Mode::DenyAll && organisation.permitted(Mode::Yolo) == Mode::Yolo;
+        organisation.permitted(self.chat.unwrap_or(if flag_counts { Mode::Yolo } else { self.setting }))
     }
 }

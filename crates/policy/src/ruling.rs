@@ -9,8 +9,9 @@ use hermes_gate_action::{Access, Class, Effect, Risk};
 use crate::explain::{capitalized, list, phrase};
 use crate::fact::{Fact, class_of};
 use crate::guards::AlarmKind;
+use crate::rules::{Hit, Question};
 use crate::undo::Loss;
-use crate::{Rule, Verdict};
+use crate::{Layer, Origin, Verdict};
 
 const MAX_QUOTE_CHARS: usize = 160;
 
@@ -23,11 +24,7 @@ pub(crate) struct Ruling<'a> {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Cause<'a> {
-    /// `saved`: a lasting rule, not an answer in this chat.
-    Rule {
-        rule: &'a Rule,
-        saved: bool,
-    },
+    Rule(Hit<'a>),
     Prohibited {
         line: u32,
         quote: &'a str,
@@ -54,12 +51,37 @@ pub(crate) enum Cause<'a> {
     Opaque,
 }
 
+impl Cause<'_> {
+    /// How near a grant must be to answer it, where it asks whatever the mode says.
+    pub(crate) fn question(self) -> Option<Question> {
+        match self {
+            Self::Rule(hit) if hit.rule.verdict == Verdict::Ask => Some(hit.question()),
+            Self::Doubted(_) => Some(Question::OfPlace),
+            Self::Guard(_) => Some(Question::OfType),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn layer(self) -> Layer {
+        match self {
+            Self::Rule(hit) => hit.rule.origin.layer(),
+            Self::Guard(AlarmKind::Protected(layer)) => layer,
+            Self::Guard(_) | Self::Opaque | Self::Confined => Layer::Gate,
+            Self::Prohibited { .. } | Self::Doubted(_) | Self::Permitted(_) | Self::Unnamed(_) | Self::Suspended(_) => {
+                Layer::Chat
+            }
+            _ => Layer::User,
+        }
+    }
+}
+
 impl Ruling<'_> {
     /// Of a call's effects, the one that ranks highest gives the reason.
     pub(crate) fn rank(&self, fact: &Fact<'_>) -> Rank {
         let weight = match self.cause {
+            cause if cause.layer() == Layer::Organisation => 5,
             Cause::Prohibited { .. } => 4,
-            Cause::Rule { .. } | Cause::Configured => 3,
+            Cause::Rule(_) | Cause::Configured => 3,
             Cause::Guard(_) | Cause::Doubted(_) => 2,
             Cause::Permitted(_) | Cause::Confined => 1,
             _ => 0,
@@ -84,17 +106,16 @@ impl Ruling<'_> {
 
     pub(crate) fn rule_name(&self, fact: &Fact<'_>) -> Cow<'static, str> {
         Cow::Borrowed(match self.cause {
-            Cause::Rule { rule, saved } => match (rule.verdict, saved) {
-                (Verdict::Allow, false) => "grant",
-                (_, false) => "denial",
-                (Verdict::Allow, true) => "saved-allow",
-                (Verdict::Ask, true) => "saved-ask",
-                (Verdict::Block, true) => "saved-deny",
+            Cause::Rule(Hit { rule, .. }) => match (&rule.origin, rule.verdict) {
+                (Origin::Chat, Verdict::Allow) => "grant",
+                (Origin::Chat, _) => "denial",
+                (Origin::Saved(_), verdict) => return format!("saved-{}", verdict.word()).into(),
+                (Origin::File { layer, .. }, verdict) => return format!("{layer}-{}", verdict.word()).into(),
             },
             Cause::Prohibited { .. } => "prohibition",
             Cause::Doubted(_) => "caution",
             Cause::Configured => "config-block",
-            Cause::Guard(AlarmKind::Protected) => "protected-path",
+            Cause::Guard(AlarmKind::Protected(_)) => "protected-path",
             Cause::Guard(AlarmKind::Own(_)) => "self-protection",
             Cause::Guard(AlarmKind::Secret) => "secret",
             Cause::Guard(AlarmKind::Url(_)) => "exfil-url",
@@ -121,14 +142,23 @@ impl Ruling<'_> {
             Cause::Ordinary => return "Ordinary work (Auto-approve)".into(),
             Cause::Confined => return "Runs in the sandbox, which asks before it goes beyond ordinary work".into(),
             Cause::Yolo => return "Nothing blocks it (YOLO)".into(),
-            Cause::Rule { rule, saved } => {
-                let scope = rule.scope.describe(layout);
-                match (rule.verdict, saved) {
-                    (Verdict::Allow, false) => return format!("Granted: {scope}").into(),
-                    (Verdict::Allow, true) => return format!("Saved rule: {scope}").into(),
-                    (_, false) => format!("you denied {scope} for this session").into(),
-                    (Verdict::Ask, true) => format!("your saved rule asks about {scope}").into(),
-                    (Verdict::Block, true) => format!("your saved rule denies {scope}").into(),
+            Cause::Rule(Hit { rule, scope }) => {
+                let what = if rule.text.is_some() { rule.describe(layout) } else { scope.describe(layout) };
+                let verb = if rule.verdict == Verdict::Ask { "asks about" } else { "denies" };
+                match (&rule.origin, rule.verdict) {
+                    (Origin::Chat, Verdict::Allow) => return format!("Granted: {what}").into(),
+                    (Origin::Chat, _) => format!("you denied {what} for this session").into(),
+                    (Origin::Saved(_), Verdict::Allow) => return format!("Saved rule: {what}").into(),
+                    (Origin::Saved(_), _) => format!("your saved rule {verb} {what}").into(),
+                    (origin @ Origin::File { layer, .. }, verdict) => {
+                        let (whose, place) = (layer.possessive(), origin.describe(layout));
+                        match verdict {
+                            Verdict::Allow => {
+                                return capitalized(format!("{whose} rule allows {what} ({place})")).into();
+                            }
+                            _ => format!("{whose} rule {verb} {what} ({place})").into(),
+                        }
+                    }
                 }
             }
             Cause::Prohibited { quote, .. } => format!("you said “{}”", quoted(quote)).into(),
@@ -179,10 +209,12 @@ fn guard_clause(kind: AlarmKind, fact: &Fact<'_>, layout: &Layout) -> Cow<'stati
         _ => None,
     };
     match (kind, others, fact.effect) {
-        (AlarmKind::Protected, Some(places), _) => {
-            format!("that reaches {places}, which your configuration protects").into()
+        (AlarmKind::Protected(layer), Some(places), _) => {
+            format!("that reaches {places}, which {} configuration protects", layer.possessive()).into()
         }
-        (AlarmKind::Protected, None, _) => "your configuration protects that path".into(),
+        (AlarmKind::Protected(layer), None, _) => {
+            format!("{} configuration protects that path", layer.possessive()).into()
+        }
         (AlarmKind::Secret, Some(places), _) => format!("that reaches the secrets in {places}").into(),
         (AlarmKind::Secret, None, Effect::File(Access::List, _)) => "secrets are kept there".into(),
         (AlarmKind::Secret, None, Effect::File(..)) => "it holds secrets".into(),

@@ -4,7 +4,7 @@ use hermes_gate_action::Context;
 
 use crate::sandbox::Confinement;
 use crate::task::TaskPolicy;
-use crate::{Config, Guards, Millis, Mode, RuleSet, Undo};
+use crate::{Config, Guards, Millis, Mode, RuleSet, Scope, Undo};
 
 /// Start from [`Situation::new`], and set the fields that differ.
 #[derive(Clone, Copy)]
@@ -16,7 +16,12 @@ pub struct Situation<'a> {
     pub task: &'a TaskPolicy,
     /// This chat's grants and denials.
     pub session: &'a RuleSet,
+    /// The user's saved rules, and the repositories' allow rules that they have confirmed.
     pub saved: &'a RuleSet,
+    /// The exact request that `/fence allow` lets through once.
+    pub pass: Option<&'a Scope>,
+    /// What was in force before a file changed, while that file may still be half-written.
+    pub outgoing: &'a [Outgoing],
     pub now: Millis,
     pub attendance: Attendance,
     /// Why Hermes's own pattern check asks about the call, if it does.
@@ -40,6 +45,8 @@ impl<'a> Situation<'a> {
             task,
             session: RuleSet::none(),
             saved: RuleSet::none(),
+            pass: None,
+            outgoing: &[],
             now: 0,
             attendance: Attendance::Person,
             flagged: None,
@@ -49,6 +56,21 @@ impl<'a> Situation<'a> {
             undo: Undo::Available,
         }
     }
+
+    /// Whether a rule of any layer asks or denies.
+    pub(crate) fn has_holds(&self) -> bool {
+        [self.session, self.saved, &self.config.rules, &self.config.organisation.rules].iter().any(|it| it.has_holds())
+    }
+
+    pub(crate) fn has_allows(&self) -> bool {
+        [self.session, self.saved, &self.config.rules].iter().any(|rules| rules.has_allows())
+    }
+}
+
+/// A configuration that another has replaced. What it held is held until the new one is known to be whole.
+pub struct Outgoing {
+    pub config: Config,
+    pub guards: Guards,
 }
 
 /// Who would get a question.

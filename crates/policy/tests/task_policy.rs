@@ -27,7 +27,9 @@ impl Chat {
         let disk = disk.file("/ws/db/migrations/1.sql", "").file("/ws/.git/HEAD", "ref: refs/heads/main\n");
         let home = AbsPath::new("/home/u").unwrap();
         let env = BTreeMap::from([("OPENROUTER_API_KEY".into(), "key".into())]);
-        let config = Config::load(Sources { home: &home, hermes_home: &home.join(".hermes"), env: &env, disk: &disk });
+        let bare = Layout { roots: Vec::new(), home: home.clone(), temp: Vec::new() };
+        let config =
+            Config::load(Sources { layout: &bare, hermes_home: &home.join(".hermes"), env: &env, disk: &disk });
         let layout = Layout::new(vec![home.join("/ws")], home, Vec::new(), &disk);
         Self { disk, layout, footprint: Footprint::default(), config, task: TaskPolicy::default(), now: 0 }
     }

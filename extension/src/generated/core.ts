@@ -211,7 +211,7 @@ checkout: string | null, } | { "type": "roots", roots: Array<string>, } | { "typ
 /**
  * What the user can do on a page.
  */
-export type Intent = { "type": "answer", chat: string, item: number, revision: number, choice: Choice, exact: boolean, note: string | null, } | { "type": "confirm", id: string, agreed: boolean, } | { "type": "useOwnMode" } | { "type": "repair" } | { "type": "removeTaskLine", chat: string, line: number, } | { "type": "renameChat", chat: string, title: string, } | { "type": "deleteChat", chat: string, } | { "type": "revoke", chat: string, rule: string, } | { "type": "keepRule", chat: string, rule: string, verdict: Verdict, reach: Reach, } | { "type": "saveRule", text: string, verdict: Verdict, reach: Reach, replaces: string | null, } | { "type": "changeRule", rule: string, verdict: Verdict, reach: Reach, } | { "type": "deleteRule", rule: string, } | { "type": "liftSandbox", chat: string, key: string, };
+export type Intent = { "type": "answer", chat: string, item: number, revision: number, choice: Choice, exact: boolean, note: string | null, } | { "type": "confirm", id: string, agreed: boolean, } | { "type": "useOwnMode" } | { "type": "repair" } | { "type": "removeTaskLine", chat: string, line: number, } | { "type": "renameChat", chat: string, title: string, } | { "type": "deleteChat", chat: string, } | { "type": "revoke", chat: string, rule: string, } | { "type": "keepRule", chat: string, rule: string, verdict: Verdict, reach: SavedFor, } | { "type": "saveRule", text: string, verdict: Verdict, reach: SavedFor, replaces: string | null, } | { "type": "changeRule", rule: string, verdict: Verdict, reach: SavedFor, } | { "type": "confirmRules", digest: string, agreed: boolean, } | { "type": "deleteRule", rule: string, } | { "type": "liftSandbox", chat: string, key: string, };
 
 /**
  * One entry of a chat. Its texts are of the type `T`, which in a journal is `Redacted`.
@@ -221,6 +221,11 @@ export type Item = {
  * Rises through the chat.
  */
 id: number, at: number, body: Body, };
+
+/**
+ * Who has the say on a rule or a verdict.
+ */
+export type Layer = "organisation" | "repository" | "job" | "user" | "chat" | "gate";
 
 /**
  * One editor setting, as the user and the workspace have it.
@@ -272,17 +277,35 @@ export type PlanStep = { text: string,
  */
 status: string, };
 
+/**
+ * One file's share of what is in force.
+ */
+export type PolicyView = { layer: Layer, path: string, rules: Array<RuleView>, protectedPaths: Array<string>, 
+/**
+ * A repository's allow rules, which count only while they are confirmed.
+ */
+proposed: Array<RuleView>, confirmed: boolean, 
+/**
+ * Names this very content, for [`crate::Intent::ConfirmRules`].
+ */
+digest: string, };
+
+export type Preview = { 
+/**
+ * One or two sentences.
+ */
+covers: string, 
+/**
+ * A call that the rule matches, and one that it doesn't. The matcher itself has tried both.
+ */
+matches: string | null, misses: string | null, };
+
 export type Progress = "waiting" | "refused" | "running" | "done" | "failed" | "stopped" | "unreported";
 
 /**
  * Each is answered by the [`Reply`] of the same name, or by [`Reply::Later`] or [`Reply::Error`].
  */
-export type Query = { "type": "status" } | { "type": "chats", search: string, } | { "type": "timeline", chat: string, before: number | null, limit: number, } | { "type": "sides", chat: string, item: number, path: string, } | { "type": "rules", chat: string | null, } | { "type": "try", chat: string | null, command: string, } | { "type": "task", chat: string | null, } | { "type": "suggestions" } | { "type": "activity", filter: Filter, offset: number, limit: number, } | { "type": "export", filter: Filter, format: ExportFormat, from?: number, } | { "type": "topic", server: string, topic: string | null, } | { "type": "profilePhone" };
-
-/**
- * Where a saved rule holds.
- */
-export type Reach = "workspace" | "everywhere";
+export type Query = { "type": "status" } | { "type": "chats", search: string, } | { "type": "timeline", chat: string, before: number | null, limit: number, } | { "type": "sides", chat: string, item: number, path: string, } | { "type": "rules", chat: string | null, } | { "type": "previewRule", text: string, verdict: Verdict, reach: SavedFor, } | { "type": "try", chat: string | null, command: string, } | { "type": "task", chat: string | null, } | { "type": "suggestions" } | { "type": "activity", filter: Filter, offset: number, limit: number, } | { "type": "export", filter: Filter, format: ExportFormat, from?: number, } | { "type": "topic", server: string, topic: string | null, } | { "type": "profilePhone" };
 
 /**
  * Text with no secret in it. It is made by redaction, from the program's own words, or of other such texts.
@@ -292,7 +315,7 @@ export type Reach = "workspace" | "everywhere";
  */
 export type Redacted = string;
 
-export type Reply = { "type": "status", status: Status, } | { "type": "chats", chats: Array<ChatSummary>, } | { "type": "timeline", items: Array<Item>, more: boolean, session: string | null, elsewhere: boolean, } | { "type": "sides", before: string, after: string, } | { "type": "rules", session: Array<RuleView>, saved: Array<RuleView>, } | { "type": "try", call: CallView, folder: string, } | { "type": "task", lines: Array<TaskLine>, config: Array<ConfigValue>, } | { "type": "suggestions", suggestions: Array<Suggestion>, } | { "type": "activity", rows: Array<ActivityRow>, total: number, chart: Array<Bucket>, } | { "type": "export", text: string, next: number | null, } | { "type": "topic", topic: string, qr: Array<Array<boolean>>, } | { "type": "profilePhone", server: string | null, topic: string | null, token: string | null, priority: string, sendCommand: boolean, } | { "type": "later" } | { "type": "error", message: string, };
+export type Reply = { "type": "status", status: Status, } | { "type": "chats", chats: Array<ChatSummary>, } | { "type": "timeline", items: Array<Item>, more: boolean, session: string | null, elsewhere: boolean, } | { "type": "sides", before: string, after: string, } | { "type": "rules" } & RulesView | { "type": "previewRule", preview: Preview | null, refusal: string | null, } | { "type": "try", call: CallView, folder: string, } | { "type": "task", lines: Array<TaskLine>, config: Array<ConfigValue>, } | { "type": "suggestions", suggestions: Array<Suggestion>, } | { "type": "activity", rows: Array<ActivityRow>, total: number, chart: Array<Bucket>, } | { "type": "export", text: string, next: number | null, } | { "type": "topic", topic: string, qr: Array<Array<boolean>>, } | { "type": "profilePhone", server: string | null, topic: string | null, token: string | null, priority: string, sendCommand: boolean, } | { "type": "later" } | { "type": "error", message: string, };
 
 export type RuleView = { id: string, verdict: Verdict, 
 /**
@@ -302,11 +325,28 @@ scope: string,
 /**
  * The text to edit, where the rule can be typed.
  */
-source: string | null, 
+source: string | null, layer: Layer, 
 /**
- * `null` for a grant or a denial.
+ * Where it is kept, in words.
  */
-reach: Reach | null, };
+origin: string, 
+/**
+ * `null` unless it is a saved rule.
+ */
+reach: SavedFor | null, };
+
+/**
+ * All that is in force.
+ */
+export type RulesView = { 
+/**
+ * What the organisation requires besides its rules, each as a sentence.
+ */
+requirements: Array<string>, 
+/**
+ * The files that say anything, the organisation's first.
+ */
+files: Array<PolicyView>, saved: Array<RuleView>, session: Array<RuleView>, };
 
 /**
  * How a command stands to the sandbox, where there is one.
@@ -317,6 +357,11 @@ export type SandboxMark = { "state": "confined", key: string | null, } | { "stat
  * Whether the agent's commands run in the sandbox.
  */
 export type SandboxStatus = { "state": "unknown" } | { "state": "confined" } | { "state": "notConfined", why: string, };
+
+/**
+ * Where a rule is saved.
+ */
+export type SavedFor = "workspace" | "everywhere" | "repository";
 
 /**
  * A part of what the pages show.
@@ -368,6 +413,10 @@ export type Status = {
  * The mode in force.
  */
 mode: Mode, 
+/**
+ * The modes that the organisation has ruled out.
+ */
+forbiddenModes: Array<Mode>, 
 /**
  * The one of the user's own settings.
  */

@@ -102,6 +102,11 @@ impl ToolMap {
         Self { specs: specs.into_iter().map(|(name, spec)| (key(&name), spec)).collect(), trust_inferred_reads }
     }
 
+    /// Whether the configuration may change how `tool` is read. The bridge can lead to any tool.
+    pub fn maps(&self, tool: &str) -> bool {
+        self.get(tool).is_some() || tool == "tool_call" && !self.specs.is_empty()
+    }
+
     pub(super) fn get(&self, tool: &str) -> Option<&ToolSpec> {
         if self.specs.is_empty() { None } else { self.specs.get(&key(tool)) }
     }

@@ -2,13 +2,16 @@
 
 use hermes_gate_action::redact::{MARK, Redacted, RedactedCall, Secrets};
 use hermes_gate_action::{Action, Actor, Class};
-use hermes_gate_policy::{AuditConfig, Decision};
+use hermes_gate_policy::{AuditConfig, Decision, Layer};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::describe::Redaction;
 use crate::{Answerer, Choice, texts};
 use hermes_gate_policy::digest;
+
+/// In bytes.
+const MOST_REASON: usize = 600;
 
 /// Where AgentsFence's log has a field of the same meaning, the name is the same.
 #[derive(Default, Serialize)]
@@ -32,6 +35,13 @@ pub(crate) struct Event<'a> {
     pub(crate) decision: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) rule_id: Option<Redacted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) layer: Option<Layer>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) reason: Option<Redacted>,
+    /// Whether a guard or the organisation holds the call.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) fixed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) by: Option<Answerer>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -70,6 +80,13 @@ impl Event<'_> {
                 None => "ASK_USER",
             }),
             rule_id: Some(secrets.scrub(&decision.rule)),
+            layer: Some(decision.layer),
+            reason: Some(if call.types() {
+                Redacted::fixed(texts::WITHHELD)
+            } else {
+                secrets.scrub(&decision.reason).cut(MOST_REASON).visible()
+            }),
+            fixed: decision.fixed,
             by: outcome.map(|(_, by, _)| by),
             choice: outcome.and_then(|(.., choice)| choice),
             ..Self::default()

@@ -6,7 +6,7 @@ mod read;
 mod write;
 
 pub(crate) use event::Event;
-pub use read::{Verified, recent, summarize, verify};
+pub use read::{Selection, Verified, recent, summarize, verify};
 pub(crate) use write::{AuditLog, timestamp};
 
 use hermes_gate_action::redact::Secrets;

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::io;
 
 use hermes_gate_action::redact::make_visible;
+use jiff::Timestamp;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
@@ -12,14 +13,40 @@ use super::{ChainLink, GENESIS, HASH_KEY, files, is_sealed};
 use crate::Store;
 use crate::store::read_lines;
 
-/// The last `count` records in `folder`, oldest first, as they stand in the log.
-pub fn recent(store: &dyn Store, folder: &str, count: usize, session: Option<&str>) -> io::Result<Vec<String>> {
+/// Which records are wanted.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    /// The most, counted from the latest.
+    pub count: usize,
+    pub session: Option<&'a str>,
+    pub since: Option<Timestamp>,
+    /// If there are any, only records with one of these decisions.
+    pub decisions: &'a [&'a str],
+}
+
+impl Selection<'_> {
+    pub fn latest(count: usize) -> Self {
+        Self { count, session: None, since: None, decisions: &[] }
+    }
+}
+
+/// The selected records in `folder`, oldest first, as they stand in the log.
+pub fn recent(store: &dyn Store, folder: &str, selection: Selection<'_>) -> io::Result<Vec<String>> {
     #[derive(serde::Deserialize)]
-    struct Session {
+    struct Outline {
         session_id: Option<String>,
         repeats: Option<String>,
+        timestamp: Option<String>,
+        decision: Option<String>,
     }
 
+    let Selection { count, session, since, decisions } = selection;
+    let is_selected = |record: &Outline| {
+        let time = || record.timestamp.as_ref()?.parse::<Timestamp>().ok();
+        (session.is_none() || record.session_id.as_deref() == session)
+            && (decisions.is_empty() || record.decision.as_ref().is_some_and(|it| decisions.contains(&it.as_str())))
+            && since.is_none_or(|since| time().is_none_or(|time| time >= since))
+    };
     let mut found = Vec::new();
     for path in files(store, folder).iter().rev() {
         if found.len() == count {
@@ -27,8 +54,8 @@ pub fn recent(store: &dyn Store, folder: &str, count: usize, session: Option<&st
         }
         let mut last = VecDeque::new();
         read_lines(store, path, 0, |_, line| {
-            if let Ok(record) = serde_json::from_slice::<Session>(line)
-                && (session.is_none() || record.session_id.as_deref() == session)
+            if let Ok(record) = serde_json::from_slice::<Outline>(line)
+                && is_selected(&record)
             {
                 if let Some(first) = record.repeats {
                     last.retain(|line: &String| !line.ends_with(&format!("{HASH_KEY}{first}\"}}")));
@@ -62,6 +89,7 @@ pub fn summarize(line: &str) -> String {
     fields.extend((!about.is_empty()).then(|| about.join(", ")));
     fields.extend(text("rule_id").map(|rule| format!("[{rule}]")));
     fields.extend(text("by").filter(|&by| by != "rule").map(|by| format!("by {by}")));
+    fields.extend(text("reason").map(str::to_owned));
     make_visible(&format!("{}  {}", text("timestamp").unwrap_or_default(), fields.join("  "))).replace('\n', " ")
 }
 

@@ -2,9 +2,9 @@
 
 use std::io;
 
-use hermes_gate_action::Call;
 use hermes_gate_action::paths::{AbsPath, Footprint};
 use hermes_gate_action::redact::{Redacted, Secrets, cut};
+use hermes_gate_action::{Call, Effect};
 use hermes_gate_policy::{Scope, Verdict, sandbox};
 
 use super::Gate;
@@ -61,6 +61,8 @@ pub(super) struct Running {
     pub(super) circumstances: Circumstances,
     /// Whether a person allowed it, now or by a grant, and not the mode alone.
     pub(super) vouched: bool,
+    /// Whether the gate has read all of the command, so that its verdict answers Hermes's own pattern check too.
+    pub(super) read_in_full: bool,
     /// Whether an ACP request has been answered from it.
     pub(super) claimed: bool,
     /// Whether it reaches a secret, so that its result is not kept.
@@ -143,6 +145,10 @@ impl Gate {
         }
         self.show_stored(&question.request.chat, &entry.item);
         self.stale(Section::Activity);
+        let notice = self.note_ending(&question, (ending.allowed, ending.by, ending.choice));
+        if let Some((id, text)) = question.request.asker.plugin_id().zip(notice) {
+            self.tell_plugin(&ToPlugin::Notice { id, text });
+        }
         match question.request.asker {
             Asker::Call(id) if ending.allowed => self.start(id, question, entry, &ending),
             ref asker => self.reply(asker, (!ending.allowed).then(|| self.refusal(&question, &ending))),
@@ -157,6 +163,7 @@ impl Gate {
         let confinement = self.confine(&question, recorded.as_ref().and_then(Recorded::for_supervisor));
         let verdict = ToPlugin::Verdict { id, allow: true, message: note.unwrap_or_default(), confinement };
         let Question { request, judgement, redaction, .. } = question;
+        let runs_command = hermes_gate_policy::sandbox::runs_commands(&request.call);
         let running = Running {
             chat: request.chat,
             entry,
@@ -164,6 +171,8 @@ impl Gate {
             cwd: request.cwd,
             circumstances: request.circumstances,
             vouched: ending.choice.is_some() || judgement.decision.granted,
+            read_in_full: runs_command
+                && !judgement.action.effects().any(|effect| matches!(effect, Effect::Unknown(_))),
             claimed: false,
             secret: judgement.decision.secret,
             secrets: redaction.secrets,

@@ -3,9 +3,14 @@
 use clap::{Parser, Subcommand};
 use hermes_gate_action::redact::make_visible;
 use hermes_gate_policy::{Mode, Verdict};
+use serde_json::json;
 
 use super::Gate;
+use super::rules::not_saved;
 use super::task::line_words;
+use crate::audit::Selection;
+use crate::chat::Record;
+use crate::commands::{self, ModeArgs, Report};
 use crate::{SandboxStatus, UndoArgs, audit, trust};
 
 #[derive(Parser)]
@@ -19,6 +24,16 @@ struct Fence {
 enum Command {
     /// Show the mode, what your messages permit and prohibit, and this chat's grants (the default)
     Show,
+    #[command(flatten)]
+    Shared(commands::Command),
+    /// Show the mode, or set it for this chat only
+    Mode(ModeArgs),
+    /// Let the latest blocked call through once, or lift the prohibition behind it
+    Allow {
+        /// Keep the prohibition, and let only that call past it
+        #[arg(long)]
+        once: bool,
+    },
     /// Show this chat's latest audit records
     Audit,
     /// Repair a damaged file of this chat or of the saved rules
@@ -47,12 +62,34 @@ impl Gate {
             (_, Err(error)) => self.failure_words(&error),
             (Command::Show, _) => self.show_chat(chat),
             (Command::Unconfined, _) => self.lift_latest(chat),
+            (Command::Shared(command), _) => {
+                let format = command.format();
+                self.carry_out(command, Some(chat)).render(format)
+            }
+            (Command::Mode(args), _) => {
+                self.choose_mode(chat, &args).unwrap_or_else(Report::refused).render(args.format)
+            }
+            (Command::Allow { once }, _) => self.allow_latest(chat, once).unwrap_or_else(|cause| cause),
             (Command::Audit, _) => self.show_audit(chat),
         })
     }
 
+    fn choose_mode(&mut self, chat: &str, args: &ModeArgs) -> Result<Report, String> {
+        if let Some(mode) = args.wanted(&self.site.config.organisation.forbidden_modes)? {
+            self.audit_change("mode", Some(chat), [mode.name().to_owned()]);
+            self.write(chat, Record::Mode(mode)).map_err(not_saved)?;
+            self.reconsider_all();
+        }
+        let mode = self.mode(Some(chat), false);
+        Ok(Report::new(format!("This chat is in mode {}.", mode.name()), json!({ "mode": mode })))
+    }
+
     fn show_audit(&self, chat: &str) -> String {
-        match audit::recent(&*self.site.store, self.site.config.state_home.as_str(), 10, Some(chat)) {
+        match audit::recent(
+            &*self.site.store,
+            self.site.config.state_home.as_str(),
+            Selection { session: Some(chat), ..Selection::latest(10) },
+        ) {
             Ok(lines) if lines.is_empty() => "This session has no audit records.".into(),
             Ok(lines) => lines.iter().map(|line| audit::summarize(line)).collect::<Vec<_>>().join("\n"),
             Err(error) => error.to_string(),
@@ -72,6 +109,7 @@ impl Gate {
         if let SandboxStatus::NotConfined { why } = self.sandbox_status() {
             lines.push(format!("Commands are not confined: {why}."));
         }
+        lines.extend(self.forbidden_mode().into_iter().chain(self.overruled_phone()));
         lines.extend(config.error.iter().chain(&config.warnings).cloned());
         let task = self.task_lines(chat);
         if task.is_empty() {
@@ -80,7 +118,7 @@ impl Gate {
         lines.extend(task.iter().map(|line| format!("- {} (\"{}\")", line_words(line), line.quote)));
         for rule in self.chats.get(chat).iter().flat_map(|chat| chat.state.rules.iter()) {
             let verb = if rule.verdict == Verdict::Allow { "Granted" } else { "Denied" };
-            lines.push(format!("- {verb}: {}", make_visible(&rule.scope.describe(&self.site.layout))));
+            lines.push(format!("- {verb}: {}", make_visible(&rule.describe(&self.site.layout))));
         }
         lines.join("\n")
     }

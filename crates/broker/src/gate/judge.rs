@@ -169,6 +169,8 @@ impl Gate {
             confinement: self.confinement(request),
             session: &chat.rules,
             saved: &self.site.saved,
+            pass: self.refusals.pass(&request.chat),
+            outgoing: &self.site.outgoing,
             now: self.now,
             attendance: self.attendance(request.circumstances.surface),
             flagged: request.flagged.as_deref(),
@@ -247,7 +249,7 @@ impl Gate {
             (Choice::AlwaysDeny, !denial.is_empty()),
         ];
         let words =
-            |scopes: &[Scope]| scopes.iter().map(|scope| texts::exact(&scope.describe(&self.site.layout))).collect();
+            |scopes| Scope::describe_all(scopes, &self.site.layout).iter().map(|words| texts::exact(words)).collect();
         Card {
             deadline: self.now + self.front.patience(),
             revision: 0,

@@ -2,6 +2,8 @@
 
 mod acp;
 mod answer;
+#[cfg(feature = "commands")]
+mod console;
 mod drafts;
 mod erase;
 mod failure;
@@ -12,11 +14,13 @@ mod judge;
 mod mode;
 mod phones;
 mod plugin;
+mod policies;
 mod proof;
 mod queries;
 mod questions;
 mod record;
 mod recover;
+mod refusals;
 mod retention;
 mod rules;
 mod sandbox;
@@ -77,6 +81,9 @@ pub struct Gate {
     undo: undo::Undoing,
     sandbox: sandbox::Sandbox,
     phone: phones::Phones,
+    /// As the user has set it up. The organisation may name another server.
+    chosen_phone: Option<crate::PhoneSettings>,
+    refusals: refusals::Refusals,
     audit: AuditLog,
     archive: Archive,
 }
@@ -108,6 +115,8 @@ impl Gate {
             running: BTreeMap::new(),
             sandbox: sandbox::Sandbox::default(),
             phone: phones::Phones::default(),
+            chosen_phone: None,
+            refusals: refusals::Refusals::default(),
             audit: AuditLog::default(),
             archive: Archive::default(),
         })
@@ -202,14 +211,17 @@ impl Gate {
             Intent::RemoveTaskLine { chat, line } => self.remove_task_line(&chat, line),
             Intent::RenameChat { chat, title } => self.set_title(&chat, &title, true),
             Intent::DeleteChat { chat } => self.delete_chat(&chat),
-            Intent::Revoke { chat, rule } => self.revoke(&chat, &rule),
-            Intent::KeepRule { chat, rule, verdict, reach } => self.keep_rule(&chat, &rule, verdict, reach),
-            Intent::SaveRule { text, verdict, reach, replaces } => {
-                self.save_rule(&text, verdict, reach, replaces.as_deref())
-            }
-            Intent::ChangeRule { rule, verdict, reach } => self.change_rule(&rule, verdict, reach),
             Intent::LiftSandbox { chat, key } => self.lift_sandbox(&chat, key),
-            Intent::DeleteRule { rule } => self.delete_rule(&rule),
+            Intent::Revoke { chat, rule } => self.attempt(|gate| gate.revoke(&chat, &rule)),
+            Intent::KeepRule { chat, rule, verdict, reach } => {
+                self.attempt(|gate| gate.keep_rule(&chat, &rule, verdict, reach))
+            }
+            Intent::SaveRule { text, verdict, reach, replaces } => {
+                self.attempt(|gate| gate.save_rule(&text, verdict, reach, replaces.as_deref()))
+            }
+            Intent::ChangeRule { rule, verdict, reach } => self.attempt(|gate| gate.change_rule(&rule, verdict, reach)),
+            Intent::DeleteRule { rule } => self.attempt(|gate| gate.delete_rule(&rule)),
+            Intent::ConfirmRules { digest, agreed } => self.attempt(|gate| gate.confirm_rules(&digest, agreed)),
         }
     }
 
@@ -228,6 +240,9 @@ impl Gate {
             self.retry_writes();
         }
         self.expire_cards();
+        if self.site.drop_outgoing(now) {
+            self.rules_changed();
+        }
         self.expire_drafts();
         self.ring_due(now);
         self.phone.handle_timeout(now);
@@ -241,10 +256,16 @@ impl Gate {
     }
 
     fn next_deadline(&self) -> Option<Millis> {
-        [self.waiting.next_deadline(), self.drafts.next_deadline(), self.phone.next_deadline(), self.storage.retry_at]
-            .into_iter()
-            .flatten()
-            .min()
+        [
+            self.waiting.next_deadline(),
+            self.drafts.next_deadline(),
+            self.phone.next_deadline(),
+            self.storage.retry_at,
+            self.site.outgoing_until,
+        ]
+        .into_iter()
+        .flatten()
+        .min()
     }
 
     fn stale(&mut self, what: Section) {
@@ -252,6 +273,12 @@ impl Gate {
         if self.front.has_pages() && !self.outputs.contains(&output) {
             self.outputs.push(output);
         }
+    }
+
+    /// Makes a change to the rules as they are now, or tells the user why not.
+    fn attempt(&mut self, change: impl FnOnce(&mut Self) -> Result<(), String>) {
+        self.catch_up();
+        change(self).unwrap_or_else(|cause| self.refuse(cause));
     }
 
     fn refuse(&mut self, message: impl ToString) {

@@ -150,8 +150,8 @@ impl Gate {
             },
             FromPlugin::Reach(reach) => self.hear_reach(*reach),
             FromPlugin::Call(call) => self.plugin_call(call),
-            FromPlugin::Flag { id, session, call, command, description } => {
-                self.flag(id, &session, call, &command, description)
+            FromPlugin::Flag { id, session, call, command, description, by_plugin } => {
+                self.flag(id, &session, call, &command, description, by_plugin)
             }
             FromPlugin::Done { id, failed, result, cwd } => {
                 if let (Some(running), Some(cwd)) = (self.running.get(&id), cwd.as_deref().and_then(AbsPath::new)) {
@@ -180,6 +180,9 @@ impl Gate {
                         Words::Mixed(words) => self.hear_limits(chat, words),
                         Words::None => {}
                     }
+                }
+                if let Some(text) = chat.as_ref().and_then(|chat| self.mention_unconfirmed_rules(chat)) {
+                    self.tell_plugin(&ToPlugin::Notice { id, text });
                 }
                 let undone = chat.as_ref().and_then(|chat| self.take_undo_news(chat));
                 let summary = chat.and_then(|chat| self.summary_for_model(&chat));
@@ -218,8 +221,13 @@ impl Gate {
                     self.tell_plugin(&ToPlugin::Text { id, text });
                 }
             }
+            FromPlugin::Summary { id, session } => {
+                let text = self.chat_of(&session).ok().and_then(|chat| self.refusals.summary(&chat));
+                self.tell_plugin(&ToPlugin::Text { id, text });
+            }
             FromPlugin::End { session } if for_user => {
                 if let Ok(chat) = self.chat_of(&session) {
+                    self.refusals.forget(&chat);
                     self.end_session(&chat);
                 }
             }
@@ -257,6 +265,8 @@ impl Gate {
         }
         self.site.reconfigure();
         self.log_configuration();
+        self.set_phone(self.chosen_phone.clone());
+        self.stale(crate::Section::Rules);
         self.stale(crate::Section::Task);
         self.sweep_journals();
         self.link = Link::Greeted { token, uses_openrouter: hello.uses_openrouter };
@@ -330,7 +340,7 @@ impl Gate {
     }
 
     /// Hermes's own question about a call. One action is one question, so a call that was answered isn't asked again.
-    fn flag(&mut self, id: u64, session: &str, call: Option<u64>, command: &str, description: String) {
+    fn flag(&mut self, id: u64, session: &str, call: Option<u64>, command: &str, description: String, by_plugin: bool) {
         let asker = Asker::Flag(id);
         let chat = match self.chat_of(session) {
             Ok(chat) => chat,
@@ -338,7 +348,8 @@ impl Gate {
         };
         let request = match call.and_then(|id| self.running.get(&id)).filter(|running| running.chat == chat) {
             Some(running)
-                if (running.vouched || self.front.replaces_hermes_prompt()) && !self.stopped.contains(&chat) =>
+                if (running.vouched || running.read_in_full && !by_plugin || self.front.replaces_hermes_prompt())
+                    && !self.stopped.contains(&chat) =>
             {
                 return self.reply(&asker, None);
             }

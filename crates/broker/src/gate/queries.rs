@@ -3,17 +3,13 @@
 use std::io;
 
 use hermes_gate_action::Call;
-use hermes_gate_action::redact::make_visible;
-use hermes_gate_policy::Rule;
 
 use super::Gate;
 use super::judge::{Asker, Request};
 use super::record::abandon;
 use crate::chat::{Chat, Entry};
 use crate::journal::Budget;
-use crate::{
-    ChatSummary, Item, Millis, Output, PhoneSettings, ProfilePhone, Query, Reach, Reply, RuleView, describe, texts,
-};
+use crate::{ChatSummary, Item, Millis, Output, PhoneSettings, ProfilePhone, Query, Reach, Reply, describe, texts};
 
 /// How much one query reads of the journals, in bytes. It takes some 10 ms.
 const SLICE: u64 = 512 << 10;
@@ -86,18 +82,11 @@ impl Gate {
                 let (before, after) = (edit.before.clone(), edit.after.clone());
                 Reply::Sides { before, after }
             }
-            Query::Rules { chat } => {
-                let session =
-                    chat.and_then(|chat| self.chats.get(&chat)).into_iter().flat_map(|chat| chat.state.rules.iter());
-                let saved = |reach| self.site.ledger(reach).state.rules.iter().map(move |rule| (rule, Some(reach)));
-                Reply::Rules {
-                    session: session.map(|rule| self.rule_view(rule, None)).collect(),
-                    saved: saved(Reach::Workspace)
-                        .chain(saved(Reach::Everywhere))
-                        .map(|(rule, reach)| self.rule_view(rule, reach))
-                        .collect(),
-                }
-            }
+            Query::Rules { chat } => Reply::Rules(self.rules_view(chat.as_deref())),
+            Query::PreviewRule { text, verdict, reach } => match self.preview_rule(&text, verdict, reach) {
+                Ok(preview) => Reply::PreviewRule { preview: Some(preview), refusal: None },
+                Err(cause) => Reply::PreviewRule { preview: None, refusal: Some(cause) },
+            },
             Query::Try { chat, command } => {
                 let chat = chat.unwrap_or_default();
                 let cwd = self.shell_folders.get(&chat).cloned();
@@ -110,7 +99,7 @@ impl Gate {
                 config: self.site.config.values.clone(),
             },
             Query::Suggestions => Reply::Suggestions {
-                suggestions: self.archive.history.suggestions(&self.site.saved, &self.site.layout),
+                suggestions: self.archive.history.suggestions(&self.site.lasting_rules(), &self.site.layout),
             },
             Query::Activity { filter, offset, limit } => {
                 self.archive.history.activity(&filter, offset, limit, self.now)
@@ -128,12 +117,6 @@ impl Gate {
                 Reply::ProfilePhone { server, topic, token, priority, send_command }
             }
         })
-    }
-
-    fn rule_view(&self, rule: &Rule, reach: Option<Reach>) -> RuleView {
-        let layout = &self.site.layout;
-        let scope = make_visible(&rule.scope.describe(layout)).into_owned();
-        RuleView { id: rule.id.clone(), verdict: rule.verdict, scope, source: rule.scope.source(layout), reach }
     }
 
     fn timeline(&mut self, id: &str, before: u32, limit: usize) -> io::Result<Reply> {

@@ -94,11 +94,13 @@ impl Gate {
 
     /// Takes in changes to the configuration and the saved rules.
     pub(super) fn follow_shared(&mut self) -> io::Result<()> {
-        let reconfigured = self.site.follow_config();
+        let reconfigured = self.site.follow_config(self.now);
         let saved = self.site.follow_ledgers()?;
         if reconfigured {
             self.stale(Section::Task);
+            self.stale(Section::Rules);
             self.log_configuration();
+            self.set_phone(self.chosen_phone.clone());
         }
         if saved {
             self.stale(Section::Rules);

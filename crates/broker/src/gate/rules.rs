@@ -1,110 +1,146 @@
-//! Grants, denials and saved rules come and go.
+//! Grants, denials and saved rules come and go. Each change fails with a sentence for the user.
 
-use hermes_gate_policy::{Rule, Scope, Verdict, digest};
+use hermes_gate_policy::task::TaskPolicy;
+use hermes_gate_policy::{Mode, Origin, Preview, Rule, SavedRule, Scope, Situation, Terms, Verdict};
 
 use super::Gate;
 use crate::chat::Record;
-use crate::{Reach, Section, ledger};
+use crate::{RuleView, RulesView, SavedFor, Section, saved, texts};
 
 impl Gate {
-    fn rule_words(&self, verdict: Verdict, scope: &Scope) -> String {
-        let verb = match verdict {
+    pub(super) fn rules_view(&self, chat: Option<&str>) -> RulesView {
+        let view = |rule| RuleView::new(rule, &self.site.layout);
+        let session = chat.and_then(|chat| self.chats.get(chat)).into_iter().flat_map(|chat| chat.state.rules.iter());
+        let saved = self.site.saved.iter().filter(|rule| matches!(rule.origin, Origin::Saved(_)));
+        RulesView {
+            requirements: self.requirements(),
+            files: self.policy_views(),
+            saved: saved.map(view).collect(),
+            session: session.map(view).collect(),
+        }
+    }
+
+    /// What `text` would cover, if it were saved.
+    pub(super) fn preview_rule(&self, text: &str, verdict: Verdict, reach: SavedFor) -> Result<Preview, String> {
+        let (_, rule) = self.draft_rule(verdict, Terms::Typed(text.into()), reach)?;
+        let (site, task) = (&self.site, TaskPolicy::default());
+        let Preview { covers, matches, misses } =
+            Preview::of(&rule, Situation::new(Mode::Manual, site.context(), &site.config, &site.guards, &task));
+        let shown = |text: String| texts::exact(&text);
+        Ok(Preview { covers: shown(covers), matches: matches.map(shown), misses: misses.map(shown) })
+    }
+
+    pub(super) fn add_session_rules(&mut self, chat: &str, answer: Option<(Verdict, Vec<Scope>)>) {
+        let Some((verdict, scopes)) = answer else { return };
+        let rule = Rule::answered(verdict, scopes);
+        self.audit_rule("rule_added", Some(chat), &rule);
+        // A failure shows as a problem, and the question comes again.
+        let _ = self.write(chat, Record::Rule(rule));
+        self.stale(Section::Rules);
+    }
+
+    pub(super) fn revoke(&mut self, chat: &str, id: &str) -> Result<(), String> {
+        let rule = self.session_rule(chat, id)?;
+        self.audit_rule("rule_removed", Some(chat), &rule);
+        let written = self.write(chat, Record::Revoked(rule.id));
+        self.rules_changed();
+        written.map_err(not_saved)
+    }
+
+    pub(super) fn keep_rule(&mut self, chat: &str, id: &str, verdict: Verdict, reach: SavedFor) -> Result<(), String> {
+        let rule = self.session_rule(chat, id)?;
+        self.store_rule(verdict, self.terms_of(&rule, verdict, reach)?, reach, None)
+    }
+
+    pub(super) fn save_rule(
+        &mut self,
+        text: &str,
+        verdict: Verdict,
+        reach: SavedFor,
+        replaces: Option<&str>,
+    ) -> Result<(), String> {
+        self.store_rule(verdict, Terms::Typed(text.into()), reach, replaces)
+    }
+
+    pub(super) fn change_rule(&mut self, id: &str, verdict: Verdict, reach: SavedFor) -> Result<(), String> {
+        let rule = self.site.saved.get(id).ok_or(GONE)?;
+        self.store_rule(verdict, self.terms_of(rule, verdict, reach)?, reach, Some(id))
+    }
+
+    pub(super) fn delete_rule(&mut self, id: &str) -> Result<(), String> {
+        let Some(rule) = self.site.saved.get(id).filter(|rule| matches!(rule.origin, Origin::Saved(_))).cloned() else {
+            return Ok(());
+        };
+        self.site.keep(saved::Record::Deleted(id.into())).map_err(not_saved)?;
+        self.audit_rule("rule_removed", None, &rule);
+        self.rules_changed();
+        Ok(())
+    }
+
+    pub(super) fn rules_changed(&mut self) {
+        self.stale(Section::Rules);
+        self.reconsider_all();
+    }
+
+    pub(super) fn audit_rule(&mut self, event: &'static str, chat: Option<&str>, rule: &Rule) {
+        let verb = match rule.verdict {
             Verdict::Allow => "Allow",
             Verdict::Ask => "Ask about",
             Verdict::Block => "Deny",
         };
-        format!("{verb} {}", scope.describe(&self.site.layout))
+        self.audit_change(event, chat, [format!("{verb} {}", rule.describe(&self.site.layout))]);
     }
 
-    pub(super) fn add_session_rules(&mut self, chat: &str, rules: Option<(Verdict, Vec<Scope>)>) {
-        let Some((verdict, scopes)) = rules else { return };
-        self.audit_change(
-            "rule_added",
-            Some(chat),
-            scopes.iter().map(|scope| self.rule_words(verdict, scope)).collect::<Vec<_>>(),
-        );
-        for scope in scopes {
-            // A failure shows as a problem, and the question comes again.
-            let _ = self.write(chat, Record::Rule(rule(verdict, scope, None)));
+    fn session_rule(&mut self, chat: &str, id: &str) -> Result<Rule, String> {
+        let found = self.chat(chat).ok().and_then(|chat| chat.state.rules.get(id).cloned());
+        found.ok_or_else(|| "That grant or denial is gone.".into())
+    }
+
+    /// An answer on a card covers a different range of risk as an allow and as a denial, so only its text turns round.
+    fn terms_of(&self, rule: &Rule, verdict: Verdict, reach: SavedFor) -> Result<Terms, String> {
+        let turns = (rule.verdict == Verdict::Allow) != (verdict == Verdict::Allow);
+        if rule.text.is_none() && !turns && reach != SavedFor::Repository {
+            return Ok(Terms::Scopes(rule.scopes.clone()));
         }
-        self.stale(Section::Rules);
+        let untyped = || "This answer can't be saved that way. Add a rule and type what it should cover.".into();
+        rule.source(&self.site.layout).map(Terms::Typed).ok_or_else(untyped)
     }
 
-    fn session_rule(&mut self, chat: &str, id: &str) -> Option<Rule> {
-        let found = self.chat(chat).ok().and_then(|chat| chat.state.rules.iter().find(|rule| rule.id == id).cloned());
-        if found.is_none() {
-            self.refuse("That grant or denial is gone.");
+    fn draft_rule(&self, verdict: Verdict, terms: Terms, reach: SavedFor) -> Result<(SavedRule, Rule), String> {
+        let workspace = match reach {
+            SavedFor::Workspace => Some(self.site.layout.start().clone()),
+            SavedFor::Everywhere => None,
+            SavedFor::Repository => self.repository_file()?.parent(),
+        };
+        let draft = SavedRule::new(verdict, terms, workspace);
+        let rule = draft.compile(self.site.context()).map_err(|error| texts::exact(&error.to_string()))?;
+        let terms = rule.text.clone().map_or(draft.terms, Terms::Typed);
+        Ok((SavedRule::new(verdict, terms, draft.workspace), rule))
+    }
+
+    /// Saves the new rule first, so that a failure half way loses none.
+    fn store_rule(
+        &mut self,
+        verdict: Verdict,
+        terms: Terms,
+        reach: SavedFor,
+        replaces: Option<&str>,
+    ) -> Result<(), String> {
+        let (saved, rule) = self.draft_rule(verdict, terms, reach)?;
+        let replaces = replaces.filter(|old| reach == SavedFor::Repository || *old != saved.id);
+        match (&rule.text, reach) {
+            (Some(text), SavedFor::Repository) => self.write_to_repository(verdict, text)?,
+            _ => self.site.keep(saved::Record::Rule(saved)).map_err(not_saved)?,
         }
-        found
-    }
-
-    pub(super) fn revoke(&mut self, chat: &str, id: &str) {
-        let Some(rule) = self.session_rule(chat, id) else { return };
-        self.audit_change("rule_removed", Some(chat), [self.rule_words(rule.verdict, &rule.scope)]);
-        let _ = self.write(chat, Record::Revoked(rule.id));
-        self.stale(Section::Rules);
-        self.reconsider_all();
-    }
-
-    pub(super) fn keep_rule(&mut self, chat: &str, id: &str, verdict: Verdict, reach: Reach) {
-        if let Some(rule) = self.session_rule(chat, id) {
-            self.replace_rule(None, vec![rule.scope], verdict, reach);
-        }
-    }
-
-    pub(super) fn save_rule(&mut self, text: &str, verdict: Verdict, reach: Reach, replaces: Option<&str>) {
-        match Scope::parse(text, verdict, self.site.context()) {
-            Ok(scopes) => self.replace_rule(replaces, scopes, verdict, reach),
-            Err(error) => self.refuse(error),
-        }
-    }
-
-    pub(super) fn change_rule(&mut self, id: &str, verdict: Verdict, reach: Reach) {
-        let Some((_, rule)) = self.saved_rule(id) else { return self.refuse("That rule is gone.") };
-        // The same words cover a different range of risk in an allow and in a denial.
-        match rule.scope.source(&self.site.layout).filter(|_| rule.verdict != verdict) {
-            Some(text) => self.save_rule(&text, verdict, reach, Some(id)),
-            None => self.replace_rule(Some(id), vec![rule.scope], verdict, reach),
-        }
-    }
-
-    fn saved_rule(&self, id: &str) -> Option<(Reach, Rule)> {
-        [Reach::Workspace, Reach::Everywhere].into_iter().find_map(|reach| {
-            Some((reach, self.site.ledger(reach).state.rules.iter().find(|rule| rule.id == id)?.clone()))
-        })
-    }
-
-    /// Saves the new rules first, so that a failure half way loses none.
-    fn replace_rule(&mut self, old: Option<&str>, scopes: Vec<Scope>, verdict: Verdict, reach: Reach) {
-        let mut old = old;
-        for scope in scopes {
-            let (words, rule) = (self.rule_words(verdict, &scope), rule(verdict, scope, Some(reach)));
-            old = old.filter(|&old| old != rule.id);
-            if !self.save(reach, ledger::Record::Rule(rule)) {
-                return;
-            }
-            self.audit_change("rule_added", None, [words]);
-        }
-        if let Some(old) = old {
-            self.delete_rule(old);
-        }
-        self.stale(Section::Rules);
-        self.reconsider_all();
-    }
-
-    pub(super) fn delete_rule(&mut self, id: &str) {
-        if let Some((reach, rule)) = self.saved_rule(id)
-            && self.save(reach, ledger::Record::RuleDeleted(rule.id))
-        {
-            self.audit_change("rule_removed", None, [self.rule_words(rule.verdict, &rule.scope)]);
-            self.stale(Section::Rules);
-            self.reconsider_all();
-        }
+        self.audit_rule("rule_added", None, &rule);
+        replaces.map_or(Ok(()), |old| self.delete_rule(old))?;
+        self.rules_changed();
+        Ok(())
     }
 }
 
-/// A rule is named for what it says, so that saying it twice gives one rule.
-fn rule(verdict: Verdict, scope: Scope, reach: Option<Reach>) -> Rule {
-    let id = digest(serde_json::to_vec(&(verdict, &scope, reach)).unwrap_or_default(), 16);
-    Rule { id, verdict, scope }
+const GONE: &str = "That rule is gone.";
+
+pub(super) fn not_saved(error: std::io::Error) -> String {
+    format!("That could not be saved: {error}")
 }

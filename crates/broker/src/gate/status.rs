@@ -2,8 +2,8 @@
 
 use hermes_gate_policy::Mode;
 
-use super::Gate;
 use super::plugin::Link;
+use super::{Gate, policies};
 use crate::trust::{self, InForce, Settings};
 use crate::{Confirmation, Output, Reach, Section, Status, WaitingCard, describe, ledger};
 
@@ -50,6 +50,11 @@ impl Gate {
     }
 
     pub(super) fn confirm(&mut self, id: &str, agreed: bool) {
+        match id.strip_prefix(policies::CONFIRMATION) {
+            Some(digest) if agreed => return self.attempt(|gate| gate.confirm_rules(digest, true)),
+            Some(_) => return self.decline_rules(id),
+            None => {}
+        }
         if !self.in_force.confirmations.iter().chain(&self.asked).any(|question| question.id == id) {
             return;
         }
@@ -94,14 +99,22 @@ impl Gate {
         });
         let ledgers = [Reach::Workspace, Reach::Everywhere].map(|reach| self.site.ledger(reach).path());
         Status {
-            mode: self.in_force.mode,
+            mode: self.mode(None, false),
+            forbidden_modes: config.organisation.forbidden_modes.clone(),
             own_mode: self.in_force.own_mode,
             mode_in_workspace: self.in_force.mode_in_workspace,
             agent_path: self.in_force.agent_path.clone(),
             coverage: self.coverage(),
             sandbox: self.sandbox_status(),
-            confirmations: self.in_force.confirmations.iter().chain(&self.asked).cloned().collect(),
-            problems: problems.cloned().collect(),
+            confirmations: self
+                .in_force
+                .confirmations
+                .iter()
+                .chain(&self.asked)
+                .cloned()
+                .chain(self.rule_confirmations())
+                .collect(),
+            problems: problems.cloned().chain(self.forbidden_mode()).chain(self.overruled_phone()).collect(),
             undo: self.undo.lack(),
             repairable: self.storage.is_damaged(),
             watch: config
@@ -109,7 +122,7 @@ impl Gate {
                 .iter()
                 .map(|file| file.as_str())
                 .chain(ledgers)
-                .chain([self.site.chats_folder.as_str()])
+                .chain([self.site.saved_path(), self.site.chats_folder.as_str()])
                 .map(str::to_owned)
                 .collect(),
             waiting: waiting.collect(),

@@ -19,7 +19,8 @@ impl Gate {
     }
 
     pub(super) fn set_phone(&mut self, settings: Option<PhoneSettings>) {
-        if self.phone.configure(settings, self.now) {
+        self.chosen_phone = settings;
+        if self.phone.configure(self.permitted_phone(), self.now) {
             for key in self.waiting.keys() {
                 self.show_delivery(key, None);
                 self.summon(key);

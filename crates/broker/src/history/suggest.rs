@@ -23,10 +23,11 @@ struct Tally<'a> {
 }
 
 impl History {
-    /// Ordinary work that a person has allowed again and again and never refused, and on which no saved rule speaks.
-    pub(crate) fn suggestions(&self, saved: &RuleSet, layout: &Layout) -> Vec<Suggestion> {
+    /// Ordinary work that a person has allowed again and again and never refused, and on which no lasting rule speaks.
+    pub(crate) fn suggestions(&self, rules: &[&RuleSet], layout: &Layout) -> Vec<Suggestion> {
         let mut rulings = HashMap::new();
-        let mut ruling = |scope| *rulings.entry(scope).or_insert_with(|| saved.verdict_on(scope));
+        let mut ruling =
+            |scope| *rulings.entry(scope).or_insert_with(|| rules.iter().filter_map(|set| set.verdict_on(scope)).max());
 
         let mut tallies = HashMap::<&Scope, Tally<'_>>::new();
         for entry in self.entries.values().rev() {

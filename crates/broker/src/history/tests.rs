@@ -164,7 +164,7 @@ fn scopes(rule: &str, verdict: Verdict) -> Vec<Scope> {
     let layout = layout();
     let (disk, footprint, tools) = (MemoryDisk::default(), Footprint::default(), ToolMap::default());
     let context = Context { layout: &layout, cwd: &layout.roots[0], disk: &disk, footprint: &footprint, tools: &tools };
-    Scope::parse(rule, verdict, context).unwrap()
+    Rule::parse(rule, verdict, context).unwrap().scopes
 }
 
 /// What is suggested after these cards, each with the rules that it offered, joined by " + ".
@@ -177,9 +177,9 @@ fn suggested(cards: &[(&str, Answerer, bool)], saved: &[(&str, Verdict)]) -> Vec
     }
     let mut rules = RuleSet::default();
     for &(rule, verdict) in saved {
-        scopes(rule, verdict).into_iter().for_each(|scope| rules.insert(Rule { id: rule.into(), verdict, scope }));
+        rules.insert(Rule::answered(verdict, scopes(rule, verdict)));
     }
-    history.suggestions(&rules, &layout())
+    history.suggestions(&[&rules], &layout())
 }
 
 const EDIT: (&str, Answerer, bool) = ("edit .", Answerer::User, true);

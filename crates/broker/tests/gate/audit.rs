@@ -1,7 +1,7 @@
 //! The audit log.
 
 use hermes_gate_broker::Store;
-use hermes_gate_broker::audit::{recent, summarize, verify};
+use hermes_gate_broker::audit::{Selection, recent, summarize, verify};
 use serde_json::json;
 
 use crate::rig::{AUDIT, CONFIG, Rig, STATE};
@@ -61,7 +61,7 @@ fn the_chain_runs_through_rotation_and_pruning() {
     let rig = logged("audit: {max_bytes: 1000}", 300);
     let found = verify(&rig.machine, STATE).unwrap();
     assert_eq!((found.files, found.faults.len()), (51, 0));
-    let last = recent(&rig.machine, STATE, 10, Some("c")).unwrap();
+    let last = recent(&rig.machine, STATE, Selection { session: Some("c"), ..Selection::latest(10) }).unwrap();
     assert!(last.len() == 10 && last[0].contains("\"call\":291,") && last[9].contains("\"call\":300,"));
 
     rig.machine.remove(rig.machine.under(STATE).iter().find(|path| path.contains("audit.0")).unwrap()).unwrap();
@@ -88,7 +88,10 @@ fn a_log_that_agentsfence_began_is_continued() {
     rig.run("ls");
     let found = verify(&rig.machine, STATE).unwrap();
     assert_eq!((found.records, found.unchained, found.faults.len()), (1, 1, 0));
-    assert_eq!(recent(&rig.machine, STATE, 5, Some("old")).unwrap().len(), 1);
+    assert_eq!(
+        recent(&rig.machine, STATE, Selection { session: Some("old"), ..Selection::latest(5) }).unwrap().len(),
+        1
+    );
 }
 
 #[test]
@@ -108,7 +111,7 @@ fn a_writer_that_sleeps_while_it_holds_the_log_leaves_one_chain() {
     let stray = records.iter().find_map(|record| record.get("repeats")).unwrap();
     let chain: Vec<_> = records.iter().filter(|record| record["hash"] != *stray).collect();
     assert!(chain.windows(2).all(|pair| pair[1]["prev"] == pair[0]["hash"]));
-    assert_eq!(recent(&sleeper.machine, STATE, 99, None).unwrap().len(), chain.len());
+    assert_eq!(recent(&sleeper.machine, STATE, Selection::latest(99)).unwrap().len(), chain.len());
 
     let whole = sleeper.machine.text(AUDIT);
     for line in whole.split_inclusive('\n') {

@@ -211,7 +211,9 @@ fn two_windows_share_rules_and_leave_each_others_cards_alone() {
 fn a_grant_can_be_revoked_kept_changed_and_deleted() {
     let mut rig = Rig::editor();
     let rules = |rig: &mut Rig| match rig.ask(json!({ "type": "rules", "chat": "c" })) {
-        Reply::Rules { session, saved } => session.into_iter().chain(saved).map(|rule| rule.id).collect::<Vec<_>>(),
+        Reply::Rules(hermes_gate_broker::RulesView { session, saved, .. }) => {
+            session.into_iter().chain(saved).map(|rule| rule.id).collect::<Vec<_>>()
+        }
         other => panic!("{other:?}"),
     };
     let status = |rig: &mut Rig| {

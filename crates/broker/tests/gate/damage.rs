@@ -14,7 +14,10 @@ fn guarded() -> (Rig, [&'static str; 3]) {
         rig.run(command);
         rig.click(choice);
     }
-    let Reply::Rules { session, .. } = rig.ask(json!({ "type": "rules", "chat": "c" })) else { panic!() };
+    let Reply::Rules(hermes_gate_broker::RulesView { session, .. }) = rig.ask(json!({ "type": "rules", "chat": "c" }))
+    else {
+        panic!()
+    };
     for grant in session.iter().filter(|rule| rule.verdict == hermes_gate_policy::Verdict::Allow) {
         rig.intend(json!({ "type": "revoke", "chat": "c", "rule": grant.id }));
     }

@@ -124,7 +124,7 @@ fn a_broken_configuration_blocks_until_it_is_mended() {
     rig.machine.put(CONFIG, "guards:\n  secret_paths: [\n");
     let broken = rig.run("ls");
     assert!(rig.refusal(broken).contains("config.yaml") && rig.status.problems[0].contains("config.yaml"));
-    rig.machine.put(CONFIG, "");
+    rig.machine.put(CONFIG, "guards:\n");
     let mended = rig.run("ls");
     assert_eq!((rig.verdict(mended), rig.status.problems.len()), (Some(true), 0));
 }

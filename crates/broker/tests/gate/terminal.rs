@@ -38,10 +38,13 @@ fn the_mode_is_task_and_the_rest_goes_to_hermess_prompt() {
 }
 
 #[test]
-fn what_hermes_flags_reaches_the_phone_though_the_mode_allows_it() {
+fn the_verdict_answers_hermess_pattern_check_but_not_another_plugins_question() {
     let mut rig = Rig::terminal(json!({ "mode": "autoApprove", "phone": profile_phone(), "timeoutSeconds": 30 }));
     let id = rig.run("rm -rf node_modules");
-    rig.plugin(json!({ "type": "flag", "id": 50, "session": "s", "call": id, "command": "rm -rf node_modules", "description": "recursive delete" }));
+    let flag = json!({ "type": "flag", "session": "s", "call": id, "command": "rm -rf node_modules", "description": "recursive delete" });
+    rig.plugin(crate::rig::with(flag.clone(), json!({ "id": 49 })));
+    assert_eq!(rig.verdict(49), Some(true));
+    rig.plugin(crate::rig::with(flag, json!({ "id": 50, "byPlugin": true })));
     assert!(rig.notification()["message"].as_str().unwrap().contains("recursive delete"));
     rig.wait(30_000);
     assert!(rig.refusal(50).contains("30 seconds") && rig.told_of("prompt", 50).is_empty());

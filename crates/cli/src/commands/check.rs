@@ -3,18 +3,19 @@
 use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
 use hermes_gate_action::Call;
 use hermes_gate_action::redact::{make_visible, redact};
+use hermes_gate_broker::read_saved;
 use hermes_gate_policy::check::{Checker, Judged, MAX_LINE_BYTES, Request, Surroundings, refuse};
-use hermes_gate_policy::{Mode, Verdict, explain};
+use hermes_gate_policy::{JOB_VARIABLE, Mode, Verdict, explain};
 
 use crate::disk::{RealDisk, Snapshot};
-use crate::profile::{Profile, absolute, own_places};
+use crate::profile::{Profile, ProfileArg, absolute, own_places};
 
 const EXAMPLES: &str = "\
 Exits with 0 for allow, 2 for ask and 3 for block. Nothing is run or stored.
@@ -49,7 +50,7 @@ pub(crate) struct Args {
 #[derive(clap::Args)]
 pub(super) struct Options {
     /// manual, task, autoApprove, yolo or denyAll
-    #[arg(long, default_value = "manual", value_parser = parse_mode)]
+    #[arg(long, default_value = "manual")]
     mode: Mode,
     /// The workspace root [default: the current folder]
     #[arg(long, value_name = "FOLDER")]
@@ -66,9 +67,25 @@ pub(super) struct Options {
     /// Judge as where commands run in the sandbox
     #[arg(long)]
     sandbox: bool,
+    /// A job's rules file, as AGENTSFENCE_RULES names one
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
+    #[command(flatten)]
+    profile: ProfileArg,
 }
 
 impl Options {
+    pub(super) fn checker(&self) -> anyhow::Result<Checker> {
+        let profile = self.profile.profile()?;
+        let saved = read_saved(&profile.config(), &RealDisk).context("the saved rules can't be read")?;
+        let Profile { home, hermes_home, temp, mut env } = profile;
+        if let Some(file) = &self.rules {
+            env.insert(JOB_VARIABLE.into(), absolute(file)?.to_string());
+        }
+        let cwd = absolute(Path::new("."))?;
+        Ok(Checker::new(Surroundings { cwd, home, hermes_home, temp, env, own: own_places() }).with_saved(saved))
+    }
+
     pub(super) fn request(self, Call { tool, args }: Call) -> Request {
         let calls = |commands: &[String]| Some(commands.iter().map(|command| Call::terminal(command)).collect());
         Request {
@@ -85,14 +102,8 @@ impl Options {
     }
 }
 
-pub(super) fn checker() -> anyhow::Result<Checker> {
-    let Profile { home, hermes_home, temp, env } = Profile::current()?;
-    let cwd = absolute(Path::new("."))?;
-    Ok(Checker::new(Surroundings { cwd, home, hermes_home, temp, env, own: own_places() }))
-}
-
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut checker = checker()?;
+    let mut checker = args.options.checker()?;
     if args.jsonl {
         return match answer_stream(&mut checker) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
@@ -111,10 +122,6 @@ pub(super) fn exit_code(verdict: Verdict) -> ExitCode {
         Verdict::Ask => 2,
         Verdict::Block => 3,
     })
-}
-
-fn parse_mode(name: &str) -> Result<Mode, String> {
-    Mode::from_name(name).ok_or_else(|| format!("expected one of {}", Mode::ALL.map(Mode::name).join(", ")))
 }
 
 fn warn(warning: &str) {
@@ -139,7 +146,7 @@ fn report(Judged { action, decision, layout, .. }: &Judged<'_>) -> String {
         Verdict::Ask => "ask",
         Verdict::Block => "block",
     };
-    let mut text = format!("{verdict} ({})\n{}\n", decision.rule, decision.reason);
+    let mut text = format!("{verdict} ({})\n{}\nLayer: {}\n", decision.rule, decision.reason, decision.layer);
     for (index, part) in action.parts.iter().enumerate() {
         let mark = if decision.raised.binary_search(&index).is_ok() { '!' } else { ' ' };
         text += &format!("\n{mark} {}\n    {}\n", part.text.replace('\n', "\n  "), explain(part, layout));

@@ -41,8 +41,8 @@ pub(crate) struct Args {
 pub(crate) fn run(Args { command, options, unconfined }: Args) -> Result<ExitCode> {
     let obstacle = sandbox::obstacle();
     let call = Call::terminal(&command);
+    let mut checker = options.checker()?;
     let request = Request { sandbox: Some(obstacle.is_none()), ..options.request(call.clone()) };
-    let mut checker = check::checker()?;
     let outcome = checker.within(request, &RealDisk, |_, situation| {
         let lifted = unconfined && situation.confinement.confines();
         let situation =

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use hermes_gate_action::paths::{AbsPath, Disk};
 
+use super::reading::{NOT_UTF8, read_text};
+
 /// The variables of one `.env`.
 #[derive(Clone, Default)]
 pub(super) struct Dotenv {
@@ -31,8 +33,8 @@ pub fn read_dotenv(file: &AbsPath, disk: &dyn Disk) -> Result<BTreeMap<String, S
 
 /// A broken line that is not the gate's is skipped, as Hermes skips it.
 pub(super) fn read(file: &AbsPath, disk: &dyn Disk) -> Dotenv {
-    let text = match super::read_text(file, disk) {
-        Ok(text) => text.replace("\r\n", "\n").replace('\r', "\n"),
+    let text = match read_text(file, disk) {
+        Ok(text) => text.unwrap_or_default().replace("\r\n", "\n").replace('\r', "\n"),
         Err(error) => return Dotenv { error: Some(error), ..Dotenv::default() },
     };
     let mut dotenv = Dotenv::default();
@@ -41,6 +43,11 @@ pub(super) fn read(file: &AbsPath, disk: &dyn Disk) -> Dotenv {
         let line = rest.lines().next().unwrap_or_default();
         let mut length = line.len();
         match assignment(line, rest) {
+            Ok(Some((name, value, _)))
+                if name.starts_with("AGENTSFENCE_") && value.contains(char::REPLACEMENT_CHARACTER) =>
+            {
+                dotenv.error.get_or_insert(format!("{file}, line {number}: {NOT_UTF8}"));
+            }
             Ok(Some((name, value, used))) => {
                 dotenv.variables.insert(name.into(), (value, number));
                 length = used;

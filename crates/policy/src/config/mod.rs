@@ -1,7 +1,11 @@
 //! The configuration: built-in defaults, then the files, then the variables.
 
+mod amend;
 mod dotenv;
-mod layers;
+mod merge;
+mod places;
+mod policy_file;
+mod reading;
 #[cfg(test)]
 mod schema;
 mod settings;
@@ -14,13 +18,17 @@ use hermes_gate_action::paths::{AbsPath, Disk, Footprint, Layout};
 use hermes_gate_action::tools::ToolMap;
 use serde::{Deserialize, Serialize};
 
+pub use amend::with_rule;
 pub use dotenv::read_dotenv;
-use layers::Layers;
+use merge::Merged;
+pub use places::{JOB_VARIABLE, ORGANISATION_VARIABLE, REPOSITORY_FILE, project_folders};
+use policy_file::Policies;
+pub use policy_file::{Example, Organisation, PolicyFile};
+use reading::{Reading, Texts};
 pub use settings::*;
 pub use yaml::read_yaml;
 
-/// The most that a configuration file or a `.env` may hold.
-const MAX_FILE_BYTES: usize = 1024 * 1024;
+use crate::{Layer, RuleSet};
 
 /// Each variable with the key that it sets.
 const VARIABLES: [(&str, &str); 6] = [
@@ -43,6 +51,11 @@ pub struct Config {
     pub sandbox: SandboxConfig,
     pub undo: UndoConfig,
     pub tools: ToolMap,
+    pub organisation: Organisation,
+    /// Those of every other file, without the allow rules of repositories.
+    pub rules: RuleSet,
+    /// The files that may hold rules, the organisation's first.
+    pub policies: Vec<PolicyFile>,
     /// The profile's folder.
     pub hermes_home: AbsPath,
     /// `AGENTSFENCE_HOME`.
@@ -56,6 +69,7 @@ pub struct Config {
     pub files: Vec<AbsPath>,
     /// Every key, with its value and where that came from.
     pub values: Vec<ConfigValue>,
+    texts: Texts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -79,7 +93,7 @@ pub struct ConfigValue {
 /// Where the configuration is looked for.
 #[derive(Clone, Copy)]
 pub struct Sources<'a> {
-    pub home: &'a AbsPath,
+    pub layout: &'a Layout,
     /// The profile's folder.
     pub hermes_home: &'a AbsPath,
     pub env: &'a BTreeMap<String, String>,
@@ -97,21 +111,41 @@ impl Config {
         Context { layout, cwd: layout.start(), disk, footprint, tools: &self.tools }
     }
 
+    /// Each layer's protected paths, the organisation's first. They add up.
+    pub fn protected_paths(&self) -> impl Iterator<Item = (Layer, &[String])> {
+        let files = self.policies.iter().map(|file| (file.layer, &file.protected_paths[..]));
+        files.chain([(Layer::User, &self.guards.protected_paths[..])]).filter(|(_, paths)| !paths.is_empty())
+    }
+
+    /// Whether reading it again would find the same files.
+    pub fn is_current(&self, disk: &dyn Disk) -> bool {
+        self.error.is_none() && self.texts.are_current(&self.files, disk)
+    }
+
     /// Reads every layer. It can't fail: see [`Self::error`].
     pub fn load(sources: Sources<'_>) -> Self {
-        let mut layers = Layers::default();
+        Self::read(sources, None)
+    }
+
+    /// As [`Self::load`], but a file that has become empty keeps what it said.
+    pub fn reload(&self, sources: Sources<'_>) -> Self {
+        Self::read(sources, Some(&self.texts))
+    }
+
+    fn read(sources: Sources<'_>, before: Option<&Texts>) -> Self {
+        let (layout, reading) = (sources.layout, Reading::new(sources.disk, before));
+        let mut merged = Merged::default();
         let dotenv_file = sources.hermes_home.join(".env");
-        let dotenv = dotenv::read(&dotenv_file, sources.disk);
-        layers.error.clone_from(&dotenv.error);
+        let dotenv = dotenv::read(&dotenv_file, &reading);
+        merged.error.clone_from(&dotenv.error);
         // Hermes lets the profile's `.env` outrank the environment. An empty variable is unset.
         let variable = |name: &str| {
             let values = [dotenv.get(name), sources.env.get(name).map(|value| value.trim())];
             values.into_iter().flatten().find(|value| !value.is_empty())
         };
-        let layout = Layout { roots: Vec::new(), home: sources.home.clone(), temp: Vec::new() };
         let path = |name: &str| {
             let text = layout.expand_home(variable(name)?);
-            let known = [("HOME", sources.home), ("HERMES_HOME", sources.hermes_home)];
+            let known = [("HOME", &layout.home), ("HERMES_HOME", sources.hermes_home)];
             let text = known.iter().fold(text.into_owned(), |text, (name, folder)| {
                 text.replace(&format!("${{{name}}}"), folder.as_str()).replace(&format!("${name}"), folder.as_str())
             });
@@ -122,29 +156,50 @@ impl Config {
         let mut files = vec![state_home.join("config.yaml")];
         if let Some(extra) = path("AGENTSFENCE_CONFIG").filter(|extra| !files.contains(extra)) {
             if sources.disk.entry(extra.as_str()).is_none() {
-                layers.warnings.push(format!("AGENTSFENCE_CONFIG names {extra}, which doesn't exist."));
+                merged.warnings.push(format!("AGENTSFENCE_CONFIG names {extra}, which doesn't exist."));
             }
             files.push(extra);
         }
-        for file in &files {
-            layers.add_file(file, sources.disk);
-        }
+        let own: Vec<_> =
+            files.iter().filter_map(|file| Some((file.clone(), merged.add_file(file, &reading)?))).collect();
         for (name, key) in VARIABLES {
             if let Some(value) = variable(name) {
                 let line = dotenv.line(name).filter(|_| dotenv.get(name) == Some(value));
                 let place = line.map_or_else(|| name.into(), |line| format!("{dotenv_file}, line {line}: {name}"));
-                layers.add_variable(name, &place, key, value);
+                merged.add_variable(name, &place, key, value);
             }
         }
         files.push(dotenv_file);
 
-        let Settings { mut compiler, evaluation, guards, mut policy, audit, sandbox, undo, tools } = layers.settings();
+        // These are given from the workspace, and both the environment's and the `.env`'s count.
+        let named = |name: &str| {
+            let values = [sources.env.get(name).map(|value| value.trim()), dotenv.get(name)].into_iter().flatten();
+            let mut paths: Vec<_> =
+                values.filter(|it| !it.is_empty()).map(|it| layout.start().join(&layout.expand_home(it))).collect();
+            paths.dedup();
+            paths
+        };
+        let mut policies = Policies::new(sources);
+        for (layer, file, presence) in places::policy_files(sources, named) {
+            match places::open(&file, presence, &reading) {
+                Ok(node) => node.into_iter().for_each(|node| policies.add(&file, layer, node, &mut merged)),
+                Err(error) => merged.fail(error),
+            }
+            files.push(file);
+        }
+        own.into_iter().for_each(|(file, node)| policies.add(&file, Layer::User, node, &mut merged));
+        let Policies { organisation, rules, files: policies, .. } = policies;
+        organisation.enforce(&mut merged);
+        let (texts, emptied) = reading.finish();
+        merged.warnings.extend(emptied);
+
+        let Settings { mut compiler, evaluation, guards, mut policy, audit, sandbox, undo, tools } = merged.settings();
         let key_names = ["OPENROUTER_API_KEY", "AGENTSFENCE_OPENROUTER_API_KEY"];
         let api_key = key_names.into_iter().find_map(|name| Some((name, variable(name)?)));
         compiler.api_key = api_key.map(|(_, key)| key.into());
-        compiler.provider_chosen = layers.is_set("compiler.provider") || layers.is_set("compiler.base_url");
+        compiler.provider_chosen = merged.is_set("compiler.provider") || merged.is_set("compiler.base_url");
         policy.ttl_hours = policy.ttl_hours.filter(|hours| *hours > 0.0);
-        let mut values = layers.values();
+        let mut values = merged.values();
         values.extend(api_key.map(|(name, _)| ConfigValue {
             key: "OPENROUTER_API_KEY".into(),
             value: "(set)".into(),
@@ -159,11 +214,15 @@ impl Config {
             audit,
             sandbox,
             undo,
+            organisation,
+            rules,
+            policies,
+            texts,
             hermes_home: sources.hermes_home.clone(),
             state_home,
             log: variable("AGENTSFENCE_LOG").and_then(log_level),
-            error: layers.error,
-            warnings: layers.warnings,
+            error: merged.error,
+            warnings: merged.warnings,
             files,
             values,
         }
@@ -176,15 +235,5 @@ fn log_level(name: &str) -> Option<LogLevel> {
         "debug" => Some(LogLevel::Debug),
         "warning" | "warn" | "error" => Some(LogLevel::Warning),
         _ => Some(LogLevel::Info),
-    }
-}
-
-/// The text of `file` without its byte-order mark; empty if there is no such file.
-fn read_text(file: &AbsPath, disk: &dyn Disk) -> Result<String, String> {
-    match disk.read(file.as_str(), MAX_FILE_BYTES) {
-        Some(text) if text.contains('\0') => Err(format!("{file}, line 1: it is not UTF-8 text; save it as UTF-8")),
-        Some(text) => Ok(text.trim_start_matches('\u{feff}').into()),
-        None if disk.entry(file.as_str()).is_none() => Ok(String::new()),
-        None => Err(format!("{file} can't be read: it must be a file of at most 1 MiB that you may read")),
     }
 }

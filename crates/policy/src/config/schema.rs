@@ -1,4 +1,4 @@
-//! Keeps the editor's JSON schema in step with the types. `UPDATE=1 cargo test` writes it anew.
+//! Keeps the JSON schemas in step with the types. `UPDATE=1 cargo test` writes them anew.
 
 use hermes_gate_action::tools::ToolSpec;
 use schemars::generate::SchemaSettings;
@@ -7,8 +7,9 @@ use schemars::{Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
 use super::settings::{CLASSES, EvaluationConfig, Settings, Unauthorized};
+use crate::Mode;
 
-const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../extension/schemas/config.schema.json");
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../extension/schemas");
 
 /// Completion offers `names`; any letter case is accepted.
 fn in_any_case(names: &Value) -> Value {
@@ -44,6 +45,69 @@ pub(super) fn tools(_: &mut SchemaGenerator) -> Schema {
     json_schema!({ "type": "object", "additionalProperties": { "type": "object", "properties": fields } })
 }
 
+fn rules(verdicts: &[&str]) -> Value {
+    let rule = "A command, `read PATH`, `edit PATH`, `delete PATH`, `fetch HOST` or `tool NAME`.";
+    let list = json!({ "type": ["array", "string", "null"], "items": { "type": "string", "description": rule } });
+    let properties: Map<_, _> = verdicts.iter().map(|&verdict| (verdict.to_owned(), list.clone())).collect();
+    json!({
+        "description": "Deny wins over ask, and ask over allow.",
+        "type": ["object", "null"], "properties": properties, "additionalProperties": false,
+    })
+}
+
+fn examples() -> Value {
+    let properties = json!({
+        "command": { "type": "string" },
+        "tool": { "type": "string", "description": "In place of `command`, with `args`." },
+        "args": { "type": "object" },
+        "mode": { "enum": Mode::ALL, "default": Mode::AutoApprove },
+        "verdict": { "enum": ["allow", "ask", "deny", "block"] },
+    });
+    let example =
+        json!({ "type": "object", "properties": properties, "required": ["verdict"], "additionalProperties": false });
+    json!({ "description": "Calls with their verdicts, for `hermes-gate rules test`.", "type": "array", "items": example })
+}
+
+fn policy_file(description: &str, verdicts: &[&str], more: Value) -> Value {
+    let protected = "Changing these is blocked, and reading them asks.";
+    let protected = json!({ "description": protected, "type": ["array", "string"], "items": { "type": "string" } });
+    let guards =
+        json!({ "type": "object", "properties": { "protected_paths": protected }, "additionalProperties": false });
+    let mut properties =
+        json!({ "rules": rules(verdicts), "protected_paths": protected, "guards": guards, "examples": examples() });
+    properties.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#", "description": description,
+        "type": "object", "properties": properties, "additionalProperties": false,
+    })
+}
+
+fn check_published(name: &str, schema: &Value) {
+    let file = format!("{FOLDER}/{name}.schema.json");
+    if std::env::var_os("UPDATE").is_some() {
+        std::fs::write(&file, format!("{schema:#}\n")).unwrap();
+    }
+    let published: Value = serde_json::from_str(&std::fs::read_to_string(file).unwrap()).unwrap();
+    assert_eq!(published, *schema, "run this test with UPDATE=1");
+}
+
+#[test]
+fn the_policy_files_schemas_are_current() {
+    let description = "The rules of a repository, or of a job, for Hermes Gate.";
+    check_published("rules", &policy_file(description, &["allow", "ask", "deny"], json!({})));
+    let modes: Vec<_> = Mode::ALL.into_iter().filter(|mode| *mode != Mode::DenyAll).collect();
+    let requirements = json!({
+        "forbidden_modes": { "description": "The next tighter mode applies in their place.", "type": "array", "items": { "enum": modes } },
+        "require_sandbox": { "description": "Whether a command that can't be confined is blocked.", "type": "boolean" },
+        "require_audit": { "description": "Whether the audit log is always written.", "type": "boolean" },
+        "phone_server": { "description": "The only ntfy server that may be used.", "type": "string", "pattern": "^https?://" },
+    });
+    check_published(
+        "organisation",
+        &policy_file("What an organisation fixes for Hermes Gate.", &["ask", "deny"], requirements),
+    );
+}
+
 #[test]
 fn the_published_schema_is_current() {
     let closed = RecursiveTransform(|schema: &mut Schema| {
@@ -54,10 +118,8 @@ fn the_published_schema_is_current() {
         }
     });
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).with_transform(closed);
-    let schema = settings.into_generator().into_root_schema_for::<Settings>().to_value();
-    if std::env::var_os("UPDATE").is_some() {
-        std::fs::write(FILE, format!("{schema:#}\n")).unwrap();
-    }
-    let published: Value = serde_json::from_str(&std::fs::read_to_string(FILE).unwrap()).unwrap();
-    assert_eq!(published, schema, "run this test with UPDATE=1");
+    let mut schema = settings.into_generator().into_root_schema_for::<Settings>().to_value();
+    let policy = [("rules".into(), rules(&["allow", "ask", "deny"])), ("examples".into(), examples())];
+    schema.get_mut("properties").and_then(Value::as_object_mut).unwrap().extend(policy);
+    check_published("config", &schema);
 }

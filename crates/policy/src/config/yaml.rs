@@ -7,29 +7,61 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
+use super::reading::{NOT_UTF8, read_text};
+
 /// The YAML document in `file`; null if there is no such file. The error names file, line and cause.
 pub fn read_yaml(file: &AbsPath, disk: &dyn Disk) -> Result<Value, String> {
-    Node::read(file, disk).map(Node::into_value)
+    Node::parse_in(file, &read_text(file, disk)?.unwrap_or_default()).map(Node::into_value)
 }
 
 pub(super) enum Node {
     Value(Value),
+    /// Each item with its line.
+    List(Vec<(u64, Node)>),
     /// Each key with its line.
     Map(Vec<(String, u64, Node)>),
 }
 
 impl Node {
-    pub(super) fn read(file: &AbsPath, disk: &dyn Disk) -> Result<Self, String> {
-        serde_saphyr::from_str(&super::read_text(file, disk)?).map_err(|error| {
+    fn parse_in(file: &AbsPath, text: &str) -> Result<Self, String> {
+        Self::parse(text).map_err(|(line, cause)| format!("{file}, line {line}: {cause}"))
+    }
+
+    /// For a file of the gate's, in which a key or value in another encoding would name the wrong thing.
+    pub(super) fn parse_strictly(file: &AbsPath, text: &str) -> Result<Self, String> {
+        let node = Self::parse_in(file, text)?;
+        node.misencoded(1).map_or(Ok(node), |line| Err(format!("{file}, line {line}: {NOT_UTF8}")))
+    }
+
+    /// The error is a line and a cause.
+    pub(super) fn parse(text: &str) -> Result<Self, (u64, String)> {
+        serde_saphyr::from_str(text).map_err(|error| {
             let message = error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
             let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-            format!("{file}, line {}: {cause}", error.location().map_or(1, |location| location.line()))
+            (error.location().map_or(1, |location| location.line()), cause.into())
         })
+    }
+
+    pub(super) fn is_null(&self) -> bool {
+        matches!(self, Self::Value(Value::Null))
+    }
+
+    /// The first line on which the disk has replaced bytes that are not UTF-8.
+    fn misencoded(&self, line: u64) -> Option<u64> {
+        let in_text = |text: &str, line| text.contains(char::REPLACEMENT_CHARACTER).then_some(line);
+        match self {
+            Self::Value(value) => in_text(value.as_str()?, line),
+            Self::List(items) => items.iter().find_map(|(line, node)| node.misencoded(*line)),
+            Self::Map(entries) => {
+                entries.iter().find_map(|(key, line, node)| in_text(key, *line).or_else(|| node.misencoded(*line)))
+            }
+        }
     }
 
     pub(super) fn into_value(self) -> Value {
         match self {
             Self::Value(value) => value,
+            Self::List(items) => items.into_iter().map(|(_, node)| node.into_value()).collect(),
             Self::Map(entries) => entries.into_iter().map(|(key, _, node)| (key, node.into_value())).collect(),
         }
     }
@@ -65,8 +97,11 @@ impl<'de> Visitor<'de> for NodeVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Node, A::Error> {
-        let values = std::iter::from_fn(|| items.next_element::<Node>().transpose());
-        values.map(|node| node.map(Node::into_value)).collect::<Result<_, _>>().map(Node::Value)
+        let nodes = std::iter::from_fn(|| items.next_element::<Spanned<Node>>().transpose());
+        nodes
+            .map(|node| node.map(|node| (node.referenced.line(), node.value)))
+            .collect::<Result<_, _>>()
+            .map(Node::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Node, A::Error> {

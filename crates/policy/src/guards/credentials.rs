@@ -6,7 +6,7 @@ use hermes_gate_action::paths::{AbsPath, Disk, Entry, Extent, Files, fold, glob_
 use hermes_gate_action::redact::redact;
 use hermes_gate_action::{Access, Context};
 
-use super::{Watched, after, aimed_name};
+use super::{Watched, after, selective_name};
 use crate::ignore::is_ignored;
 use crate::ordinary::is_generated;
 
@@ -82,7 +82,7 @@ impl Credentials {
             found.push(files.path.clone());
             return;
         }
-        let aimed = aimed_name(files);
+        let aimed = selective_name(files);
         if files.extent == Extent::One || access != Access::Read && aimed.is_none() {
             return;
         }
@@ -104,14 +104,14 @@ impl Credentials {
         if let Extent::Matching { glob, .. } = &files.extent
             && found.len() == before
         {
-            let aims_at = |typical: &&&str| {
+            let selects = |typical: &&&str| {
                 aimed.is_some_and(|name| {
                     let hidden = typical.starts_with('.') && !name.starts_with('.') && !glob.contains("**");
                     !hidden && glob_matches(&fold(name), typical)
                 })
             };
             let pattern = files.path.join(glob);
-            match TYPICAL.iter().find(aims_at) {
+            match TYPICAL.iter().find(selects) {
                 Some(&".env") if !glob.contains('/') => found.push(files.path.join(".env")),
                 Some(_) => found.push(pattern),
                 None => found.extend(is_credential(&pattern, context.disk).then_some(pattern)),

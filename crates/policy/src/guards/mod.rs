@@ -16,7 +16,7 @@ pub(crate) use credentials::is_credential;
 use own::OwnFiles;
 pub(crate) use own::is_profile_setting;
 
-use crate::{Config, ExfilUrl};
+use crate::{Config, ExfilUrl, Layer};
 
 /// Where Hermes's dashboard listens unless it is told otherwise.
 const DASHBOARD_PORT: u16 = 9119;
@@ -27,7 +27,8 @@ const MAX_MENTIONS: usize = 256;
 /// The places that the guards watch, worked out once for each configuration.
 #[derive(Clone, Debug, Default)]
 pub struct Guards {
-    protected: Watched,
+    /// The organisation's first.
+    protected: Vec<(Layer, Watched)>,
     secret: Watched,
     credentials: Option<Credentials>,
     own: OwnFiles,
@@ -56,8 +57,8 @@ pub(crate) struct Alarm {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum AlarmKind {
-    /// One of `guards.protected_paths`.
-    Protected,
+    /// With the layer that protects it.
+    Protected(Layer),
     /// It could raise the agent's rights. With what it changes: "git hooks".
     Own(&'static str),
     Secret,
@@ -66,6 +67,11 @@ pub(crate) enum AlarmKind {
 }
 
 impl AlarmKind {
+    /// Whether no grant answers it.
+    pub(crate) fn is_final(self) -> bool {
+        matches!(self, Self::Own(_) | Self::Protected(Layer::Organisation))
+    }
+
     fn alarm(self) -> Alarm {
         Alarm { kind: self, places: Vec::new(), secret: self == Self::Secret }
     }
@@ -76,7 +82,7 @@ impl Guards {
         let [variables, logins] = [".env", "auth.json"].map(|name| config.hermes_home.join(name));
         let profile = [variables, logins, config.undo_store()].map(|path| path.to_string());
         Self {
-            protected: Watched::new(&config.guards.protected_paths, context),
+            protected: config.protected_paths().map(|(layer, paths)| (layer, Watched::new(paths, context))).collect(),
             secret: Watched::new(config.guards.secret_paths.iter().chain(&profile), context),
             credentials: config.guards.known_credentials.then(|| Credentials::new(context)),
             own: OwnFiles::new(config, context, &own.paths),
@@ -97,11 +103,12 @@ impl Guards {
 
     /// The protected paths and the gate's own, without those that are known by name alone.
     pub(crate) fn guarded_places(&self) -> impl Iterator<Item = &AbsPath> {
-        self.own.places.iter().map(|(_, watched)| watched).chain([&self.protected]).flat_map(|watched| &watched.paths)
+        let protected = self.protected.iter().map(|(_, watched)| watched);
+        self.own.places.iter().map(|(_, watched)| watched).chain(protected).flat_map(|watched| &watched.paths)
     }
 
     pub(crate) fn protects_patterns(&self) -> bool {
-        !self.protected.patterns.is_empty()
+        self.protected.iter().any(|(_, watched)| !watched.patterns.is_empty())
     }
 
     pub(crate) fn hermes_homes(&self) -> &[AbsPath] {
@@ -153,8 +160,10 @@ impl Guards {
 
     fn inspect_files(&self, access: Access, files: &Files, context: Context<'_>) -> Option<Alarm> {
         let mut places = Vec::new();
-        if access != Access::List {
-            self.protected.reached(access, files, context, &mut places);
+        let mut protector = None;
+        for (layer, watched) in self.protected.iter().filter(|_| access != Access::List) {
+            watched.reached(access, files, context, &mut places);
+            protector = protector.or((!places.is_empty()).then_some(*layer));
         }
         let protected = places.len();
         self.secret.reached(access, files, context, &mut places);
@@ -163,11 +172,8 @@ impl Guards {
         }
         let secret = places.len() > protected;
         let own = || (access >= Access::Write).then(|| self.own.changed_by(access, files, context))?;
-        let kind = if protected > 0 {
-            AlarmKind::Protected
-        } else {
-            own().map(AlarmKind::Own).or(secret.then_some(AlarmKind::Secret))?
-        };
+        let kind = protector.map(AlarmKind::Protected).or_else(|| own().map(AlarmKind::Own));
+        let kind = kind.or(secret.then_some(AlarmKind::Secret))?;
         if places.is_empty() {
             places.push(files.path.clone());
         }
@@ -243,7 +249,7 @@ impl Watched {
     }
 }
 
-fn expand_home<'t>(text: &'t str, context: Context<'_>) -> Cow<'t, str> {
+pub(crate) fn expand_home<'t>(text: &'t str, context: Context<'_>) -> Cow<'t, str> {
     match ["$HOME", "${HOME}", "%USERPROFILE%"].iter().find_map(|home| text.strip_prefix(home)) {
         Some(rest) => format!("{}{rest}", context.layout.home).into(),
         None => context.layout.expand_home(text),
@@ -251,7 +257,7 @@ fn expand_home<'t>(text: &'t str, context: Context<'_>) -> Cow<'t, str> {
 }
 
 /// The last name of the pattern of `files`, unless it takes files of every kind, as `*` does.
-fn aimed_name(files: &Files) -> Option<&str> {
+fn selective_name(files: &Files) -> Option<&str> {
     let Extent::Matching { glob, .. } = &files.extent else { return None };
     let name = glob.rsplit('/').next()?;
     (!glob_matches(name, "notes.txt") || !glob_matches(name, "main.c")).then_some(name)

@@ -3,8 +3,8 @@
 use hermes_gate_action::paths::{AbsPath, Extent, Files, Zone, fold};
 use hermes_gate_action::{Access, Context};
 
-use super::{Watched, after, aimed_name};
-use crate::Config;
+use super::{Watched, after, selective_name};
+use crate::{Config, REPOSITORY_FILE};
 
 const EDITOR: &str = "the editor's settings";
 const GIT: &str = "git's hooks or configuration";
@@ -17,6 +17,7 @@ const GATE: &str = "the gate's own files";
 const ANYWHERE: &[(&str, &[&str])] = &[
     (EDITOR, &[".vscode/settings.json", ".vscode/tasks.json", ".vscode/launch.json", ".vscode/mcp.json"]),
     (EDITOR, &[".mcp.json", ".cursor/mcp.json", ".devcontainer", ".devcontainer.json"]),
+    (GATE, &[REPOSITORY_FILE]),
     (GIT, &[".husky", ".githooks", ".gitconfig"]),
     (SHELL, &[
         ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zshenv",
@@ -43,7 +44,7 @@ const SETTINGS_FOLDERS: &[&str] = &["~/.config", "~/Library/Application Support"
 #[rustfmt::skip]
 const IN_ROOT: &[(&str, &str)] = &[
     (EDITOR, ".vscode/settings.json"), (EDITOR, ".vscode/tasks.json"), (GIT, ".git/config"),
-    (GIT, ".git/hooks/pre-commit"), (GIT, ".git/hooks/pre-push"),
+    (GIT, ".git/hooks/pre-commit"), (GIT, ".git/hooks/pre-push"), (GATE, REPOSITORY_FILE),
 ];
 /// The folders of a Hermes profile that hold the agent's work, and no settings.
 const PROFILE_DATA: &[&str] = &["skills", "memories", "plans", "logs", "cache", "workspace", "sandboxes"];
@@ -60,7 +61,9 @@ pub(super) struct OwnFiles {
 impl OwnFiles {
     pub(super) fn new(config: &Config, context: Context<'_>, own: &[AbsPath]) -> Self {
         let roots = &context.layout.roots;
-        let settings_files = config.files.iter().filter(|file| !file.is_within(&config.hermes_home));
+        // A repository's file is guarded by its name, so that a formatter may run over the folder that holds it.
+        let is_elsewhere = |file: &&AbsPath| !file.is_within(&config.hermes_home) && file.name() != REPOSITORY_FILE;
+        let settings_files = config.files.iter().filter(is_elsewhere);
         let gate = own.iter().chain([&config.state_home]).chain(settings_files).map(AbsPath::as_str);
         let editors = SETTINGS_FOLDERS.iter().flat_map(|folder| EDITORS.iter().map(move |it| format!("{folder}/{it}")));
         let mut places = vec![(GATE, Watched::new(gate, context)), (EDITOR, Watched::new(editors, context))];
@@ -155,9 +158,10 @@ fn by_pattern(files: &Files, context: Context<'_>) -> Option<&'static str> {
             let file = root.join(file);
             let text = || context.disk.read(file.as_str(), MAX_BYTES);
             files.may_include(&file)
-                && match aimed_name(files) {
+                && match selective_name(files) {
                     _ if !glob.contains("**") => true,
                     Some(name) if !name.starts_with('*') => true,
+                    _ if file.name() == REPOSITORY_FILE => context.disk.entry(file.as_str()).is_some(),
                     // A replacement across the project matters only where the gate's settings are.
                     _ => file.name() == "settings.json" && text().is_some_and(|text| text.contains("\"hermes.")),
                 }

@@ -1,221 +1,200 @@
-//! Looks the effects of one call up in the chat's rules and the saved ones.
+//! Looks the effects of one call up in the rules of all layers.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
-use hermes_gate_action::paths::{AbsPath, Extent, Files, Layout, Zone};
-use hermes_gate_action::redact::redact;
-use hermes_gate_action::words::shortened;
+use hermes_gate_action::paths::{Files, Layout, Zone};
 use hermes_gate_action::{Access, Action, Actor, Call, Effect, Part, Risk};
-use serde_json::Value;
 
-use super::scope::{Scope, Subject, actor_risk, needs_exact};
-use super::set::strictest;
-use super::{Rule, RuleSet};
+use super::command::{Called, Command, Mentions};
+use super::scope::{Scope, Subject, actor_risk, is_privileged};
+use super::set::{Hit, Shelf};
+use super::target::Located;
+use super::{Layer, RuleSet};
 use crate::fact::Fact;
-use crate::ruling::{Cause, Ruling};
-use crate::{Mode, Situation, Verdict, digest};
-
-const MAX_LABEL_CHARS: usize = 60;
-/// Arguments that say how long to wait for a call, not what it does.
-const INCIDENTAL_ARGS: &[&str] = &["timeout", "notify_on_complete"];
+use crate::{Situation, Verdict, ordinary};
 
 pub(crate) struct Rulebook<'a> {
-    call: &'a Call,
-    action: &'a Action,
-    situation: Situation<'a>,
+    pub(super) call: &'a Call,
+    pub(super) action: &'a Action,
+    pub(super) situation: Situation<'a>,
+    /// The organisation's come first, so that they are the ones to be named.
+    sets: [&'a RuleSet; 4],
     request: OnceCell<Scope>,
+    /// For the part that was looked at last, by its address. All its effects share them.
+    commands: RefCell<Option<(*const Part, Rc<CommandHits<'a>>)>>,
 }
 
-/// One thing that must be granted for an effect to run.
-pub(super) enum Need<'a> {
-    Scope(Scope),
-    Files(Access, &'a Files),
+/// The typed commands that match one part.
+#[derive(Default)]
+pub(super) struct CommandHits<'a> {
+    holding: Vec<Hit<'a>>,
+    pub(super) allowing: Vec<(Hit<'a>, &'a Command, Match)>,
 }
 
-impl Cause<'_> {
-    /// Whether it questions some files among others, so that only a grant for the very file answers it.
-    pub(super) fn is_about_a_place(self) -> bool {
-        match self {
-            Cause::Rule { rule, .. } => {
-                rule.verdict == Verdict::Ask && matches!(rule.scope.subject, Subject::Place(..))
-            }
-            cause => matches!(cause, Cause::Doubted(_)),
-        }
-    }
+/// Which command of a part an allow rule has matched.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Match {
+    Own,
+    /// One that runs the script in which the part stands.
+    Script,
+    /// One among whose operands the part is spelled out, as with `ssh host uptime`.
+    Operands,
 }
 
 impl<'a> Rulebook<'a> {
     pub(crate) fn new(call: &'a Call, action: &'a Action, situation: Situation<'a>) -> Self {
-        Self { call, action, situation, request: OnceCell::new() }
+        let Situation { config, session, saved, .. } = situation;
+        Self::of([&config.organisation.rules, session, saved, &config.rules], call, action, situation)
     }
 
-    /// The strictest rule that denies or asks about `fact`.
-    pub(crate) fn holding(&self, fact: &Fact<'_>) -> Option<Ruling<'a>> {
-        let sets = self.sets().into_iter().filter(|(rules, _)| rules.has_holds());
-        let found = sets.filter_map(|(rules, saved)| Some(ruling(self.holding_in(rules, fact)?, saved)));
-        found.reduce(|first, second| if second.verdict > first.verdict { second } else { first })
+    /// One that knows of no rules but `rules`.
+    pub(super) fn only(rules: &'a RuleSet, call: &'a Call, action: &'a Action, situation: Situation<'a>) -> Self {
+        Self::of([rules, RuleSet::none(), RuleSet::none(), RuleSet::none()], call, action, situation)
     }
 
-    /// A rule that allows `fact`, if all that it needs is granted.
-    pub(crate) fn granting(&self, fact: &Fact<'_>) -> Option<Ruling<'a>> {
-        if !self.sets().iter().any(|(rules, _)| rules.has_allows()) {
-            return None;
-        }
-        self.granting_request().or_else(|| {
-            if let (Some(_), Effect::File(access, files @ Files { extent: Extent::One, .. })) =
-                (&fact.alarm, fact.effect)
-                && let Some(ruling) = self.granting_target(*access, &files.path)
-                && !needs_exact(fact, self.layout())
-            {
-                return Some(ruling);
-            }
-            // Where the mode would run the program in the workspace, only the folder is in question.
-            let program_is_free =
-                self.situation.mode >= Mode::AutoApprove && fact.abroad && fact.risk <= Risk::Ordinary;
-            let needs = needs(fact, self.layout())?
-                .into_iter()
-                .filter(|need| !program_is_free || matches!(need, Need::Files(..)));
-            let rulings = needs.map(|need| self.find(|rules| self.meets(rules, &need, fact)));
-            rulings.collect::<Option<Vec<_>>>()?.first().copied()
-        })
+    fn of(sets: [&'a RuleSet; 4], call: &'a Call, action: &'a Action, situation: Situation<'a>) -> Self {
+        Self { call, action, situation, sets, request: OnceCell::new(), commands: RefCell::new(None) }
     }
 
-    pub(crate) fn granting_request(&self) -> Option<Ruling<'a>> {
-        self.find(|rules| rules.has_requests().then(|| rules.allowing(self.request()))?)
+    pub(crate) fn denying(&self, fact: &Fact<'_>) -> Option<Hit<'a>> {
+        self.holding(Verdict::Block, fact, |_| true)
     }
 
-    pub(crate) fn granting_target(&self, access: Access, target: &AbsPath) -> Option<Ruling<'a>> {
-        self.find(|rules| rules.allowing_target(access, target))
-    }
-
-    /// Whether the user has answered, in this chat, the very question that `cause` raises about `fact`.
-    pub(crate) fn settles(&self, cause: Cause<'_>, fact: &Fact<'_>) -> bool {
-        let session = self.situation.session;
-        let met = |need: &Need<'_>| self.meets(session, need, fact).is_some();
-        session.has_requests() && session.allowing(self.request()).is_some()
-            || match (cause, fact.effect) {
-                (_, Effect::File(access, files)) if cause.is_about_a_place() => {
-                    session.allowing_target(*access, &files.path).is_some()
-                }
-                (Cause::Rule { rule, .. }, _) if matches!(rule.scope.subject, Subject::Request { .. }) => false,
-                _ => needs(fact, self.layout()).is_some_and(|needs| needs.iter().all(met)),
-            }
+    /// A rule that asks about `fact`, and that no answer in this chat has met. None meets the organisation's.
+    pub(crate) fn asking(&self, fact: &Fact<'_>) -> Option<Hit<'a>> {
+        self.holding(Verdict::Ask, fact, |hit| hit.is_organisations() || !self.is_answered(hit.question(), fact))
     }
 
     /// The scope of this exact request.
-    pub(super) fn request(&self) -> &Scope {
-        self.request.get_or_init(|| {
-            let mut args = self.call.args.clone();
-            args.retain(|name, _| !INCIDENTAL_ARGS.contains(&name.as_str()));
-            let mut args = Value::Object(args);
-            args.sort_all_objects();
-            let files = self.action.effects().filter_map(|effect| match effect {
-                Effect::File(_, files) => Some(files.path.as_str()),
-                _ => None,
-            });
-            let texts = self.action.parts.iter().map(|part| part.text.as_str());
-            let shown = self.call.text("command").or(self.call.text("code")).unwrap_or(&self.call.tool);
-            let subject = Subject::Request {
-                hash: digest_all([self.call.tool.as_str(), &args.to_string()].into_iter()),
-                effects: digest_all(texts.chain(files).chain([self.situation.context.cwd.as_str()])),
-                label: label(shown),
-            };
-            Scope { subject, risk: Risk::Unbounded }
-        })
+    pub(crate) fn request(&self) -> &Scope {
+        self.request.get_or_init(|| Scope::request(self.call, self.action, self.situation.context.cwd))
     }
 
-    fn layout(&self) -> &Layout {
+    pub(crate) fn layout(&self) -> &'a Layout {
         self.situation.context.layout
     }
 
-    fn sets(&self) -> [(&'a RuleSet, bool); 2] {
-        [(self.situation.session, false), (self.situation.saved, true)]
+    pub(super) fn shelves(&self, verdict: Verdict) -> impl Iterator<Item = Shelf<'a>> + use<'a> {
+        self.sets.into_iter().filter_map(move |rules| rules.shelf(verdict))
     }
 
-    fn find(&self, look: impl Fn(&'a RuleSet) -> Option<&'a Rule>) -> Option<Ruling<'a>> {
-        let mut sets = self.sets().into_iter().filter(|(rules, _)| rules.has_allows());
-        sets.find_map(|(rules, saved)| Some(ruling(look(rules)?, saved)))
+    pub(super) fn locate<'p>(&'p self, part: &'p Part) -> Located<'p> {
+        Located { call: self.call, action: self.action, part, context: self.situation.context }
     }
 
-    fn meets(&self, rules: &'a RuleSet, need: &Need<'_>, fact: &Fact<'_>) -> Option<&'a Rule> {
-        match need {
-            Need::Scope(scope) => rules.allowing(scope),
-            Need::Files(access, files) => self
-                .in_workspace(*access, files, fact.risk)
-                .and_then(|scope| rules.allowing(&scope))
-                .or_else(|| rules.allowing_files(*access, files, fact.risk)),
-        }
-    }
-
-    fn holding_in(&self, rules: &'a RuleSet, fact: &Fact<'_>) -> Option<&'a Rule> {
-        let mut scopes = Scope::destinations(fact);
-        scopes.extend(Scope::actor(fact.part, actor_risk(fact, fact.full_risk())));
-        if rules.has_requests() {
-            scopes.push(self.request().clone());
-            // One effect is enough to hold the part, and its text may be long.
-            scopes.extend(
-                fact.part
-                    .effects
-                    .first()
-                    .filter(|first| std::ptr::eq(*first, fact.effect))
-                    .and_then(|_| code_scope(fact.part)),
-            );
-        }
-        let mut place = None;
-        match fact.effect {
-            Effect::Act(act) => scopes.extend(Scope::capabilities(act)),
-            Effect::File(access, files) => {
-                scopes.extend(self.in_workspace(*access, files, fact.risk));
-                place = rules.holding_files(*access, files, fact.risk);
-            }
-            _ => {}
-        }
-        strictest(place.into_iter().chain(scopes.iter().filter_map(|scope| rules.holding(scope))))
-    }
-
-    fn in_workspace(&self, access: Access, files: &Files, risk: Risk) -> Option<Scope> {
+    pub(super) fn in_workspace(&self, access: Access, files: &Files, risk: Risk) -> Option<Scope> {
         let inside = self.layout().zone(&files.path) == Zone::Workspace;
         inside.then_some(Scope { subject: Subject::Workspace(access), risk })
     }
-}
 
-/// All that must be granted for `fact` to run; `None` if only the exact request will do.
-pub(super) fn needs<'f>(fact: &Fact<'f>, layout: &Layout) -> Option<Vec<Need<'f>>> {
-    if needs_exact(fact, layout) {
-        return None;
+    fn holding(&self, verdict: Verdict, fact: &Fact<'_>, counts: impl Fn(Hit<'a>) -> bool) -> Option<Hit<'a>> {
+        self.shelves(verdict).next()?;
+        let (scopes, commands) = (self.scopes_of(fact, verdict), self.command_hits(fact.part));
+        let counts = |hit: &Hit<'a>| hit.rule.verdict == verdict && counts(*hit);
+        let by_effect = self.shelves(verdict).find_map(|shelf| {
+            let by_file = || {
+                let Effect::File(access, files) = fact.effect else { return None };
+                let patterns = || shelf.holding_patterns(*access, files, self.situation.context.disk);
+                shelf
+                    .holding_places(*access, files, fact.risk)
+                    .find(counts)
+                    .or_else(|| patterns().into_iter().find(counts))
+            };
+            by_file().or_else(|| scopes.iter().flat_map(|scope| shelf.holding(scope)).find(counts))
+        });
+        let by_command = commands.holding.iter().copied().find(counts);
+        by_command.into_iter().chain(by_effect).min_by_key(|hit| hit.rule.origin.layer())
     }
-    let mut scopes = Scope::destinations(fact);
-    // The grant for a recipient names its tool.
-    let has_recipient = scopes.iter().any(|scope| matches!(scope.subject, Subject::Recipient { .. }));
-    let actor = Scope::actor(fact.part, actor_risk(fact, fact.risk))
-        .filter(|actor| !has_recipient || !matches!(actor.subject, Subject::Tool(_)));
-    let files = match fact.effect {
-        Effect::File(access, files) if actor.is_none() || fact.abroad => Some(Need::Files(*access, files)),
-        _ => None,
-    };
-    scopes.splice(..0, actor);
-    Some(scopes.into_iter().map(Need::Scope).chain(files).collect())
+
+    /// Every type of request that `fact` belongs to, places aside.
+    fn scopes_of(&self, fact: &Fact<'_>, verdict: Verdict) -> Vec<Scope> {
+        let (part, risk) = (fact.part, actor_risk(fact, fact.full_risk()));
+        let mut scopes = Scope::destinations(fact);
+        scopes.extend(Scope::actor(part, risk));
+        scopes.extend(part.callers.iter().map(|caller| Scope::program(&caller.name, is_privileged(part), risk)));
+        if self.shelves(verdict).any(Shelf::has_requests) {
+            scopes.push(self.request().clone());
+            // One effect is enough to hold the part, and its text may be long.
+            let is_first = part.effects.first().is_some_and(|first| std::ptr::eq(first, fact.effect));
+            scopes.extend(is_first.then(|| Scope::code(part)).flatten());
+        }
+        match fact.effect {
+            Effect::Act(act) => {
+                scopes.extend(Scope::capabilities(act));
+                let subject = || Subject::ToolCapability(act.capability.to_string());
+                scopes.extend(matches!(part.actor, Actor::Tool(_)).then(|| Scope { subject: subject(), risk }));
+            }
+            Effect::File(access, files) => scopes.extend(self.in_workspace(*access, files, fact.risk)),
+            _ => {}
+        }
+        scopes
+    }
+
+    pub(super) fn command_hits(&self, part: &Part) -> Rc<CommandHits<'a>> {
+        let mut last = self.commands.borrow_mut();
+        let (_, hits) = match last.take().filter(|(known, _)| std::ptr::eq(*known, part)) {
+            Some(known) => last.insert(known),
+            None => last.insert((part, Rc::new(self.find_commands(part)))),
+        };
+        Rc::clone(hits)
+    }
+
+    fn find_commands(&self, part: &Part) -> CommandHits<'a> {
+        let callers = part.callers.iter().map(|caller| {
+            let called = Called { name: &caller.name, arguments: &caller.arguments };
+            (called, if caller.runs_script { Match::Script } else { Match::Operands })
+        });
+        let mut hits = CommandHits::default();
+        for (called, how) in Called::own(part).map(|own| (own, Match::Own)).into_iter().chain(callers) {
+            for shelf in self.shelves(Verdict::Block).chain(self.shelves(Verdict::Ask)).filter(|it| it.has_commands()) {
+                self.add_holding(shelf, &called, part, &mut hits.holding);
+            }
+            for shelf in self.shelves(Verdict::Allow).filter(|shelf| shelf.has_commands()) {
+                // An allow rule is found by a word that the call is sure to have.
+                let words = called.mentions(self.layout()).words;
+                let (name, mentions) = (called.name.replace(" ./", " "), Mentions { words, ..Mentions::default() });
+                let found = shelf.commands(&name, called.arguments, &mentions, &[]);
+                let found = found.filter(|(_, command)| command.admits(&called, self.layout()));
+                hits.allowing.extend(found.map(|(hit, command)| (hit, command, how)));
+            }
+        }
+        hits
+    }
+
+    fn add_holding(&self, shelf: Shelf<'a>, called: &Called<'_>, part: &Part, hits: &mut Vec<Hit<'a>>) {
+        let mut mentions = called.mentions(self.layout());
+        if std::ptr::eq(called.arguments, &part.arguments) {
+            match self.locate(part).implied_words() {
+                Some(words) => mentions.words.extend(words.into_iter().map(Into::into)),
+                None => mentions.computed = true,
+            }
+        }
+        let files = part.effects.iter().filter_map(|effect| match effect {
+            Effect::File(access, files) if *access != Access::List => Some(files.spellings()),
+            _ => None,
+        });
+        let folders: Vec<_> = files.flatten().collect();
+        let is_destructive = || {
+            let mut risks = part.effects.iter().map(|it| ordinary::risk(it, self.action, self.situation.context));
+            risks.any(|risk| risk == Risk::Destructive)
+        };
+        for name in called.held_names() {
+            let found = shelf.commands(&name, called.arguments, &mentions, &folders);
+            let held = found.filter(|(_, command)| command.holds((&name, called), &mentions, part, is_destructive));
+            // One with arguments is the hardest to answer, so those after it add nothing.
+            for (hit, command) in held {
+                hits.push(hit);
+                if command.has_arguments() {
+                    break;
+                }
+            }
+        }
+    }
 }
 
-/// The scope that denies the inline code of `part` in whichever command it is wrapped.
-pub(super) fn code_scope(part: &Part) -> Option<Scope> {
-    let subject = || Subject::Request {
-        hash: digest_all([part.text.trim()].into_iter()),
-        effects: String::new(),
-        label: label(&part.text),
-    };
-    (part.actor == Actor::Inline).then(|| Scope { subject: subject(), risk: Risk::Unbounded })
-}
-
-fn label(text: &str) -> String {
-    shortened(redact(text).trim(), MAX_LABEL_CHARS).into()
-}
-
-fn ruling(rule: &Rule, saved: bool) -> Ruling<'_> {
-    Ruling { verdict: rule.verdict, cause: Cause::Rule { rule, saved } }
-}
-
-fn digest_all<'t>(texts: impl Iterator<Item = &'t str>) -> String {
-    let framed = texts.map(|text| [&(text.len() as u64).to_le_bytes(), text.as_bytes()].concat());
-    digest(framed.collect::<Vec<_>>().concat(), 32)
+impl Hit<'_> {
+    pub(crate) fn is_organisations(self) -> bool {
+        self.rule.origin.layer() == Layer::Organisation
+    }
 }

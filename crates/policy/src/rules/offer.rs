@@ -7,11 +7,10 @@ use hermes_gate_action::paths::{Extent, Layout, Zone};
 use hermes_gate_action::redact::{Secrets, redact};
 use hermes_gate_action::{Access, Action, Actor, Call, Effect, Part, Risk, capability};
 
-use super::book::{Need, code_scope, needs};
+use super::grant::{Need, Question};
 use super::scope::{Depth, Scope, Subject, actor_risk};
-use super::{Rule, RuleSet};
+use super::{Rule, RuleSet, Rulebook};
 use crate::fact::Fact;
-use crate::guards::AlarmKind;
 use crate::judge::Judge;
 use crate::ruling::Cause;
 use crate::{Decision, Situation, Verdict};
@@ -49,16 +48,14 @@ impl Offer {
         let (mut grant, mut denial, mut grantable) = (Some(Vec::new()), Vec::new(), true);
         for part in raised() {
             let mut shares = Vec::new();
-            Fact::each(part, action, situation, |fact| {
-                shares.push(Share::new(&fact, &judge, situation.context.layout))
-            });
+            Fact::each(part, action, situation, |fact| shares.push(Share::new(&fact, &judge)));
             if shares.iter().any(|share| !share.allowed) {
                 shares.retain(|share| !share.allowed);
             }
             let scopes: Option<Vec<_>> = shares.iter_mut().map(|share| share.grant.take()).collect();
             let scopes = scopes.map(|scopes| scopes.concat()).filter(|scopes| scopes.iter().all(holds_no_secret));
             grant = grant.and_then(|so_far| merged(so_far, scopes.unwrap_or_else(|| exact.clone())));
-            denial.extend(code_scope(part));
+            denial.extend(Scope::code(part));
             let highest = shares.iter().map(|share| share.risk).max();
             for share in shares {
                 grantable &= share.grantable;
@@ -105,11 +102,14 @@ fn scrubbed(mut scope: Scope, secrets: &Secrets) -> Option<Scope> {
 }
 
 impl Share {
-    fn new(fact: &Fact<'_>, judge: &Judge<'_>, layout: &Layout) -> Self {
-        let ruling = judge.rule_on(fact);
-        let mut grant = grant_scopes(fact, layout);
+    fn new(fact: &Fact<'_>, judge: &Judge<'_>) -> Self {
+        let (ruling, layout) = (judge.rule_on(fact), judge.rules.layout());
+        let question = ruling.cause.question();
+        // A grant for a script covers its ordinary work, but answers no question about a part of that.
+        let script = judge.rules.scripts_of(fact).next().filter(|_| question.is_none());
+        let mut grant = script.map(|script| vec![script]).or_else(|| grant_scopes(fact, &judge.rules));
         if let Effect::File(access, files) = fact.effect
-            && ruling.cause.is_about_a_place()
+            && question == Some(Question::OfPlace)
             && let Some(scopes) = &mut grant
         {
             scopes.retain(|scope| {
@@ -123,7 +123,7 @@ impl Share {
             }
             _ => denial_scopes(fact, layout),
         };
-        if matches!(ruling.cause, Cause::Rule { rule, .. } if matches!(rule.scope.subject, Subject::Request { .. })) {
+        if question == Some(Question::OfRequest) {
             grant = None;
         }
         Self {
@@ -132,13 +132,14 @@ impl Share {
             grant,
             denial,
             guarded: fact.alarm.is_some(),
-            grantable: !fact.alarm.as_ref().is_some_and(|alarm| matches!(alarm.kind, AlarmKind::Own(_))),
+            grantable: !fact.alarm.as_ref().is_some_and(|alarm| alarm.kind.is_final())
+                && !matches!(ruling.cause, Cause::Rule(hit) if hit.is_organisations()),
         }
     }
 }
 
-pub(super) fn grant_scopes(fact: &Fact<'_>, layout: &Layout) -> Option<Vec<Scope>> {
-    let needs = needs(fact, layout)?;
+fn grant_scopes(fact: &Fact<'_>, rules: &Rulebook<'_>) -> Option<Vec<Scope>> {
+    let (needs, layout) = (rules.needs(fact)?, rules.layout());
     let mut scopes = guarded_places(fact);
     if scopes.is_empty() || !matches!(fact.effect, Effect::File(_, files) if files.extent == Extent::One) {
         scopes.extend(needs.into_iter().map(|need| match need {
@@ -152,7 +153,7 @@ pub(super) fn grant_scopes(fact: &Fact<'_>, layout: &Layout) -> Option<Vec<Scope
     Some(scopes)
 }
 
-pub(super) fn denial_scopes(fact: &Fact<'_>, layout: &Layout) -> Vec<Scope> {
+fn denial_scopes(fact: &Fact<'_>, layout: &Layout) -> Vec<Scope> {
     // What can't be worked out may be as bad as the worst that can.
     let risk = if let Effect::Unknown(_) = fact.effect { Risk::Destructive } else { fact.full_risk() };
     let actor = Scope::actor(fact.part, actor_risk(fact, risk));
@@ -192,7 +193,7 @@ fn depth_of(extent: &Extent) -> Depth {
 }
 
 /// `scopes` and `more`, with each subject once, at its highest risk. `None` if there are too many.
-pub(super) fn merged(mut scopes: Vec<Scope>, more: Vec<Scope>) -> Option<Vec<Scope>> {
+fn merged(mut scopes: Vec<Scope>, more: Vec<Scope>) -> Option<Vec<Scope>> {
     for scope in more {
         match scopes.iter_mut().find(|known| known.subject == scope.subject) {
             Some(known) => known.risk = known.risk.max(scope.risk),
@@ -209,9 +210,10 @@ fn is_filter(part: &Part) -> bool {
     part.effects.iter().all(|effect| matches!(effect, Effect::Act(act) if act.capability == capability::TEXT_PROCESS))
 }
 
-pub(super) fn holds_no_secret(scope: &Scope) -> bool {
+fn holds_no_secret(scope: &Scope) -> bool {
     let text = match &scope.subject {
-        Subject::Place(_, path, _) => path.as_str(),
+        Subject::Place(_, path, _) | Subject::Pattern(_, path, _) => path.as_str(),
+        Subject::Targeted { to, .. } => &to.to_string(),
         Subject::Program { name: text, .. } | Subject::Recipient { to: text, .. } | Subject::Host(text) => text,
         Subject::Capability { package: Some(package), .. } => package,
         _ => "",
@@ -221,14 +223,11 @@ pub(super) fn holds_no_secret(scope: &Scope) -> bool {
 
 /// Whether denying `scopes` would block the call itself.
 fn blocks(scopes: &[Scope], call: &Call, action: &Action, situation: Situation<'_>) -> bool {
-    let mut denials = RuleSet::default();
-    for scope in scopes {
-        denials.insert(Rule { id: String::new(), verdict: Verdict::Block, scope: scope.clone() });
-    }
-    let judge = Judge::new(call, action, Situation { session: &denials, saved: &denials, ..situation });
+    let denials = RuleSet::from_iter([Rule::answered(Verdict::Block, scopes.to_vec())]);
+    let rules = Rulebook::only(&denials, call, action, situation);
     let mut blocked = false;
     for part in &action.parts {
-        Fact::each(part, action, situation, |fact| blocked |= judge.rules.holding(&fact).is_some());
+        Fact::each(part, action, situation, |fact| blocked |= rules.denying(&fact).is_some());
     }
     blocked
 }

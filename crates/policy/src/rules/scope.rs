@@ -1,11 +1,21 @@
 //! Types of request.
 
 use hermes_gate_action::paths::{AbsPath, Extent, Files, Layout, Zone};
-use hermes_gate_action::{Access, Act, Actor, Effect, Part, Risk, Target, Unknown, capability};
+use hermes_gate_action::redact::Secrets;
+use hermes_gate_action::words::shortened;
+use hermes_gate_action::{Access, Act, Action, Actor, Call, Effect, Part, Risk, Target, Unknown, capability};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use super::command::Command;
+use super::target::Destination;
+use crate::digest;
 use crate::fact::Fact;
 use crate::guards::host_of;
+
+const MAX_LABEL_CHARS: usize = 60;
+/// Arguments that say how long to wait for a call, not what it does.
+const INCIDENTAL_ARGS: &[&str] = &["timeout", "notify_on_complete"];
 
 /// A type of request. It is stored, so it never holds a secret.
 ///
@@ -22,13 +32,20 @@ pub(super) enum Subject {
     /// Every root of whichever workspace is open.
     Workspace(Access),
     Place(Access, AbsPath, Depth),
+    /// What a pattern matches under a folder.
+    Pattern(Access, AbsPath, String),
     /// A program with its subcommand.
     Program {
         name: String,
         privileged: bool,
     },
-    /// A program with any subcommand. Only the user types these, and only to deny or ask.
-    Family(String),
+    /// A program that destroys something or reaches past this machine, with where it goes. Only grants have it.
+    Targeted {
+        name: String,
+        privileged: bool,
+        to: Destination,
+    },
+    Command(Box<Command>),
     Tool(String),
     /// A grant holds for the tool or program `by` alone, a denial for all.
     Recipient {
@@ -41,6 +58,8 @@ pub(super) enum Subject {
         name: String,
         package: Option<String>,
     },
+    /// An effect, by whichever tool has it. Commands are left to rules that name them.
+    ToolCapability(String),
     /// One call, by hash. A grant also needs `effects` to be as they were, since a script or link can change.
     Request {
         hash: String,
@@ -65,17 +84,65 @@ impl Scope {
             && match &self.subject {
                 Subject::Workspace(_) | Subject::Tool(_) | Subject::Host(_) => true,
                 Subject::Program { privileged, .. } => !privileged,
+                Subject::Command(command) => !command.privileged,
                 Subject::Place(_, path, depth) => *depth != Depth::Itself && layout.zone(path) != Zone::Outside,
                 _ => false,
             }
+    }
+
+    /// The scope of this exact request.
+    pub fn request(call: &Call, action: &Action, cwd: &AbsPath) -> Self {
+        let mut args = call.args.clone();
+        args.retain(|name, _| !INCIDENTAL_ARGS.contains(&name.as_str()));
+        let mut args = Value::Object(args);
+        args.sort_all_objects();
+        let files = action.effects().filter_map(|effect| match effect {
+            Effect::File(_, files) => Some(files.path.as_str()),
+            _ => None,
+        });
+        let texts = action.parts.iter().map(|part| part.text.as_str());
+        let redacted = call.redacted();
+        let subject = Subject::Request {
+            hash: digest_all([call.tool.as_str(), &args.to_string()].into_iter()),
+            effects: digest_all(texts.chain(files).chain([cwd.as_str()])),
+            label: label(redacted.text("command").or(redacted.text("code")).unwrap_or(&redacted.tool)),
+        };
+        Self { subject, risk: Risk::Unbounded }
+    }
+
+    /// The scope that denies the inline code of `part` in whichever command it is wrapped.
+    pub(super) fn code(part: &Part) -> Option<Self> {
+        let subject = || Subject::Request {
+            hash: digest_all([part.text.trim()].into_iter()),
+            effects: String::new(),
+            label: label(&Secrets::in_text(&part.text).scrub(&part.text)),
+        };
+        (part.actor == Actor::Inline).then(|| Self { subject: subject(), risk: Risk::Unbounded })
+    }
+
+    pub(super) fn program(name: &str, privileged: bool, risk: Risk) -> Self {
+        Self { subject: Subject::Program { name: name.into(), privileged }, risk }
+    }
+
+    pub(super) fn any_use_of(program: &str) -> Self {
+        let command = Command { text: program.into(), name: program.into(), ..Command::default() };
+        Self { subject: Subject::Command(command.into()), risk: Risk::Inspect }
     }
 
     pub(super) fn place(access: Access, path: &AbsPath, depth: Depth, risk: Risk) -> Self {
         Self { subject: Subject::Place(access, path.clone(), depth), risk }
     }
 
-    /// The workspace, or the folder elsewhere, in which `files` lie.
+    /// The workspace, or the folder elsewhere, in which `files` lie. What destroys work gets no more than `files`.
     pub(super) fn around(access: Access, files: &Files, risk: Risk, layout: &Layout) -> Self {
+        if risk == Risk::Destructive {
+            let subject = match &files.extent {
+                Extent::One => Subject::Place(access, files.path.clone(), Depth::Itself),
+                Extent::Tree => Subject::Place(access, files.path.clone(), Depth::All),
+                Extent::Matching { glob, .. } => Subject::Pattern(access, files.path.clone(), glob.clone()),
+            };
+            return Self { subject, risk };
+        }
         if layout.zone(&files.path) == Zone::Workspace {
             return Self { subject: Subject::Workspace(access), risk };
         }
@@ -94,9 +161,7 @@ impl Scope {
     /// The program or tool of `part`, if it has one that can be granted.
     pub(super) fn actor(part: &Part, risk: Risk) -> Option<Self> {
         let subject = match &part.actor {
-            Actor::Program(name) => {
-                Subject::Program { name: name.to_string(), privileged: part.effects.iter().any(is_privilege) }
-            }
+            Actor::Program(name) => Subject::Program { name: name.to_string(), privileged: is_privileged(part) },
             Actor::Tool(name) => Subject::Tool(name.clone()),
             Actor::Shell | Actor::Inline | Actor::Builtin => return None,
         };
@@ -148,7 +213,20 @@ impl Scope {
     }
 }
 
-pub(super) fn is_privilege(effect: &Effect) -> bool {
+fn label(redacted: &str) -> String {
+    shortened(redacted.trim(), MAX_LABEL_CHARS).into()
+}
+
+fn digest_all<'t>(texts: impl Iterator<Item = &'t str>) -> String {
+    let framed = texts.map(|text| [&(text.len() as u64).to_le_bytes(), text.as_bytes()].concat());
+    digest(framed.collect::<Vec<_>>().concat(), 32)
+}
+
+pub(super) fn is_privileged(part: &Part) -> bool {
+    part.effects.iter().any(is_privilege)
+}
+
+fn is_privilege(effect: &Effect) -> bool {
     matches!(effect, Effect::Act(act) if act.capability == capability::SYSTEM_PRIVILEGE)
 }
 

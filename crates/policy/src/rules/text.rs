@@ -1,68 +1,23 @@
-//! Scopes as people type and read them.
+//! Scopes in words.
 
-use hermes_gate_action::paths::{Extent, Layout};
-use hermes_gate_action::{Access, Actor, Context, Effect, Risk, capability, shell};
+use hermes_gate_action::paths::{Extent, Files, Layout};
+use hermes_gate_action::{Access, Risk, capability};
 
-use super::offer::{denial_scopes, grant_scopes, holds_no_secret, merged};
-use super::scope::{Depth, Scope, Subject, actor_risk};
-use crate::Verdict;
-use crate::fact::Fact;
-use crate::guards::host_of;
-
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct ScopeError(String);
-
-const ACCESS_WORDS: [(&str, Access); 3] = [("read", Access::Read), ("edit", Access::Write), ("delete", Access::Delete)];
+use super::parse::ACCESS_WORDS;
+use super::scope::{Depth, Scope, Subject};
+use super::target::Destination;
 
 impl Scope {
-    /// The scopes of a rule as a user types it: a command, `read PATH`, `edit PATH`, `delete PATH`, `fetch HOST`,
-    /// `tool NAME` or `tool NAME to RECIPIENT`.
-    pub fn parse(text: &str, verdict: Verdict, context: Context<'_>) -> Result<Vec<Self>, ScopeError> {
-        let text = text.trim();
-        let (word, rest) = text.split_once(' ').map_or((text, ""), |(word, rest)| (word, rest.trim()));
-        let rest = rest.trim_matches(['"', '\'']);
-        let access = ACCESS_WORDS.iter().find(|(known, _)| *known == word).map(|(_, access)| *access);
-        // An allow rule holds up to its risk, and any other from its risk upward.
-        let up_to = |risk| if verdict == Verdict::Allow { risk } else { Risk::Inspect };
-        let scopes = match (word, access) {
-            ("", _) => {
-                return Err(ScopeError(
-                    "Type a command, `read PATH`, `edit PATH`, `fetch HOST` or `tool NAME`.".into(),
-                ));
-            }
-            ("fetch" | "tool", _) | (_, Some(_)) if rest.is_empty() => {
-                return Err(ScopeError(format!("`{word}` needs something after it, such as a path, host or name.")));
-            }
-            (_, Some(access)) => {
-                let risk = up_to(if access == Access::Read { Risk::Inspect } else { Risk::Ordinary });
-                vec![Self { subject: parse_place(access, rest, context)?, risk }]
-            }
-            ("fetch", _) => {
-                let host = host_of(rest.trim_start_matches("*."))
-                    .ok_or_else(|| ScopeError(format!("`{rest}` is not a host.")))?;
-                vec![Self { subject: Subject::Host(host), risk: Risk::Inspect }]
-            }
-            ("tool", _) => {
-                let subject = match rest.split_once(" to ") {
-                    Some((by, to)) => Subject::Recipient { by: by.trim().into(), to: to.trim().to_lowercase() },
-                    None => parse_tool(rest)?,
-                };
-                vec![Self { subject, risk: up_to(Risk::Unbounded) }]
-            }
-            _ if rest.trim_matches('*').is_empty() && verdict != Verdict::Allow && is_plain_name(word) => {
-                vec![Self { subject: Subject::Family(word.into()), risk: Risk::Inspect }]
-            }
-            _ => parse_command(text, verdict, context)?,
+    /// Each of `scopes` that says more than the others do.
+    pub fn describe_all(scopes: &[Self], layout: &Layout) -> Vec<String> {
+        let is_targeted = |program: &String| {
+            scopes.iter().any(|scope| matches!(&scope.subject, Subject::Targeted { name, .. } if name == program))
         };
-        if scopes.iter().all(holds_no_secret) {
-            Ok(scopes)
-        } else {
-            Err(ScopeError("A rule can't hold a secret.".into()))
-        }
+        let adds_nothing = |scope: &Self| matches!(&scope.subject, Subject::Program { name, .. } if scope.risk <= Risk::Ordinary && is_targeted(name));
+        scopes.iter().filter(|scope| !adds_nothing(scope)).map(|scope| scope.describe(layout)).collect()
     }
 
-    /// The text that [`Self::parse`] reads as this scope, where there is one.
+    /// The text of the rule that says the same, where there is one.
     pub fn source(&self, layout: &Layout) -> Option<String> {
         let word = |access: &Access| ACCESS_WORDS.iter().find(|(_, known)| known == access).map(|(word, _)| word);
         let plain = self.risk <= Risk::Ordinary;
@@ -73,7 +28,7 @@ impl Scope {
                 Some(format!("{} {shown}", word(access)?))
             }
             Subject::Program { name, privileged: false } if self.risk < Risk::Destructive => Some(name.clone()),
-            Subject::Family(name) => Some(name.clone()),
+            Subject::Command(command) => Some(command.text.clone()),
             Subject::Tool(name) => Some(format!("tool {name}")),
             Subject::Recipient { by, to } if !by.contains(' ') => Some(format!("tool {by} to {to}")),
             Subject::Host(host) if self.risk == Risk::Inspect => Some(format!("fetch {host}")),
@@ -106,7 +61,18 @@ impl Scope {
                 };
                 format!("`{name}`{sudo}{form}")
             }
-            Subject::Family(name) => format!("every `{name}` command"),
+            Subject::Pattern(access, folder, glob) => {
+                let extent = Extent::Matching { glob: glob.clone(), tree: true };
+                let files = Files { path: folder.clone(), extent, via: None };
+                format!("{} what matches `{}`", gerund(*access), layout.display_files(&files))
+            }
+            Subject::Targeted { name, privileged, to } => {
+                let sudo = if *privileged { " as administrator" } else { "" };
+                let form = if destructive && !matches!(to, Destination::Words(_)) { " by force" } else { "" };
+                format!("`{name}`{sudo}{form}{to}")
+            }
+            Subject::Command(command) => format!("`{}`", command.text),
+            Subject::ToolCapability(name) => format!("tools that do `{name}`"),
             Subject::Tool(name) => format!("the tool `{name}`"),
             Subject::Recipient { by, to } => format!("sending to {to} (`{by}`)"),
             Subject::Host(host) if self.risk > Risk::Inspect => format!("sending data to {host}"),
@@ -130,62 +96,4 @@ fn gerund(access: Access) -> &'static str {
         Access::Write => "editing",
         Access::Delete => "deleting",
     }
-}
-
-fn is_plain_name(word: &str) -> bool {
-    word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter)) && word != "sudo"
-}
-
-fn parse_place(access: Access, text: &str, context: Context<'_>) -> Result<Subject, ScopeError> {
-    let folder = text.trim_end_matches('*');
-    let text = if folder.is_empty() || folder.ends_with('/') { folder } else { text };
-    if matches!(text, "" | "." | "./") {
-        return Ok(Subject::Workspace(access));
-    }
-    let files = context.resolve_glob(&context.layout.expand_home(text), true);
-    match files.extent {
-        Extent::Matching { .. } => Err(ScopeError(format!("`{text}` is a pattern. Name a file or a folder."))),
-        _ => Ok(Subject::Place(access, files.path, Depth::All)),
-    }
-}
-
-fn parse_tool(name: &str) -> Result<Subject, ScopeError> {
-    let instead = match name {
-        "terminal" | "execute_code" => "the command",
-        "read_file" | "search_files" => "`read PATH`",
-        "write_file" | "patch" => "`edit PATH`",
-        "web_extract" | "browser_navigate" => "`fetch HOST`",
-        _ if name.contains([' ', '*']) => return Err(ScopeError(format!("`{name}` is not a tool's name."))),
-        _ => return Ok(Subject::Tool(name.into())),
-    };
-    Err(ScopeError(format!("`{name}` is judged by what it does. Type {instead} instead.")))
-}
-
-fn parse_command(text: &str, verdict: Verdict, context: Context<'_>) -> Result<Vec<Scope>, ScopeError> {
-    let action = shell::analyze(text.trim_end_matches(" *"), context);
-    let mut scopes = Vec::new();
-    // The first program is the one that was typed. Others come from the script that it runs today.
-    let parts = action.parts.iter().filter(|part| part.actor != Actor::Shell);
-    for part in parts.take(if text.contains(['|', ';', '&', '\n']) { usize::MAX } else { 1 }) {
-        let facts: Vec<_> = part.effects.iter().map(|effect| Fact::unguarded(part, effect, &action, context)).collect();
-        let highest = facts.iter().map(|fact| actor_risk(fact, fact.full_risk())).max();
-        for fact in &facts {
-            let more = match verdict {
-                Verdict::Allow => grant_scopes(fact, context.layout),
-                _ if Some(actor_risk(fact, fact.full_risk())) != highest => continue,
-                // The user named a program, so other tools with the same effect are left to rules of their own.
-                Verdict::Ask => Some(denial_scopes(fact, context.layout).into_iter().take(1).collect()),
-                Verdict::Block => Some(denial_scopes(fact, context.layout)),
-            };
-            scopes = more.and_then(|more| merged(scopes, more)).ok_or_else(|| {
-                let why =
-                    if let Effect::Unknown(why) = fact.effect { why.to_string() } else { "it can run any code".into() };
-                ScopeError(format!("`{}` can only be allowed from its own card: {why}.", part.text))
-            })?;
-        }
-    }
-    if scopes.is_empty() {
-        return Err(ScopeError(format!("`{text}` names no program that a rule could cover.")));
-    }
-    Ok(scopes)
 }

@@ -62,7 +62,7 @@ impl Config {
 
     /// Whether the user may let a command run outside the sandbox.
     pub fn may_lift_sandbox(&self) -> bool {
-        true
+        !self.organisation.require_sandbox
     }
 }
 
@@ -73,8 +73,20 @@ pub fn runs_commands(call: &Call) -> bool {
 
 /// Why the settings forbid `call`, which would run with `confinement`.
 pub(crate) fn objection(call: &Call, confinement: Confinement, config: &Config) -> Option<&'static str> {
-    (runs_commands(call) && confinement == Confinement::Unconfined && config.sandbox.required)
-        .then_some("Commands can't be confined here, and sandbox.required is set")
+    let by_organisation = config.organisation.require_sandbox;
+    match confinement {
+        _ if !runs_commands(call) => None,
+        Confinement::Unconfined if by_organisation => {
+            Some("Commands can't be confined here, and your organisation requires that")
+        }
+        Confinement::Lifted if by_organisation => {
+            Some("This can't run in the sandbox, which your organisation requires")
+        }
+        Confinement::Unconfined if config.sandbox.required => {
+            Some("Commands can't be confined here, and sandbox.required is set")
+        }
+        _ => None,
+    }
 }
 
 fn starts_processes(call: &Call) -> bool {

@@ -102,8 +102,8 @@ impl Profile {
 
     /// Reads are not watched, so each secret that a grant, a rule or a request opens is found beforehand.
     fn open_granted_secrets(&mut self, call: &Call, situation: Situation<'_>) {
-        let Situation { session, saved, task, now, context, .. } = situation;
-        if !session.has_allows() && !saved.has_allows() && task.lines(now).is_empty() {
+        let Situation { task, now, context, .. } = situation;
+        if !situation.has_allows() && task.lines(now).is_empty() {
             return;
         }
         let present = self.hidden.iter().flat_map(|place| match context.disk.entry(place.as_str()) {
@@ -185,6 +185,6 @@ pub(super) fn has_limits(situation: Situation<'_>) -> bool {
 }
 
 fn is_restricted(situation: Situation<'_>) -> bool {
-    let Situation { session, saved, guards, .. } = situation;
-    session.has_holds() || saved.has_holds() || guards.protects_patterns() || has_limits(situation)
+    let Situation { guards, .. } = situation;
+    situation.has_holds() || guards.protects_patterns() || has_limits(situation)
 }

@@ -216,7 +216,7 @@ fn a_broken_file_blocks_every_call_and_names_file_line_and_cause() {
         assert_eq!(decision.verdict, Verdict::Block, "{text}");
         assert!(decision.reason.contains(&format!("{file}, {cause}")), "{}", decision.reason);
     }
-    for hostile in ["[".repeat(50_000), "#".repeat(2 << 20)] {
+    for hostile in ["[".repeat(50_000), "#".repeat(5 << 20)] {
         auto().configured(&hostile).holds_by("config-error", &["ls"]);
     }
 }

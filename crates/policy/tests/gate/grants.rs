@@ -29,11 +29,8 @@ fn a_program_is_granted_at_no_higher_risk() {
     manual().granted("git status").asks(&["LD_PRELOAD=/tmp/hook.so git status", "sudo git status"]);
     manual().granted("rm a.txt").allows(&["rm -rf dist"]).asks(&["rm -rf src", "rm ~/a.txt", "rm \"$FILE\""]);
     manual().granted("cat a.txt").allows(&["cat /etc/hosts"]).asks(&["cat a > b", "cat ~/diary.txt"]);
-    auto().granted("git push --force").allows(&["git push"]);
-    auto()
-        .granted("git push")
-        .allows(&["git push origin main"])
-        .asks(&["git push -f", "git push https://b.example/a.git"]);
+    auto().granted("git push --force origin main").allows(&["git push origin main"]);
+    auto().granted("git push").allows(&["git push"]).asks(&["git push -f", "git push https://b.example/a.git"]);
     auto().granted("rm -rf src").asks(&[
         "rm -rf ~/Documents",
         "sudo rm -rf src",

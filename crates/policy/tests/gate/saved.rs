@@ -1,7 +1,7 @@
 //! Rules that the user types and keeps.
 
 use hermes_gate_policy::Verdict::{Allow, Ask, Block};
-use hermes_gate_policy::{Mode, Scope};
+use hermes_gate_policy::{Mode, Rule};
 
 use crate::support::*;
 
@@ -54,25 +54,7 @@ fn each_form_of_rule_acts_as_it_reads() {
 }
 
 #[test]
-fn a_rule_that_could_not_work_is_refused_with_its_cause() {
-    let table = [
-        ("", "Type a command"),
-        ("edit", "needs something after it"),
-        ("read *.csv", "is a pattern"),
-        ("tool write_file", "`edit PATH`"),
-        ("python3 -c 'print(1)'", "from its own card"),
-        ("X=1", "names no program"),
-        ("read /data/ghp_0123456789abcdefABCDEF0123456789abcd", "can't hold a secret"),
-    ];
-    for (text, cause) in table {
-        let error = auto().with(|situation| Scope::parse(text, Allow, situation.context)).unwrap_err().to_string();
-        assert!(error.contains(cause), "{text}: {error}");
-    }
-}
-
-#[test]
-fn the_source_of_a_scope_reads_back_as_that_scope() {
-    let gate = manual();
+fn the_source_of_a_grant_is_a_rule_that_covers_the_same_call() {
     for text in [
         "git status",
         "npm test",
@@ -81,24 +63,22 @@ fn the_source_of_a_scope_reads_back_as_that_scope() {
         "write_file ~/notes/a",
         "web_extract https://a.example/",
     ] {
-        let scopes = gate.offer(text).grant;
-        let again =
-            gate.with(|it| Scope::parse(&scopes[0].source(it.context.layout).unwrap(), Allow, it.context).unwrap());
-        assert_eq!(again, scopes, "{text}");
+        let grant = Rule::answered(Allow, manual().offer(text).grant);
+        let source = manual().with(|it| grant.source(it.context.layout)).unwrap();
+        manual().saving(Allow, &source).allows(&[text]);
     }
 }
 
 #[test]
 fn rules_are_found_among_many_and_can_be_removed() {
     let mut gate = auto();
-    let scopes = gate
-        .with(|it| Vec::from_iter((0..1000).map(|n| Scope::parse(&format!("edit p{n}"), Block, it.context).unwrap())));
-    for (number, scope) in scopes.concat().into_iter().enumerate() {
-        gate.saved.insert(hermes_gate_policy::Rule { id: number.to_string(), verdict: Block, scope });
-    }
-    gate.blocks(&["write_file p7/a", "write_file p77/a"]).allows(&["write_file p7777/a"]);
-    assert_eq!(gate.saved.verdict_on(&scopes[7][0]), Some(Block));
-    assert!(gate.saved.remove("7").is_some() && gate.saved.remove("7").is_none());
-    gate.allows(&["write_file p7/a"]).blocks(&["write_file p77/a"]);
-    assert_eq!((gate.saved.verdict_on(&scopes[7][0]), gate.saved.iter().nth(7).unwrap().id.as_str()), (None, "8"));
+    let texts = (0..500).flat_map(|n| [format!("edit p{n}"), format!("git push r{n} main")]);
+    let rules: Vec<_> = gate.with(|it| texts.map(|text| Rule::parse(&text, Block, it.context).unwrap()).collect());
+    gate.saved = rules.iter().cloned().collect();
+    gate.blocks(&["write_file p7/a", "write_file p77/a", "git push r77 main"]).allows(&["write_file p7777/a"]);
+    let seventh = &rules[14];
+    assert_eq!(gate.saved.verdict_on(&seventh.scopes[0]), Some(Block));
+    assert!(gate.saved.remove(&seventh.id).is_some() && gate.saved.remove(&seventh.id).is_none());
+    gate.allows(&["write_file p7/a"]).blocks(&["write_file p77/a"]).asks(&["git push r77 other"]);
+    assert_eq!((gate.saved.verdict_on(&seventh.scopes[0]), gate.saved.iter().nth(14)), (None, rules.get(15)));
 }

@@ -111,14 +111,14 @@ impl Gate {
     }
 
     pub(crate) fn answered(mut self, verdict: Verdict, scopes: Vec<Scope>) -> Self {
-        scopes.into_iter().for_each(|scope| self.session.insert(Rule { id: String::new(), verdict, scope }));
+        self.session.insert(Rule::answered(verdict, scopes));
         self
     }
 
     pub(crate) fn saving(mut self, verdict: Verdict, text: &str) -> Self {
-        for scope in self.with(|situation| Scope::parse(text, verdict, situation.context)).unwrap() {
-            self.saved.insert(Rule { id: text.into(), verdict, scope });
-        }
+        let saved = SavedRule::new(verdict, Terms::Typed(text.into()), None);
+        let rule = self.with(|situation| saved.compile(situation.context)).unwrap();
+        self.saved.insert(rule);
         self
     }
 
@@ -130,13 +130,16 @@ impl Gate {
     }
 
     pub(crate) fn config(&self) -> Config {
-        let home = path(self.home);
-        Config::load(Sources { home: &home, hermes_home: &home.join(".hermes"), env: &self.env, disk: &self.disk })
+        let hermes_home = path(self.home).join(".hermes");
+        Config::load(Sources { layout: &self.layout(), hermes_home: &hermes_home, env: &self.env, disk: &self.disk })
+    }
+
+    fn layout(&self) -> Layout {
+        Layout::new(self.roots.iter().map(|root| path(root)).collect(), path(self.home), Vec::new(), &self.disk)
     }
 
     pub(crate) fn with<T>(&self, work: impl FnOnce(Situation<'_>) -> T) -> T {
-        let roots = self.roots.iter().map(|root| path(root)).collect();
-        let (layout, config) = (Layout::new(roots, path(self.home), Vec::new(), &self.disk), self.config());
+        let (layout, config) = (self.layout(), self.config());
         let context = Context {
             layout: &layout,
             cwd: &layout.roots[0],
@@ -174,7 +177,7 @@ impl Gate {
     }
 
     pub(crate) fn describe(&self, scopes: &[Scope]) -> Vec<String> {
-        self.with(|situation| scopes.iter().map(|scope| scope.describe(situation.context.layout)).collect())
+        self.with(|situation| Scope::describe_all(scopes, situation.context.layout))
     }
 
     #[track_caller]

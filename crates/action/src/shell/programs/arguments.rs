@@ -58,6 +58,17 @@ impl<'a> Invocation<'a> {
         rules.flat_map(Rule::with_templates).flat_map(|rule| rule.options)
     }
 
+    /// The letter that means the same as the long `option`, or else its own name. A line of the tables may hold several
+    /// options that merely have the same consequence.
+    pub(super) fn spelling(&self, option: &'static Opt) -> &'static str {
+        let Some(long) = option.name.strip_prefix("--") else { return option.name };
+        let line: Vec<_> = self.known_options().filter(|it| it.usual == option.usual).map(|it| it.name).collect();
+        let letters = || line.iter().filter(|name| name.len() == 2);
+        let by_initial = letters().find(|letter| letter.get(1..) == long.get(..1) && !long.contains('-'));
+        let is_first_pair = letters().count() == 1 && line.get(1) == Some(&option.name);
+        by_initial.or(letters().find(|_| is_first_pair)).unwrap_or(&option.name)
+    }
+
     fn option(&mut self, word: &'a Value<'a>, rest: &mut Words<'a>) {
         let (name, attached) =
             word.text.split_once('=').map_or((&*word.text, None), |(name, value)| (name, Some(value)));

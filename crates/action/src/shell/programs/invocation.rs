@@ -105,7 +105,8 @@ impl<'a> Invocation<'a> {
     }
 
     pub(super) fn spelled(&self) -> Arguments {
-        let listed = self.given.iter().map(|(option, value)| (option.usual.into(), value.as_ref().map(Word::from)));
+        let listed =
+            self.given.iter().map(|(option, value)| (self.spelling(option).into(), value.as_ref().map(Word::from)));
         Arguments {
             options: listed.chain(self.unlisted_options.iter().cloned()).collect(),
             operands: self.operands.iter().map(Word::from).collect(),

@@ -74,11 +74,15 @@ pub(crate) fn remove(text: &mut String, addition: &Addition) -> anyhow::Result<b
     Ok(true)
 }
 
+/// Like Hermes, it takes the last of two equal keys.
+pub(crate) fn parse(text: &str) -> anyhow::Result<Value> {
+    let options = serde_saphyr::options! { duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins };
+    Ok(serde_saphyr::from_str_with_options(text, options)?)
+}
+
 /// The document without `name` on the list, and whether it was there. An absent list is the same as an empty one.
 fn split(text: &str, list: &str, name: &str) -> anyhow::Result<(Value, bool)> {
-    // Like Hermes, take the last of two equal keys.
-    let options = serde_saphyr::options! { duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins };
-    let mut document: Value = serde_saphyr::from_str_with_options(text, options)?;
+    let mut document = parse(text)?;
     let mut names = &mut document;
     for key in ["plugins", list] {
         if names.is_null() {
@@ -97,7 +101,7 @@ fn split(text: &str, list: &str, name: &str) -> anyhow::Result<(Value, bool)> {
 }
 
 /// Where and how a first child might go under each `key`: as `flow` inside brackets, or else as the lines of `block`.
-fn children(text: &str, key: &str, flow: &str, block: &[&str]) -> Vec<(usize, String)> {
+pub(crate) fn children(text: &str, key: &str, flow: &str, block: &[&str]) -> Vec<(usize, String)> {
     let mut candidates = Vec::new();
     for (at, key) in text.match_indices(&format!("{key}:")) {
         let (before, after) = text.split_at(at + key.len());

@@ -1,4 +1,4 @@
-//! Merges layers of settings key by key, and remembers where each value came from.
+//! Merges the settings of files and variables key by key, and remembers where each value came from.
 
 use std::collections::BTreeMap;
 
@@ -9,13 +9,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::ConfigValue;
+use super::reading::read_text;
 use super::settings::{CLASSES, EvaluationConfig, Settings, UNUSED_KEYS, Unauthorized};
 use super::yaml::Node;
 
 const UNAUTHORIZED: [&str; 2] = ["evaluation", "unauthorized"];
 const CHOICES: [&str; 4] = ["provider", "followup", "missing_policy", "plugin_conflicts"];
 
-pub(super) struct Layers {
+pub(super) struct Merged {
     /// Every known key, with its default. The tool `*` stands for any.
     known: Value,
     /// What was set, and by which file or variable.
@@ -24,7 +25,7 @@ pub(super) struct Layers {
     pub(super) error: Option<String>,
 }
 
-impl Default for Layers {
+impl Default for Merged {
     fn default() -> Self {
         let mut settings = Settings::default();
         let usual = CLASSES.map(|class| (class, Unauthorized::from(EvaluationConfig::default().verdict(class))));
@@ -34,12 +35,17 @@ impl Default for Layers {
     }
 }
 
-impl Layers {
-    pub(super) fn add_file(&mut self, file: &AbsPath, disk: &dyn Disk) {
-        match Node::read(file, disk) {
-            Ok(node) => self.add_node(&[], node, file.as_str(), 1),
-            Err(error) => self.fail(error),
-        }
+impl Merged {
+    /// Returns the keys that are a policy file's, and no settings.
+    pub(super) fn add_file(&mut self, file: &AbsPath, disk: &dyn Disk) -> Option<Node> {
+        let node = read_text(file, disk).transpose()?.and_then(|text| Node::parse_strictly(file, &text));
+        let mut node = node.map_err(|error| self.fail(error)).ok()?;
+        let policy = match &mut node {
+            Node::Map(entries) => entries.extract_if(.., |(key, ..)| is_policy_key(key)).collect(),
+            _ => Vec::new(),
+        };
+        self.add_node(&[], node, file.as_str(), 1);
+        Some(Node::Map(policy))
     }
 
     /// `place` says where the variable `name` was set.
@@ -48,6 +54,11 @@ impl Layers {
         if let Err(cause) = self.add_value(key, text.into(), name) {
             self.fail(format!("{place}: {cause}"));
         }
+    }
+
+    /// Sets `key` over all that was set before.
+    pub(super) fn require(&mut self, key: &str, value: Value) {
+        self.set.insert(key.split('.').map(str::to_owned).collect(), (value, "your organisation".into()));
     }
 
     pub(super) fn is_set(&self, key: &str) -> bool {
@@ -73,7 +84,7 @@ impl Layers {
         defaults.chain(tools).map(describe).collect()
     }
 
-    fn fail(&mut self, error: String) {
+    pub(super) fn fail(&mut self, error: String) {
         self.error.get_or_insert_with(|| redact(&error).into());
     }
 
@@ -98,7 +109,9 @@ impl Layers {
             (false, Node::Value(Value::Null)) if shown != "policy.ttl_hours" => {
                 self.warnings.push(format!("{file}, line {line}: {shown} has no value, and is ignored."));
             }
-            (true, Node::Value(_)) => self.fail(format!("{file}, line {line}: {shown} must hold `key: value` pairs")),
+            (true, Node::Value(_) | Node::List(_)) => {
+                self.fail(format!("{file}, line {line}: {shown} must hold `key: value` pairs"))
+            }
             (false, node) => {
                 if let Err(cause) = self.add_value(key.to_vec(), node.into_value(), file) {
                     self.fail(format!("{file}, line {line}: {shown}: {cause}"));
@@ -157,6 +170,13 @@ impl Layers {
         };
         self.warnings.push(redact(&format!("{file}, line {line}: {shown} {advice}")).into());
     }
+}
+
+/// A list of rules under the wrong key is the policy reader's too, so that it is an error and not ignored.
+fn is_policy_key(key: &str) -> bool {
+    let key = key.to_lowercase();
+    ["examples", "allow", "ask", "deny"].contains(&key.as_str())
+        || key.len() < 8 && strsim::osa_distance(&key, "rules") <= 1
 }
 
 fn constant_case(name: &str) -> String {
