@@ -51,11 +51,6 @@ impl ProfileArg {
 }
 
 impl Profile {
-    /// The profile that `hermes` would use.
-    pub(crate) fn current() -> Result<Self> {
-        ProfileArg::default().profile()
-    }
-
     /// The profile in `HERMES_HOME` itself, for a process that Hermes started.
     pub(crate) fn inherited() -> Result<Self> {
         let variables =
