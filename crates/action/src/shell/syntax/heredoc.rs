@@ -18,6 +18,10 @@ impl Walker<'_> {
         if rest_of_line.contains("<<") || name != delimiter.cooked || name.contains(['$', '`']) {
             return None;
         }
+        // It also starts the body after a continuation on that line, where bash goes on with the command.
+        if rest_of_line.contains("\\\n") {
+            return None;
+        }
         let text = text_at(body.span, source)?;
         let stripped = |text: &str| match delimiter.strip_tabs {
             true => Stream::Text(
