@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use hermes_gate_action::paths::{AbsPath, Layout};
 use hermes_gate_action::redact::{Redacted, RedactedCall, Secrets, cut, make_visible};
-use hermes_gate_action::tools::Edit;
+use hermes_gate_action::tools::{Edit, usual_name};
 use hermes_gate_action::{Action, Call, Class};
 use hermes_gate_policy::sandbox::Review;
 use hermes_gate_policy::{Decision, explain};
@@ -40,7 +40,7 @@ pub(crate) struct Findings<'a> {
 
 /// A tool's kind, its title, and the argument that says most about a call.
 fn heading(tool: &str) -> (CallKind, &'static str, &'static str) {
-    match tool {
+    match usual_name(tool) {
         "terminal" => (CallKind::Command, "Run a command", "command"),
         Review::TOOL => (CallKind::Tool, "Go beyond the sandbox", "request"),
         "process" => (CallKind::Command, "Use a running process", "data"),
@@ -90,8 +90,8 @@ pub(crate) fn mention(redaction: &Redaction) -> String {
     }
 }
 
-/// A call for a notification. Of what it would write to a file, there is only the place and the size.
-pub(crate) fn for_phone(Redaction { call, secrets }: &Redaction, found: Findings<'_>) -> Redacted {
+/// A call for a notification or a chat service. Of what it would write to a file, there is only the place and the size.
+pub(crate) fn to_send(Redaction { call, secrets }: &Redaction, found: Findings<'_>) -> Redacted {
     let size = |edit: &Edit| {
         let (_, added, removed) = hunks(&edit.before, &edit.after);
         format!("\n{}: +{added} -{removed} lines", found.layout.display(&edit.path))

@@ -201,6 +201,8 @@ pub struct Failure {
 pub enum Surface {
     #[default]
     Person,
+    /// A person in a chat service, such as Telegram, whose servers get each question.
+    Gateway,
     Cron,
     SingleQuery,
     /// A webhook or API session.
@@ -226,7 +228,8 @@ impl From<Whereabouts> for Surface {
             "" | "api_server" | "curator" => Self::Unattended,
             "cron" => Self::Cron,
             "cli" if !has_chat => Self::SingleQuery,
-            _ => Self::Person,
+            "cli" | "tui" | "desktop" | "acp" => Self::Person,
+            _ => Self::Gateway,
         }
     }
 }

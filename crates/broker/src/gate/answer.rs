@@ -208,7 +208,13 @@ impl Gate {
         if ending.allowed {
             audited?;
             for trace in Footprint::traces(&question.judgement.action, self.context_of(&question.request)) {
-                self.write(chat, Record::Trace(trace))?;
+                let text = serde_json::to_string(&trace)?;
+                if question.redaction.secrets.scrub(&text).as_str() == text {
+                    self.write(chat, Record::Trace(trace))?;
+                } else {
+                    // A path with a secret in it is known for as long as the chat stays open.
+                    self.chat(chat)?.state.footprint.add(trace);
+                }
             }
         }
         self.write(chat, Record::Item(entry.clone()))

@@ -92,7 +92,7 @@ impl Front {
     pub(super) fn unattended(&self, surface: Surface) -> Option<(&'static str, bool)> {
         let profile = self.profile()?;
         let (name, value) = match surface {
-            Surface::Person => return None,
+            Surface::Person | Surface::Gateway => return None,
             Surface::Cron => ("approvals.cron_mode", &profile.cron_mode),
             Surface::SingleQuery => ("approvals.single_query_mode", &profile.single_query_mode),
             Surface::Unattended => ("approvals.unattended_mode", &profile.unattended_mode),

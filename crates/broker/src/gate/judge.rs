@@ -194,7 +194,11 @@ impl Gate {
         let decision = decide(&request.call, &action, situation);
 
         let asks = decision.verdict == Verdict::Ask;
-        let offer = if asks { Offer::new(&request.call, &action, &decision, situation) } else { Offer::default() };
+        let offer = asks.then(|| {
+            let secrets = Secrets::of(&request.call).with(self.secrets(&request.chat));
+            Offer::new(&request.call, &action, &decision, situation).without(&secrets)
+        });
+        let offer = offer.unwrap_or_default();
         let shows_edits = self.front.has_pages() && request.circumstances.backend.is_none();
         let edits = if shows_edits { tools::edits(&request.call, situation.context) } else { Vec::new() };
         let confinement = if request.raised.is_some() {

@@ -32,8 +32,8 @@ impl Gate {
             | Query::Rules { chat: Some(chat) }
             | Query::Try { chat: Some(chat), .. }
             | Query::Task { chat: Some(chat) } => self.open_chat(chat, &mut budget),
-            Query::Chats { search } if !search.trim().is_empty() => self.read_archive(&mut budget),
-            Query::Suggestions | Query::Activity { .. } | Query::Export { .. } => self.read_archive(&mut budget),
+            Query::Chats { search } if !search.trim().is_empty() => Ok(self.read_archive(&mut budget)),
+            Query::Suggestions | Query::Activity { .. } | Query::Export { .. } => Ok(self.read_archive(&mut budget)),
             _ => Ok(true),
         }
     }
@@ -49,17 +49,17 @@ impl Gate {
         self.chat(id).map(|_| true)
     }
 
-    fn read_archive(&mut self, budget: &mut Budget) -> io::Result<bool> {
+    fn read_archive(&mut self, budget: &mut Budget) -> bool {
         let ids = self.site.ledger(Reach::Workspace).state.titles.keys();
         let paths = || ids.filter_map(|id| Some((id.clone(), self.site.chat_path(id).ok()?))).collect();
-        if !self.archive.read_on(&*self.site.store, budget, paths)? {
-            return Ok(false);
+        if !self.archive.read_on(&*self.site.store, budget, paths) {
+            return false;
         }
         let orphans = self.archive.unsettled().filter(|&(chat, item, keeper)| !self.is_kept(chat, item, keeper));
         for (chat, item) in orphans.map(|(chat, item, _)| (chat.clone(), item)).collect::<Vec<_>>() {
             self.archive.history.expire(&chat, item);
         }
-        Ok(true)
+        true
     }
 
     fn look_up(&mut self, query: Query) -> io::Result<Reply> {

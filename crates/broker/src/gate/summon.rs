@@ -8,9 +8,9 @@ use super::Gate;
 use super::answer::{Answer, Ending};
 use super::front::Summons;
 use super::phones::News;
-use super::questions::Key;
+use super::questions::{Key, Question};
 use crate::describe::{self, Findings};
-use crate::wire::ToPlugin;
+use crate::wire::{Surface, ToPlugin};
 use crate::{Answerer, Choice, Delivery, Millis, PhoneSettings, PhoneStatus, texts};
 
 impl Gate {
@@ -54,12 +54,10 @@ impl Gate {
         self.show_delivery(key, None);
         let Some((question, card)) = self.waiting.get(key).and_then(|it| Some((it, it.card.as_ref()?))) else { return };
         let (decision, secrets) = (&question.judgement.decision, &question.redaction.secrets);
-        let edits = tools::edits(&question.request.call, self.context_of(&question.request));
-        let findings = Findings { edits: &edits, ..question.judgement.findings(&self.site.layout) };
         let ring = Ring {
             reason: secrets.scrub(&decision.reason),
             bare_reason: bare_reason(decision.class, decision.secret),
-            command: describe::for_phone(&question.redaction, findings),
+            command: self.call_to_send(question),
             session: card.choices.contains(&Choice::AllowSession).then(|| secrets.scrub(&card.grant.join(", "))),
             deadline: card.deadline,
             try_until: self.now + self.front.phone_persistence(),
@@ -67,6 +65,16 @@ impl Gate {
         if let Err(cause) = self.phone.ring(key, card.revision, ring, self.now) {
             self.unreachable(key, Redacted::new(&cause));
         }
+    }
+
+    fn call_to_send(&self, question: &Question) -> Redacted {
+        let request = &question.request;
+        let is_here = request.circumstances.backend.is_none();
+        let edits = if is_here { tools::edits(&request.call, self.context_of(request)) } else { Vec::new() };
+        describe::to_send(
+            &question.redaction,
+            Findings { edits: &edits, ..question.judgement.findings(&self.site.layout) },
+        )
     }
 
     pub(super) fn test_phone(&mut self) {
@@ -109,19 +117,21 @@ impl Gate {
 
     /// A prompt that is showing stays: its answer counts for the revision that it shows, or brings a new prompt.
     fn prompt_in_terminal(&mut self, key: Key) {
-        let Some(question) = self.waiting.get_mut(key).filter(|question| question.prompted.is_none()) else { return };
+        let Some(question) = self.waiting.get(key).filter(|question| question.prompted.is_none()) else { return };
         let (Some(card), Some(id)) = (&question.card, question.request.asker.plugin_id()) else { return };
-        question.prompted = Some(card.revision);
         let offer_session = card.choices.contains(&Choice::AllowSession);
         let scope = if offer_session { format!(" For the session: {}.", card.grant.join(", ")) } else { String::new() };
-        let prompt = ToPlugin::Prompt {
-            id,
-            command: texts::exact(&describe::one_text(&question.request.call, false)),
-            description: format!("{}{scope}", texts::exact(&question.judgement.decision.reason)),
-            offer_session,
-            seconds: card.deadline.saturating_sub(self.now).div_ceil(1000),
+        let description = format!("{}{scope}", question.judgement.decision.reason);
+        let (command, description) = match question.request.circumstances.surface {
+            Surface::Gateway => {
+                (self.call_to_send(question).into(), question.redaction.secrets.scrub(&description).into())
+            }
+            _ => (describe::one_text(&question.request.call, false), description),
         };
-        self.tell_plugin(&prompt);
+        let (revision, seconds) = (card.revision, card.deadline.saturating_sub(self.now).div_ceil(1000));
+        let (command, description) = (texts::exact(&command), texts::exact(&description));
+        self.tell_plugin(&ToPlugin::Prompt { id, command, description, offer_session, seconds });
+        self.waiting.get_mut(key).into_iter().for_each(|question| question.prompted = Some(revision));
     }
 }
 

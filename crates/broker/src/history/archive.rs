@@ -53,19 +53,19 @@ impl Archive {
         store: &dyn Store,
         budget: &mut Budget,
         paths: impl FnOnce() -> HashMap<ChatId, String>,
-    ) -> io::Result<bool> {
+    ) -> bool {
         if self.unread.is_empty() {
             self.begin_round(paths());
         }
         while let Some(id) = self.unread.last().filter(|_| !budget.is_spent()) {
-            let read = self.chats.get_mut(id).map_or(Ok(()), |chat| chat.read_on(id, store, budget, &mut self.history));
-            if read.is_err() || !budget.is_spent() {
+            let read = self.chats.get_mut(id).map(|chat| chat.read_on(id, store, budget, &mut self.history));
+            // A chat that can't be read says so when it is opened, and must not hide the others.
+            if !matches!(read, Some(Ok(()))) || !budget.is_spent() {
                 self.unread.pop();
             }
-            read?;
             budget.0 = budget.0.saturating_sub(COST_OF_A_FILE);
         }
-        Ok(self.unread.is_empty())
+        self.unread.is_empty()
     }
 
     fn begin_round(&mut self, paths: HashMap<ChatId, String>) {
