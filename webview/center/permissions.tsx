@@ -7,6 +7,7 @@ import { MODE_ORDER, MODES } from "../../extension/src/shared/words";
 import { Button, Icon } from "../shared/controls";
 import { Parts } from "../shared/parts";
 import { Prose } from "../shared/prose";
+import { Protection } from "./protection";
 import { useIntent, useQuery } from "./requests";
 import { Rules } from "./rules";
 import { bridge, chat } from "./state";
@@ -22,6 +23,7 @@ export function Permissions(): VNode {
   return (
     <>
       <Modes />
+      <Protection />
       <Rules />
       <TryCommand />
     </>

@@ -10,10 +10,12 @@ import { BriefProse, Prose } from "../shared/prose";
 import { focusComposer } from "./draft";
 import { useHeldStill, useSettled } from "./guard";
 import { noteOn, setNote } from "./notes";
-import { KIND_ICONS, Request } from "./request";
+import { iconOf, Request } from "./request";
+import { isFromProcess, RunUnconfined, Unconfined } from "./sandbox";
 import { bridge, chat, intend } from "./state";
 
 const URGENT_SECONDS = 20;
+const LIFTED = "I have lifted the sandbox for this command. Run it again, unchanged.";
 
 /** The cards whose buttons are on the screen. */
 export const cardsInSight = signal<readonly number[]>([]);
@@ -35,11 +37,13 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
   const id = `card-${item}`;
   const scopes = scopesOf(card, exact).map((scope, index) => ({ ...scope, id: `${id}-scope-${index}` }));
 
-  function answer(choice: Choice): void {
+  function answer(choice: Choice, said = note?.trim() ?? ""): void {
     if (!settled || !card.choices.includes(choice)) return;
-    const said = note?.trim() ?? "";
     intend({ type: "answer", chat: chat.value, item, revision: card.revision, choice, exact, note: said || null });
   }
+
+  /** A process can't leave the sandbox, so its command must start anew. */
+  const startOver = (): void => answer("rejectOnce", [LIFTED, note?.trim()].filter(Boolean).join(" "));
 
   useLayoutEffect(() =>
     bridge.onMessage((message) => {
@@ -75,8 +79,9 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
       aria-describedby={`${id}-request`}
     >
       <div class="row head">
-        <Icon name={KIND_ICONS[call.kind]} />
+        <Icon name={iconOf(call)} />
         <h2>{call.title}</h2>
+        <Unconfined call={call} />
         <TimeLeft deadline={card.deadline} />
       </div>
       <div class="stack" id={`${id}-request`}>
@@ -86,6 +91,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
           <BriefProse text={why(call)} />
         </p>
       </div>
+      {isFromProcess(call) && <p class="muted">It is paused. If you allow this, it goes on from where it was.</p>}
       {card.irreversible && (
         <p class="for-good with-icon error">
           <Icon name="warning" />
@@ -132,6 +138,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
             Add a note
           </Button>
         )}
+        <RunUnconfined call={call} disabled={!settled} then={isFromProcess(call) ? startOver : undefined} />
       </div>
     </section>
   );

@@ -6,8 +6,9 @@ import { Parts } from "../shared/parts";
 import { BriefProse } from "../shared/prose";
 import { Verbatim } from "./code";
 import { FileDiff } from "./diff";
+import { isFromProcess } from "./sandbox";
 
-export const KIND_ICONS: Readonly<Record<CallKind, string>> = {
+const KIND_ICONS: Readonly<Record<CallKind, string>> = {
   read: "file",
   search: "search",
   edit: "edit",
@@ -20,13 +21,23 @@ export const KIND_ICONS: Readonly<Record<CallKind, string>> = {
 
 const LANGUAGES: Partial<Record<CallKind, string>> = { command: "bash", code: "python" };
 
+export function iconOf(call: CallView): string {
+  return isFromProcess(call) ? "lock" : KIND_ICONS[call.kind];
+}
+
 export function Request({ call, item }: { call: CallView; item: number }): VNode {
   const { subject, diffs, params, parts } = call;
   const [only] = parts.length === 1 ? parts : [];
   const namedByDiff = diffs.some(({ label, path }) => subject === label || subject === path);
   return (
     <>
-      {subject && !namedByDiff && <Verbatim name="subject" text={subject} language={LANGUAGES[call.kind]} />}
+      {isFromProcess(call) ? (
+        <p class="wish">
+          <BriefProse text={subject} />
+        </p>
+      ) : (
+        subject && !namedByDiff && <Verbatim name="subject" text={subject} language={LANGUAGES[call.kind]} />
+      )}
       {diffs.map((diff) => (
         <FileDiff key={diff.path} diff={diff} item={(call.card ?? call.changes) ? item : undefined} />
       ))}
@@ -42,7 +53,7 @@ export function Request({ call, item }: { call: CallView; item: number }): VNode
           ))}
         </dl>
       )}
-      {only && (
+      {only && !isFromProcess(call) && (
         <p class="effect">
           <BriefProse text={only.summary} />
         </p>

@@ -15,5 +15,10 @@ export function ShowMore({ count, noun, onClick }: { count: number; noun: string
 }
 
 export function more(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} more ${noun}${count === 1 ? "" : "s"}`;
+  return counted(count, `more ${noun}`);
+}
+
+/** "1 call", "1,200 calls". */
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

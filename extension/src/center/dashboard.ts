@@ -85,7 +85,8 @@ export class Dashboard implements vscode.Disposable {
       process.platform === "win32"
         ? { program: install.executable, args: ARGUMENTS }
         : { program: "/bin/sh", args: ["-c", WATCHDOG, "sh", install.executable, ...ARGUMENTS] };
-    const { child, exited, lastLines } = new AgentProcess({ ...command, cwd: homedir(), env: {} }, () => undefined);
+    const started = new AgentProcess({ ...command, cwd: homedir(), env: {} }, () => undefined);
+    const { child, exited } = started;
     run.process = child;
     // Hermes prints why it can't start to standard output.
     const printed: string[] = [];
@@ -107,7 +108,7 @@ export class Dashboard implements vscode.Disposable {
       });
       await this.serve(run, port);
     }
-    return [`The dashboard ${await exited}.`, ...printed, ...lastLines].join("\n");
+    return [`The dashboard ${await exited}.`, ...printed, started.lastWords].join("\n").trim();
   }
 
   private async serve(run: Run, port: number): Promise<void> {

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Services } from "../services";
 import { plain } from "../settings/dialogs";
-import { type Draft, NO_DRAFT, RECALLED } from "../shared/chat";
+import { type Draft, RECALLED } from "../shared/chat";
 import { messageOf } from "../shared/words";
 import { NOTHING_UNSENT, type Unsent, UnsentStore } from "./unsent-store";
 
@@ -39,7 +39,7 @@ export class Drafts implements vscode.Disposable {
   }
 
   noteSent(chat: string, text: string): void {
-    this.#change(chat, ({ sent }) => ({ draft: NO_DRAFT, sent: text ? [...sent, text].slice(-RECALLED) : sent }));
+    if (text) this.#change(chat, ({ sent }) => ({ sent: [...sent, text].slice(-RECALLED) }));
   }
 
   forget(chat: string): void {

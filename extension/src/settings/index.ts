@@ -7,6 +7,7 @@ import { markDone } from "../walkthrough";
 import { checkout, isTracked, settingsFile } from "./checkout";
 import { Dialogs } from "./dialogs";
 import { chooseMode, showModeInStatusBar } from "./mode";
+import { showSandboxInStatusBar } from "./sandbox";
 
 const MODE = "hermes.permissionMode";
 const PATH = "hermes.path";
@@ -52,6 +53,7 @@ export function registerSettings(context: vscode.ExtensionContext, core: Core): 
   sendSettings();
   sendFocus();
   showModeInStatusBar(context, core);
+  showSandboxInStatusBar(context, core);
   return setMode;
 }
 

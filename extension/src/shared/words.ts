@@ -1,15 +1,15 @@
 // The names that the pages, the status bar and the pickers share.
 
-import type { Answerer, Choice, Mode } from "../generated/core";
+import type { Answerer, Choice, Mode, SandboxStatus } from "../generated/core";
 
-export interface ModeWords {
+export interface StateWords {
   readonly name: string;
   readonly meaning: string;
   /** A codicon. */
   readonly icon: string;
 }
 
-export const MODES: Readonly<Record<Mode, ModeWords>> = {
+export const MODES: Readonly<Record<Mode, StateWords>> = {
   manual: { name: "Manual", meaning: "Asks about everything that you haven't granted.", icon: "shield" },
   task: { name: "Task", meaning: "Runs what your own words ask for. The rest asks or is blocked.", icon: "target" },
   autoApprove: {
@@ -44,6 +44,26 @@ export const ANSWERERS: Readonly<Record<Answerer, string>> = {
   expired: "Expired",
   fault: "Fault",
 };
+
+/** Undefined until an agent has started, and has found out. */
+export function sandboxWords(sandbox: SandboxStatus): StateWords | undefined {
+  switch (sandbox.state) {
+    case "unknown":
+      return undefined;
+    case "confined":
+      return {
+        name: "Confined",
+        meaning: "Commands run in the sandbox. What a program does beyond its bounds passes the gate first.",
+        icon: "lock",
+      };
+    case "notConfined":
+      return {
+        name: "Not confined",
+        meaning: `Commands are judged only by their text, and then run with all your rights: ${sandbox.why}.`,
+        icon: "unlock",
+      };
+  }
+}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ChangedFile, ChangeKind, Changes, Undone } from "../../../extension/src/generated/core";
 import { Button, Icon, IconButton } from "../../shared/controls";
-import { more, ShowMore } from "../../shared/more";
+import { counted, more, ShowMore } from "../../shared/more";
 import { Prose } from "../../shared/prose";
 import { DiffStat, Hunks } from "../diff";
 import { Fold } from "../fold";
@@ -25,9 +25,8 @@ export function summaryOf({ files, more, git }: Changes): string {
   const count = files.length + more;
   if (count === 0) return git ? "Git's state changed" : "No file changed";
   const folders = files.filter(({ folder }) => folder).length;
-  const counted = (amount: number, noun: string): string[] =>
-    amount === 0 ? [] : [`${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`];
-  return `${[...counted(count - folders, "file"), ...counted(folders, "folder")].join(" and ")} changed`;
+  const kinds = [count > folders && counted(count - folders, "file"), folders > 0 && counted(folders, "folder")];
+  return `${kinds.filter(Boolean).join(" and ")} changed`;
 }
 
 export function isUndone({ files, undoable }: Changes): boolean {
