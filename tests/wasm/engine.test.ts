@@ -1,6 +1,7 @@
 // The wasm core in its real wrapper, on a real disk.
 
 import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
@@ -85,6 +86,22 @@ engine.send({ type: "agentStarted", nonce: "n" });
 plugin({ type: "hello", protocol: 1, nonce: "n", hermesHome });
 plugin({ type: "proof", message: verdicts.get(call("hermes_gate_sentinel", {}))?.message });
 engine.send({ type: "attach", chat: "c", session: "s" });
+
+void test("without undo, only a file that git or the agent could bring back is replaced unasked", () => {
+  const make =
+    "git init -q && echo 1 > staged && echo 1 > edited && git add . && echo 22 > edited && echo 1 > untracked";
+  execSync(make, { cwd: workspace, env: { PATH: process.env.PATH, HOME: home } });
+  const replaces = (path: string): boolean => {
+    const id = call("write_file", { path, content: "" });
+    const allowed = verdicts.get(id)?.allow ?? false;
+    if (allowed) writeFileSync(join(workspace, path), `written by call ${id}`);
+    plugin(allowed ? { type: "done", id, failed: false, result: "" } : { type: "cancel", id });
+    return allowed;
+  };
+  assert.deepEqual(["edited", "untracked", "staged", "staged"].map(replaces), [false, false, true, true]);
+  writeFileSync(join(workspace, "staged"), "mine");
+  assert.equal(replaces("staged"), false);
+});
 
 void test("after a trap the call is denied and the gate goes on", () => {
   for (const round of [1, 2]) {

@@ -108,6 +108,8 @@ impl Runner {
         while self.wake_at.is_some() {
             self.handle(self.next());
         }
-        self.copier.map(Copier::finish);
+        if let Some(copier) = self.copier {
+            copier.finish();
+        }
     }
 }
