@@ -120,22 +120,23 @@ test("a deleted chat is gone from Hermes's own store", async ({ editor, world })
   await editor.command("Hermes: New Chat");
 });
 
-test("a Hermes that runs its turn in another process is stopped at its first word", async ({
-  page,
+test("a viewer of a daemon gets no message, and a turn that runs elsewhere is stopped", async ({
   editor,
   model,
   world,
 }) => {
-  world.write("~/always-view", "");
+  const banner = chat.banner("The gate is not in front of Hermes");
+  model.script("work elsewhere", [{ after: hold().after }]);
+  world.write("~/view", "all");
   await editor.command("Hermes: Restart Agent");
-  const slowly = { text: "I am elsewhere. ".repeat(100), chunk: 16, delayMs: 300, calls: [write("ungated.txt")] };
-  model.script("work elsewhere", [slowly]);
   await chat.send("work elsewhere");
-  await expect(chat.banner("The gate is not in front of Hermes")).toContainText("the gate was not told of", {
-    timeout: 60_000,
-  });
-  await page.screenshot({ path: test.info().outputPath("halted.png") });
+  await expect(banner).toBeVisible({ timeout: 60_000 });
+  await expect(chat.queued("work elsewhere")).toBeVisible();
+  expect(model.saw("work elsewhere")).toBe(false);
+
+  world.write("~/view", "turns");
+  await chat.button("Send now").click();
+  await expect(banner).toContainText("the gate was not told of", { timeout: 60_000 });
   await expect(chat.reply("I am elsewhere")).toHaveCount(0);
   await expect.poll(() => editor.processes(/import main; main\(\)/)).toEqual([]);
-  expect(world.exists("ungated.txt")).toBe(false);
 });

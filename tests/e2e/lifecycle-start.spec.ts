@@ -3,7 +3,7 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { hermes } from "../../extension/scripts/paths";
-import { call, expect, terminal, test } from "../support";
+import { call, expect, terminal, test, until } from "../support";
 import { Chat } from "./pages/chat";
 
 test.describe.configure({ mode: "serial" });
@@ -55,8 +55,17 @@ test("a missing Hermes and a missing model each name the next step", async ({ ed
   await chat.pick(".local/bin/hermes");
   await expect(chat.banner("Hermes has no model")).toBeVisible();
 
-  await chat.button("Set Up a Model").click();
+  world.write("~/.hermes/config.yaml", "model: [unclosed\n");
+  await chat.button("Restart").click();
+  await expect(chat.banner("Hermes could not start")).toContainText("config.yaml can't be read (line 2");
+
+  // The set-up's terminal outlasts the program, so that its last words can be read.
+  await editor.command("Hermes: Set Up a Model");
   await expect(page.locator(".panel").getByText("Hermes Model")).toBeVisible();
+  const setUp = () => editor.processes(/python\S* \S*hermes model$/);
+  process.kill(await until("the set-up", () => setUp()[0]), "SIGKILL");
+  await expect.poll(setUp).toEqual([]);
+  expect(editor.processes(/Press Enter to close/)).toHaveLength(1);
   world.configure();
 });
 

@@ -52,6 +52,7 @@ def running(stage):
     # The terminal's copy of the plugin must stand back for the editor's.
     before = world.install().config.read_bytes()
     with Editor(stage, world, PYTHONPATH=".") as editor:
+        editor.acp.ask("initialize", protocolVersion=1)
         until(lambda: len(editor.gate.asides) == 2, editor.errors.read_text)
         editor.greeting = editor.gate.received + editor.gate.asides
         yield editor
@@ -207,11 +208,6 @@ def test_nothing_runs_on_the_side_of_a_skill_an_edit_or_another_plugin(editor):
     assert "did not run `touch ~/by-skill`" in skill
     paths = ("edited.ts", "../by-skill", "../by-edit", "REFUSE", "RELAYED")
     assert [path for path in paths if world.has(path)] == ["edited.ts", "RELAYED"]
-
-
-def test_the_gate_hears_whether_scripts_share_their_state(editor):
-    _, second = editor.turn(*(call("execute_code", code=code) for code in ("kept = 6 * 7", "print(kept * 101)")))
-    assert [(each["keepsState"], each["backend"]) for each in editor.calls()] == [("4242" in second, None)] * 2
 
 
 def test_an_erased_chat_is_not_found_from_another(editor):

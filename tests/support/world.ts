@@ -52,6 +52,7 @@ export class World {
     PATH: [this.bin, ...plainPath()].join(delimiter),
     LANG: "C.UTF-8",
     SHELL: "/bin/bash",
+    npm_config_update_notifier: "false",
   };
   /** What programs tried to reach outside loopback. The world's proxy refused each. */
   readonly refused: string[] = [];

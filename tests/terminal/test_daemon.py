@@ -23,6 +23,8 @@ def test_a_viewers_chat_is_asked_a_single_query_is_not_and_a_reply_attaches_no_s
                 viewer.send(type="answer", session="chat", choice=choice)
             assert viewer.wait(type="reply")["files"] == [str(world.workspace / "report.txt")]
 
+            assert "secrets.json" in (world.profile / "agentsfence/audit.jsonl").read_text()
+
             viewer.send(type="turn", session="query", text=stage.script(terminal("touch unasked")), single=True)
             viewer.wait(type="reply", session="query")
             assert not viewer.all(type="question", session="query")

@@ -29,9 +29,11 @@ def test_install_gates_a_profile_and_uninstall_restores_it(stage):
     assert "Added" not in gate(world, "install")
     report = gate(world, "doctor", "--parts")
     assert re.search(r"get_session_cwd +taken +required", report)
-    # Only what a version has no use for is absent from it.
-    absent = set(re.findall(r"(\S+) +absent", report))
-    assert absent <= {"human_wait_window", "execute_in_session_kernel", "finite_turn_required"}
+    # Only what came with later versions may be absent.
+    absent = re.findall(r"(\S+) +absent +(\w+)", report)
+    assert {need for _, need in absent} == {"optional"}
+    assert world.hermes_version == "0.19.0" or [name for name, _ in absent] == ["finite_turn_required"]
+    assert re.search(r"tools +all \d\d+ are in the gate's table", report), report
     assert "sentinel" in report and "Another plugin" not in report
 
     gate(world, "uninstall")

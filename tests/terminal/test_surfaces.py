@@ -113,6 +113,17 @@ def test_a_plugin_that_is_kept_apart_from_hermes_blocks_every_call(stage):
     assert not world.has("ungated.txt")
 
 
+def test_an_edit_on_a_remote_backend_is_not_ordinary_work(stage):
+    world = stage.world().install("autoApprove")
+    (ssh := world.root / "bin/ssh").write_text('#!/bin/sh\necho "$@" >> ~/ssh-ran\n')
+    ssh.chmod(0o755)
+    world.set("terminal", {"backend": "ssh", "ssh_host": "127.0.0.1", "ssh_user": "test", "cwd": "/only/there"})
+    key = stage.script(write(str(world.workspace / "edited.txt")))
+    world.run("hermes", "chat", "-q", key)
+    assert "`ssh` backend" in stage.finished(key)[0]
+    assert not world.has("../ssh-ran") or "edited" not in (world.workspace / "../ssh-ran").read_text()
+
+
 def test_a_missing_gate_blocks_every_call_and_says_why(stage):
     world = stage.world()
     program = world.root / "hermes-gate"

@@ -47,6 +47,7 @@ def _status(ctx: Any, start_gate: Callable[[], Link]) -> None:
         "hermes": profile.version(),
         "rival": dispatch.has_rival(ctx),
         "parts": parts.report(),
+        "tools": parts.TOOL_NAMES() or [],
         "runtimes": [str(profile.setting(f"model.{key}")) for key in ("provider", "api_mode", "openai_runtime")],
         "backend": profile.setting("terminal.backend"),
         "gateway": daemon.status(),

@@ -38,14 +38,13 @@ class EditorHooks(Hooks):
 
 
 def start(address: str, nonce: str) -> Callable[[], None]:
-    """Puts the gate in front of Hermes and proves it. Returns Hermes's `main`."""
+    """Puts the gate in front of Hermes. Returns Hermes's `main`."""
     if not address:
         raise GateError("HERMES_GATE_CHANNEL is not set: this launcher is for the editor")
     lines, write = _connect(address)
     main, ctx = acp.load()
     parts.require(parts.EDITOR)
     chats = Chats()
-    acp.serve(chats)
 
     def erase(request: Message) -> Message:
         try:
@@ -67,7 +66,7 @@ def start(address: str, nonce: str) -> Callable[[], None]:
     hooks.prepare()
     Endings(ctx, chats, hooks.link.send)
     hooks.greet(hooks.link, nonce)
-    hooks.prove(hooks.link)
+    acp.serve(chats, lambda: hooks.prove(hooks.link))
     return main
 
 

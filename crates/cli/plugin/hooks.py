@@ -328,11 +328,7 @@ def _running_call(tool: str, args: dict[str, Any], ids: Message) -> Call | None:
 
 
 def _whereabouts(tool: str, task_id: str) -> Message:
-    return {
-        "cwd": turn.shell_folder(tool, task_id),
-        "backend": turn.backend(task_id),
-        "keepsState": tool == "execute_code" and parts.KERNEL.present,
-    }
+    return {"cwd": turn.shell_folder(tool, task_id), "backend": turn.backend(task_id)}
 
 
 def _place(tool: str, ids: Message) -> Place:

@@ -62,7 +62,8 @@ class TerminalHooks(Hooks):
 
     def gate(self, task_id: str = "") -> Gate:
         """The gate for the current profile and the task's folder. One that has ended is replaced for new sessions."""
-        home, workspace = key = profile.home(), turn.start_folder(task_id)
+        # A remote backend's folder is not one of this machine's.
+        home, workspace = key = profile.home(), os.getcwd() if turn.backend(task_id) else turn.start_folder(task_id)
         with self._starting:
             if key in self._gates and not self._gates[key].link.failure:
                 return self._gates[key]

@@ -92,15 +92,15 @@ fn diagnose(failure: &Failure) -> Option<(&'static str, &'static str)> {
             ("The provider says that the account is out of credit", "Add credit, or choose another model")
         }
         ("model_not_found", _) | (_, Some(404)) => {
-            ("The provider doesn't know this model or address", "Choose another model, or run Hermes: Set Up a Model")
+            ("The provider doesn't know this model or address", "Choose another model, or run “Hermes: Set Up a Model”")
         }
         (_, Some(401 | 403)) => {
-            ("The provider refused the API key", "Put it right with Hermes: Set Up a Model, then send a message")
+            ("The provider refused the API key", "Put it right with “Hermes: Set Up a Model”, then send a message")
         }
         (_, Some(429)) => ("The provider is limiting requests", "Wait a little, then send a message to go on"),
         (_, Some(500..)) => ("The provider has a fault of its own", LATER),
         ("timeout", None) => {
-            ("The model can't be reached", "Check the network, and the address in Hermes: Set Up a Model")
+            ("The model can't be reached", "Check the network, and the address in “Hermes: Set Up a Model”")
         }
         _ => return None,
     })

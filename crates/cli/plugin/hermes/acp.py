@@ -23,8 +23,8 @@ def load() -> tuple[Callable[[], None], Any]:
     return main, parts.CONTEXT(parts.MANIFEST(name=NAME, key=NAME), parts.MANAGER())
 
 
-def serve(chats: Chats) -> None:
-    """Makes Hermes's `main` serve these chats."""
+def serve(chats: Chats, prove: Callable[[], None]) -> None:
+    """Makes Hermes's `main` serve these chats. The gate gets its proof only if the editor really talks to them."""
 
     class Server(parts.SERVER.get()):  # type: ignore[misc]
         def __new__(cls, *_: Any, **__: Any) -> Any:
@@ -36,6 +36,10 @@ def serve(chats: Chats) -> None:
 
         async def aclose(self) -> None:
             """Hermes closes its viewer with this."""
+
+        async def initialize(self, **kwargs: Any) -> Any:
+            prove()
+            return await super().initialize(**kwargs)
 
         async def prompt(self, prompt: Any, session_id: str, **kwargs: Any) -> Any:
             return await on_current(session_id, super().prompt, prompt=prompt, **kwargs)

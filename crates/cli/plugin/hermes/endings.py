@@ -9,6 +9,7 @@ from ..link import Message
 from . import parts
 from .chats import Chats
 
+LOGIN_STATUSES = (401, 402, 403)
 STOPPED = "[The user stopped this request, so it is withdrawn. I will not act on it unless they ask again.]"
 
 
@@ -68,7 +69,7 @@ class Endings:
         if state.cancel_event.is_set():
             _withdraw_request(agent, state, result.get("messages"), history)
         elif result.get("failed") or result.get("error"):
-            chat.refused = provider_said.get("status") is not None
+            chat.refused = provider_said.get("status") in LOGIN_STATUSES
             self._report(session_id, provider_said | {"message": str(result.get("error") or response)}, retrying=False)
             response = ""
         return {**result, "final_response": response}

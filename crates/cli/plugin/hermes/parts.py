@@ -28,6 +28,7 @@ CONFIG = Part(REQUIRED, TAKEN, "load_config_readonly", _CONFIG, "read the settin
 WRITTEN_CONFIG = Part(REQUIRED, TAKEN, "read_raw_config", _CONFIG, "tell the user's settings from defaults")
 VARIABLES = Part(REQUIRED, TAKEN, "load_env", _CONFIG, "read the profile's .env")
 READ_YAML = Part(OPTIONAL, TAKEN, "fast_safe_load", "utils", "say what is wrong with config.yaml")
+TOOL_NAMES = Part(OPTIONAL, TAKEN, "registry.get_all_tool_names", "model_tools", "check the tool table in `doctor`")
 GATEWAY_PROCESS = Part(OPTIONAL, TAKEN, "get_running_pid", "gateway.status", "check a running gateway in `doctor`")
 IS_SECRET = Part(REQUIRED, REPLACED, "_is_hermes_internal_secret", "tools.environments.local",
                  "keep the phone's topic from commands")
@@ -60,7 +61,7 @@ LANGUAGE_SERVERS = Part(BYPASS, REPLACED, "get_service", "agent.lsp", "keep an e
 BACKEND = Part(REQUIRED, TAKEN, "_get_env_config", _TERMINAL, "know on which machine a command runs")
 TASK_BACKEND = Part(REQUIRED, TAKEN, "resolve_task_overrides", _TERMINAL, "know on which machine a command runs")
 KERNEL = Part(OPTIONAL, REPLACED, "execute_in_session_kernel", "tools.code_kernel",
-              "know that scripts share one Python, where they do")
+              "restart a shared Python when the sandbox changes")
 START_PROCESS = Part(OPTIONAL, REPLACED, "Popen.__init__", "subprocess", "confine commands, and end them with Hermes")
 SHELL_FOLDER = Part(REQUIRED, TAKEN, "get_session_cwd", _TERMINAL, "follow the agent's `cd`")
 START_FOLDER = Part(REQUIRED, TAKEN, "_authoritative_workspace_root", "tools.file_tools tools.file_tools_paths",

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
+use hermes_gate_action::tools::is_known;
 use serde::Deserialize;
 
 use crate::profile::Profile;
@@ -23,6 +24,7 @@ pub(super) struct Status {
     hermes: String,
     rival: bool,
     parts: Vec<Part>,
+    tools: Vec<String>,
     /// The settings that name the model's provider and runtime.
     runtimes: Vec<String>,
     backend: Option<String>,
@@ -85,10 +87,20 @@ impl Status {
             bail!("{runtime} acts where no gate sees it, so every turn is refused. Choose another with `hermes model`");
         }
         let rival = if self.rival { ". Another plugin also decides tool calls" } else { "" };
-        let backend = self.backend.as_ref().filter(|name| *name != "local");
-        let remote = backend.map(|name| format!(". Its tools run through {name}, and are judged as remote"));
-        let (version, remote) = (&self.hermes, remote.unwrap_or_default());
-        Ok(format!("Hermes {version} sent a sentinel call to the gate, and obeyed its block{rival}{remote}"))
+        Ok(format!("Hermes {} sent a sentinel call to the gate, and obeyed its block{rival}", self.hermes))
+    }
+
+    pub(super) fn remote_backend(&self) -> Option<String> {
+        self.backend.clone().filter(|name| name != "local")
+    }
+
+    pub(super) fn describe_tools(&self) -> String {
+        let unknown: Vec<_> = self.tools.iter().map(String::as_str).filter(|tool| !is_known(tool)).collect();
+        let count = self.tools.len();
+        match unknown.is_empty() {
+            true => format!("all {count} are in the gate's table"),
+            false => format!("of {count}, these are judged by their names and arguments: {}", unknown.join(", ")),
+        }
     }
 
     pub(super) fn check_parts(&self) -> Result<String> {

@@ -46,23 +46,25 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let plugin = check_plugin(Path::new(profile.hermes_home.as_str()));
     let installed = plugin.is_ok();
     report("plugin", plugin);
-    let mut uses_openrouter = false;
+    let (mut uses_openrouter, mut backend) = (false, None);
     if installed {
         match Status::ask(args.hermes.as_deref(), &profile) {
             Ok(status) => {
                 uses_openrouter = status.uses_openrouter;
+                backend = status.remote_backend();
                 report("hermes", status.check());
                 report("parts", status.check_parts());
                 if args.parts {
                     status.print_parts();
                 }
+                report("tools", Ok(status.describe_tools()));
                 report("gateway", status.check_gateway());
             }
             Err(error) => report("hermes", Err(error)),
         }
     }
     report("config", check_config(&config));
-    report("sandbox", check_sandbox(&config));
+    report("sandbox", check_sandbox(&config, backend.as_deref()));
     if config.error.is_none() {
         report("compiler", check_compiler(&profile, config, uses_openrouter));
     }
@@ -84,9 +86,10 @@ fn check_plugin(home: &Path) -> Result<String> {
     Ok(format!("installed and enabled, with {}", record.program.display()))
 }
 
-fn check_sandbox(config: &Config) -> Result<String> {
+fn check_sandbox(config: &Config, backend: Option<&str>) -> Result<String> {
     let turned_off = (!config.confines()).then(|| "sandbox.enabled is false".into());
-    match turned_off.or_else(hermes_gate_sandbox::obstacle) {
+    let elsewhere = backend.map(|name| format!("commands run on Hermes's `{name}` backend"));
+    match turned_off.or(elsewhere).or_else(hermes_gate_sandbox::obstacle) {
         None => Ok("commands run confined".into()),
         Some(why) if config.sandbox.required => {
             bail!("not confined: {why}. Commands are blocked, as sandbox.required is set")
