@@ -61,7 +61,7 @@ test("a refusal shows on the call's line, from where it can run once unconfined"
 }, info) => {
   world.write("target.txt", "Pictures");
   model.script("second errand", [TIDY, "It was refused."]);
-  model.script("sandbox is lifted", [TIDY, "Done."]);
+  model.script("one run of this call", [TIDY, "Done."]);
   await chat.send("second errand");
   await chat.answer("Pictures", "Reject once");
   await expect(chat.call("The sandbox refused 1 operation")).toBeVisible();
@@ -69,7 +69,7 @@ test("a refusal shows on the call's line, from where it can run once unconfined"
   expect(world.exists("~/Pictures/b.txt")).toBe(true);
 
   await chat.button("Run once unconfined").click();
-  await model.finished("sandbox is lifted");
+  await model.finished("one run of this call");
   await expect(chat.call("run-tidy").last()).toContainText("Unconfined");
   expect(world.exists("~/Pictures")).toBe(false);
   await chat.idle();
@@ -84,6 +84,16 @@ test("a paused process's card leads out of the sandbox too", async ({ model, wor
   await model.finished("third errand");
   expect(model.saw("I have lifted the sandbox")).toBe(true);
   expect(world.exists("~/Music")).toBe(false);
+});
+
+test("on a command's own card, the lift waits for the answer", async ({ model, world }) => {
+  model.script("fourth errand", [terminal("touch ~/outside.txt"), "Done."]);
+  await chat.send("fourth errand");
+  await chat.button("Run once unconfined…").click();
+  await expect(chat.card().locator(".tag")).toHaveText("Unconfined");
+  await chat.answer("outside.txt", "Reject once");
+  await model.finished("fourth errand");
+  expect(world.exists("~/outside.txt")).toBe(false);
 });
 
 test("without the sandbox, both places say so and why", async ({ page, world }) => {

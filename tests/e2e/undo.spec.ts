@@ -89,7 +89,7 @@ test("what can't be undone looks different on its card, and is named in the prev
   const head = world.git("rev-parse", "HEAD");
   await chat.send("go on");
   const card = chat.card("git push");
-  await expect(card).toContainText("This can't be undone.");
+  await expect(card).toContainText("can't be undone");
   await expect(card.locator(".primary")).toHaveText("Reject once");
   expect(model.saw("undone")).toBe(true);
   for (const theme of ["light", "dark"] as const) {

@@ -56,6 +56,8 @@ export function CallLine({ item, call }: { item: number; call: CallView }): VNod
   const undo = changes?.undoable && (
     <IconButton icon="discard" label="Undo this call" onClick={() => beginUndo(item)} />
   );
+  // Its result only repeats the diff.
+  const isPlainEdit = call.diffs.length > 0 && call.progress === "done";
   const hasEnded = call.outcome?.allowed === true && call.progress !== "running";
   const wayOut = hasEnded && liftKey(call) !== undefined && !isFromProcess(call) && (
     <p class="outcome way-out">
@@ -73,7 +75,7 @@ export function CallLine({ item, call }: { item: number; call: CallView }): VNod
         <p class="muted">
           <Prose text={call.reason} /> <span class="rule">Rule: {call.rule}</span>
         </p>
-        {call.result && <Verbatim name="result" text={call.result} />}
+        {call.result && !isPlainEdit && <Verbatim name="result" text={call.result} />}
         {!wasHindered && wayOut}
       </Fold>
       <p class="outcome">
@@ -139,12 +141,15 @@ function effectOf({ changes, diffs }: CallView): string | undefined {
   return diffs.length === 0 ? summaryOf(changes) : undefined;
 }
 
-function describe({ verdict, reason, outcome }: CallView): string {
+function describe(call: CallView): string {
+  const { verdict, reason, outcome } = call;
   if (!outcome || (verdict !== "ask" && outcome.by === "rule")) {
     return verdict === "block" ? `Blocked. ${reason}` : reason;
   }
   const note = outcome.note ? ` · “${outcome.note}”` : "";
-  return `${ENDINGS[outcome.by](answerOf(outcome))} · ${formatTime(outcome.at)}${note}`;
+  const hasGone = outcome.by === "stop" && isFromProcess(call);
+  const ending = hasGone ? "The command ended before an answer" : ENDINGS[outcome.by](answerOf(outcome));
+  return `${ending} · ${formatTime(outcome.at)}${note}`;
 }
 
 function answerOf({ choice, allowed }: Outcome): string {

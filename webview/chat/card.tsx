@@ -81,23 +81,14 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
       <div class="row head">
         <Icon name={iconOf(call)} />
         <h2>{call.title}</h2>
-        <Unconfined call={call} />
         <TimeLeft deadline={card.deadline} />
       </div>
       <div class="stack" id={`${id}-request`}>
         <Request call={call} item={item} />
-        <p class="why with-icon">
-          <Icon name="shield" label="Why it asks" />
-          <BriefProse text={why(call)} />
-        </p>
+        <Unconfined call={call} />
+        <Why call={call} irreversible={card.irreversible} />
       </div>
       {isFromProcess(call) && <p class="muted">It is paused. If you allow this, it goes on from where it was.</p>}
-      {card.irreversible && (
-        <p class="for-good with-icon error">
-          <Icon name="warning" />
-          This can't be undone.
-        </p>
-      )}
       {card.remarks.map((remark) => (
         <p key={remark} class="remark with-icon" role="status">
           <Icon name="info" />
@@ -141,6 +132,20 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
         <RunUnconfined call={call} disabled={!settled} then={isFromProcess(call) ? startOver : undefined} />
       </div>
     </section>
+  );
+}
+
+function Why({ call, irreversible }: { call: CallView; irreversible: boolean }): VNode {
+  const reason = why(call);
+  const warning = irreversible && !reason.includes("can't be undone") ? " It can't be undone." : "";
+  return (
+    <p class="why with-icon">
+      <Icon name={irreversible ? "warning" : "shield"} label="Why it asks" />
+      <span>
+        <BriefProse text={reason} />
+        {warning}
+      </span>
+    </p>
   );
 }
 

@@ -2,14 +2,15 @@
 
 import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
-import type { CallView, LineKind, PlanStep, TaskLine } from "../../extension/src/generated/core";
-import { Icon, IconButton } from "../shared/controls";
+import type { CallView, Level, LineKind, PlanStep, TaskLine } from "../../extension/src/generated/core";
+import { Button, Icon, IconButton } from "../shared/controls";
 import { Prose } from "../shared/prose";
 import { CallLine, removing } from "./call";
 import { Card } from "./card";
 import { Fold } from "./fold";
 import { type Entry, isLatest, lastTask, lastUndoable, tree } from "./items";
 import { Markdown } from "./markdown";
+import { running } from "./state";
 import { TurnChanges, UndoneLine } from "./undo/changes";
 import { beginUndo } from "./undo/state";
 
@@ -24,6 +25,9 @@ const LINES: Readonly<Record<LineKind, { name: string; label: string }>> = {
   prohibition: { name: "circle-slash", label: "Prohibited" },
   caution: { name: "question", label: "Asks first" },
 };
+
+/** A notice that names this command gets a button for it. */
+const SET_UP_MODEL = "Set Up a Model";
 
 export function Entries({ parent }: { parent: number | null }): VNode {
   return (
@@ -56,12 +60,7 @@ function EntryView({ entry: { id, item } }: { entry: Entry }): VNode | null {
         </div>
       );
     case "notice":
-      return (
-        <p class={`notice with-icon ${body.level}`}>
-          <Icon name={body.level} label={body.level} />
-          <Prose text={body.text} />
-        </p>
-      );
+      return <Notice {...body} />;
     case "plan":
       return <Plan steps={body.steps} />;
     case "task":
@@ -97,6 +96,22 @@ function Prompt({ id, text, attachments }: { id: number; text: string; attachmen
           ))}
         </ul>
       )}
+    </div>
+  );
+}
+
+function Notice({ level, text }: { level: Level; text: string }): VNode {
+  return (
+    <div class={`notice with-icon ${level}`}>
+      <Icon name={level} label={level} />
+      <div class="stack">
+        <Prose text={text} />
+        {text.includes(`Hermes: ${SET_UP_MODEL}`) && (
+          <div class="steps">
+            <Button onClick={running("hermes.setUpModel")}>{SET_UP_MODEL}</Button>
+          </div>
+        )}
+      </div>
     </div>
   );
 }

@@ -17,7 +17,7 @@ export function liftKey({ sandbox }: CallView): string | undefined {
 }
 
 export function Unconfined({ call }: { call: CallView }): VNode | null {
-  return call.sandbox?.state === "lifted" ? (
+  return call.sandbox?.state === "lifted" && call.progress !== "refused" ? (
     <span class="tag" title="Outside the sandbox, with all your rights">
       <Icon name="unlock" />
       Unconfined
@@ -28,7 +28,7 @@ export function Unconfined({ call }: { call: CallView }): VNode | null {
 interface Props {
   readonly call: CallView;
   readonly disabled?: boolean;
-  /** Gets the agent to make the call again. */
+  /** Gets the agent to make the call again. Without it, the call still waits for its answer. */
   readonly then?: () => void;
 }
 
@@ -47,15 +47,15 @@ export function RunUnconfined({ call, disabled = false, then }: Props): VNode | 
       aria-disabled={disabled}
       onClick={lift}
     >
-      Run once unconfined
+      Run once unconfined{!then && "…"}
     </Button>
   );
 }
 
-/** The command goes as an attachment: the agent wrote it, so it must not count as the user's own words. */
+/** All of it is an attachment: the user has typed none of it, so it must permit nothing. */
 export function askToRunAgain({ subject }: CallView): void {
-  const text = "The sandbox is lifted for the attached call. Repeat it unchanged.";
-  const context = [{ type: "text", label: "the call", uri: "chat:call", text: subject }] as const;
-  bridge.post({ type: "send", chat: chat.value, draft: { text, context } });
+  const text = `The user has lifted the sandbox for one run of this call. Repeat it unchanged.\n${subject}`;
+  const context = [{ type: "text", label: "Run it again, unconfined", uri: "chat:call", text }] as const;
+  bridge.post({ type: "send", chat: chat.value, draft: { text: "", context } });
   focusComposer();
 }

@@ -28,6 +28,7 @@ const PAGE_COMMANDS = new Set([
   "hermes.newChat",
   "hermes.chooseMode",
   "hermes.chooseModel",
+  "hermes.setUpModel",
   "hermes.addToChat",
   "hermes.getStarted",
 ]);

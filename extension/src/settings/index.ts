@@ -48,7 +48,7 @@ export function registerSettings(context: vscode.ExtensionContext, core: Core): 
       if (focused && core.status.modeInWorkspace) sendSettings();
     }),
     core.onReset(sendFocus),
-    vscode.commands.registerCommand("hermes.chooseMode", () => chooseMode(core.status.mode, setMode)),
+    vscode.commands.registerCommand("hermes.chooseMode", () => chooseMode(core.status, setMode)),
   );
   sendSettings();
   sendFocus();

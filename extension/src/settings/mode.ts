@@ -1,7 +1,7 @@
 // The permission mode in the status bar, and its picker.
 
 import * as vscode from "vscode";
-import type { Mode } from "../generated/core";
+import type { Mode, Status } from "../generated/core";
 import type { Core, Services } from "../services";
 import { MODE_ORDER, MODES } from "../shared/words";
 
@@ -10,14 +10,19 @@ const BACKGROUNDS: Partial<Record<Mode, vscode.ThemeColor>> = {
   denyAll: new vscode.ThemeColor("statusBarItem.warningBackground"),
 };
 
-export async function chooseMode(current: Mode, setMode: Services["setMode"]): Promise<void> {
-  const items = MODE_ORDER.map((mode) => ({
+export async function chooseMode(
+  { mode: current, forbiddenModes }: Status,
+  setMode: Services["setMode"],
+): Promise<void> {
+  const items = MODE_ORDER.filter((mode) => !forbiddenModes.includes(mode)).map((mode) => ({
     mode,
     label: `$(${MODES[mode].icon}) ${MODES[mode].name}`,
     description: mode === current ? "in force" : undefined,
     detail: MODES[mode].meaning,
   }));
-  const picked = await vscode.window.showQuickPick(items, { placeHolder: "What may Hermes do without asking?" });
+  const ruledOut = forbiddenModes.map((mode) => MODES[mode].name).join(", ");
+  const placeHolder = `What may Hermes do without asking?${ruledOut && ` Your organisation rules out ${ruledOut}.`}`;
+  const picked = await vscode.window.showQuickPick(items, { placeHolder });
   if (picked) await setMode(picked.mode);
 }
 

@@ -29,8 +29,8 @@ export function summaryOf({ files, more, git }: Changes): string {
   return `${kinds.filter(Boolean).join(" and ")} changed`;
 }
 
-export function isUndone({ files, undoable }: Changes): boolean {
-  return !undoable && files.some(({ undone }) => undone);
+export function isUndone({ files, git, undoable }: Changes): boolean {
+  return !undoable && (git || files.some(({ undone }) => undone));
 }
 
 export function TurnChanges({ item, changes }: { item: number; changes: Changes }): VNode {
