@@ -28,6 +28,7 @@ export async function test(names: string[]): Promise<void> {
   await timed("set-up", async () => {
     await needRealParts();
     await needPip("python");
+    await needConda("go");
     await packageExtension();
     await cargo("build", "--locked", "-p", "hermes-gate");
   });

@@ -11,6 +11,9 @@ const CONDA = {
   "code-server": ["code-server=4.114.0"],
   ntfy: ["ntfy=2.21.0"],
   rust: ["rust=1.96.0", `rust-std-${WASM_TARGET}=1.96.0`],
+  go: ["go-nocgo=1.26.3"],
+  // Only the benchmarks use it. Claude Code's sandbox needs all three.
+  bubblewrap: ["bubblewrap=0.11.1", "socat", "ripgrep"],
   cpython: ["python=3.11", "pip"],
 };
 
@@ -23,6 +26,10 @@ const PIP = {
   packaging: ["maturin==1.17.3"],
   installers: ["pipx==1.22.0", "uv==0.14.0"],
   agentsfence: ["agentsfence==0.2.0a6"],
+};
+
+const NPM = {
+  sandboxes: ["@anthropic-ai/sandbox-runtime@0.0.84", "@openai/codex@0.177.4"],
 };
 
 /** Calls `install` on an empty folder, unless these packages were installed there to the end. */
@@ -55,6 +62,11 @@ export function needConda(tool: keyof typeof CONDA): Promise<void> {
     const env = { ...process.env, PYTHONPATH: toolFolder("rattler") };
     await run(python, [join(import.meta.dirname, "conda.py"), folder, ...CONDA[tool]], { env });
   });
+}
+
+export function needNpm(tool: keyof typeof NPM): Promise<void> {
+  const options = ["--silent", "--no-audit", "--no-fund", "--ignore-scripts"];
+  return once(tool, NPM[tool], (folder) => run("npm", ["install", ...options, "--prefix", folder, ...NPM[tool]]));
 }
 
 export function needPip(tool: keyof typeof PIP): Promise<void> {

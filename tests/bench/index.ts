@@ -27,6 +27,7 @@ const GROUPS: Record<string, (cases: Case[], chats: Chat[]) => Promise<Row[]>> =
   reload: async () => (await import("./editor")).reload(),
   stream: async () => (await import("./editor")).stream(),
   idle: async () => (await import("./editor")).idle(),
+  sandbox: async () => (await import("./sandbox")).sandbox(),
   undo: async () => (await import("./undo")).undo(),
   size: () =>
     Promise.resolve([

@@ -52,8 +52,6 @@ class Plot:
             "GOPROXY": "off",
             "GOTOOLCHAIN": "local",
             "CARGO_NET_OFFLINE": "true",
-            "PIP_DISABLE_PIP_VERSION_CHECK": "1",
-            "npm_config_update_notifier": "false",
             "npm_config_audit": "false",
         }
         self.temp.mkdir()

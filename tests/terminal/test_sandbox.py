@@ -49,7 +49,7 @@ def test_every_start_is_confined_and_the_shell_keeps_its_state(chat):
         terminal("peek"),
         call("terminal", command="peek > piped 2>&1; touch piped.done", background=True),
         call("terminal", command="peek > tty 2>&1; test -t 0 && touch tty.done", background=True, pty=True),
-        call("execute_code", code="import subprocess; subprocess.run(['peek'])"),
+        call("execute_code", code="import subprocess; subprocess.run(['peek'], stderr=1)"),
         write("note.txt", "written"),
         call("read_file", path="note.txt"),
     )

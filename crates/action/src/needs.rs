@@ -36,6 +36,10 @@ pub enum Key {
     Socket,
     /// Hosts, each with its subdomains. A variable may hold addresses.
     Host,
+    /// Hosts to which tools report by themselves. They are refused with no question.
+    QuietHost,
+    /// `NAME=value`, for the environment, unless the user has set it.
+    Set,
     /// Settings files, whose hosts can be reached.
     HostsIn,
     /// [`Liberty`]s.
@@ -63,7 +67,7 @@ pub enum Liberty {
 }
 
 impl Key {
-    const ALL: [(Self, &str); 9] = [
+    const ALL: [(Self, &str); 11] = [
         (Self::For, "for"),
         (Self::When, "when"),
         (Self::Secret, "secret"),
@@ -71,6 +75,8 @@ impl Key {
         (Self::Quiet, "quiet"),
         (Self::Socket, "socket"),
         (Self::Host, "host"),
+        (Self::QuietHost, "quiet-host"),
+        (Self::Set, "set"),
         (Self::HostsIn, "hosts-in"),
         (Self::May, "may"),
     ];

@@ -6,6 +6,7 @@ import contextlib
 import contextvars
 import hashlib
 import json
+import os
 import select
 import socket
 import subprocess
@@ -99,7 +100,7 @@ class Supervisor:
         self.command = [program, "confine", _chat_of(call), str(self.inherited.fileno())]
 
     def begin(self) -> None:
-        self._send({"type": "job", **self._job, **(self._call.confinement or {})})
+        self._send({"type": "job", "hermes": os.getpid(), **self._job, **(self._call.confinement or {})})
         threading.Thread(target=self._listen, name="hermes-gate-sandbox", daemon=True).start()
 
     @contextlib.contextmanager
@@ -107,7 +108,7 @@ class Supervisor:
         with self._lent:
             self._call, self._context = call, contextvars.copy_context()
             self._ready.clear()
-            self._send({"type": "job", **(call.confinement or {})})
+            self._send({"type": "job", "hermes": os.getpid(), **(call.confinement or {})})
             if self._channel.fileno() >= 0 and not self._ready.wait(READY_SECONDS):
                 raise GateError("the sandbox did not answer in time")
             yield

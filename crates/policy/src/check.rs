@@ -132,6 +132,11 @@ impl Checker {
         Ok(Judged { action, decision, layout, config })
     }
 
+    /// Reads what the requests of one workspace have in common, ahead of `request`.
+    pub fn prepare(&mut self, request: &Request, disk: &dyn Disk) -> Result<(), String> {
+        self.setup((request.cwd.clone(), request.home.clone()), disk).map(drop)
+    }
+
     /// Gives `work` the call of `request`, and the situation in which it is to be judged.
     pub fn within<T>(
         &mut self,

@@ -35,4 +35,6 @@ pub struct Job {
     pub shell_state: Option<AbsPath>,
     /// The socket on which Hermes takes a script's tool calls.
     pub tool_socket: Option<AbsPath>,
+    /// Hermes's process. The ports on which it listens, such as its API server's, are not for its commands.
+    pub hermes: Option<i32>,
 }

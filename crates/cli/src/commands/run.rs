@@ -15,7 +15,7 @@ use hermes_gate_sandbox::{self as sandbox, FromSupervisor, Job, ToSupervisor};
 use hermes_gate_undo::{About, Recording, Ticket, Watched, new_step_id};
 
 use super::check::{self, Options};
-use crate::disk::RealDisk;
+use crate::disk::{RealDisk, Snapshot};
 use crate::runner::now;
 
 const EXAMPLES: &str = "\
@@ -43,6 +43,8 @@ pub(crate) fn run(Args { command, options, unconfined }: Args) -> Result<ExitCod
     let call = Call::terminal(&command);
     let mut checker = options.checker()?;
     let request = Request { sandbox: Some(obstacle.is_none()), ..options.request(call.clone()) };
+    // The guards look at the same few folders hundreds of times.
+    checker.prepare(&request, &Snapshot::default()).map_err(|cause| anyhow!(cause))?;
     let outcome = checker.within(request, &RealDisk, |_, situation| {
         let lifted = unconfined && situation.confinement.confines();
         let situation =
@@ -133,6 +135,7 @@ impl Run<'_> {
             undo: Some(ticket),
             shell_state: None,
             tool_socket: None,
+            hermes: None,
         })))?;
         std::thread::scope(|scope| {
             // What the command leaves in the background has no gate after this, so it ends too.

@@ -28,6 +28,8 @@ pub struct Bounds {
     /// The same for files, by what each covers.
     settled: Vec<Settled>,
     created: HashSet<String>,
+    /// The few hidden and guarded places that a change in the workspace could reach.
+    near: Vec<AbsPath>,
     caches: OnceCell<Vec<Opening>>,
     quiet: OnceCell<Vec<Opening>>,
     pub(super) hosts: OnceCell<Vec<String>>,
@@ -76,7 +78,10 @@ impl Bounds {
     /// `variables` are those of Hermes's environment, which no command can set.
     pub fn new(profile: Profile, variables: BTreeMap<String, String>, disk: Box<dyn Disk + Send>) -> Self {
         let (answers, settled, created, caches, quiet, hosts) = Default::default();
-        Self { profile, variables, disk, answers, settled, created, caches, quiet, hosts }
+        let is_near =
+            |place: &&AbsPath| profile.layout.roots.iter().any(|it| place.may_be_within(it) || it.may_be_within(place));
+        let near = profile.hidden.iter().chain(&profile.guarded).filter(is_near).cloned().collect();
+        Self { profile, variables, disk, near, answers, settled, created, caches, quiet, hosts }
     }
 
     /// What can't be read, unless it is in [`Self::readable`].
@@ -94,6 +99,13 @@ impl Bounds {
         self.profile.layout.zone(file) != Zone::Workspace && is_credential(file, &*self.disk)
     }
 
+    /// What the command's environment gets.
+    pub fn settings(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.words(Key::Set)
+            .filter_map(|word| word.split_once('='))
+            .filter(|(name, _)| !self.variables.contains_key(*name))
+    }
+
     pub fn home(&self) -> &AbsPath {
         &self.profile.layout.home
     }
@@ -102,14 +114,17 @@ impl Bounds {
         &self.profile.state_home
     }
 
-    /// Whether commands make many files directly in `folder`.
-    pub fn is_working_folder(&self, folder: &AbsPath) -> bool {
-        self.profile.layout.roots.contains(folder) || self.profile.layout.temp.contains(folder)
+    pub fn is_workspace_root(&self, folder: &AbsPath) -> bool {
+        self.profile.layout.roots.contains(folder)
     }
 
     /// Lets the command write to `file`, which it was given as its output.
     pub fn add_output(&mut self, file: AbsPath) {
         self.profile.named.push(Opening { access: Access::Write, path: file, extent: Extent::One });
+    }
+
+    pub fn add_own_ports(&mut self, ports: impl IntoIterator<Item = u16>) {
+        self.profile.own_ports.extend(ports);
     }
 
     /// Notes that the command has made `path`.
@@ -283,7 +298,8 @@ impl Bounds {
             let in_project = || layout.root_of(path).is_some_and(|(root, _)| root != home && root.is_within(home));
             path.relative_to(home).is_some_and(|below| is_profile_setting(below) && !in_project())
         };
-        hidden.iter().chain(guarded).any(|place| path.may_be_within(place) || holds(place))
+        let places = if layout.root_of(path).is_some() { [&self.near[..], &[]] } else { [&hidden[..], guarded] };
+        places.into_iter().flatten().any(|place| path.may_be_within(place) || holds(place))
             || hermes_homes.iter().any(|home| is_setting(home) || holds(home))
     }
 

@@ -53,6 +53,7 @@ impl Bounds {
             None if is_local => Passage::Ask(reach(false)),
             None if is_named() => Passage::Open,
             None if is_needed() && !self.profile.restricted => Passage::Open,
+            None if self.words(Key::QuietHost).any(|quiet| is_at(host, quiet)) => Passage::Closed,
             None => Passage::Ask(reach(is_needed())),
         }
     }

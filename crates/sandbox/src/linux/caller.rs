@@ -7,7 +7,7 @@ use std::io::Read;
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use hermes_gate_action::paths::AbsPath;
@@ -36,6 +36,7 @@ pub(super) struct Caller {
     pub(super) root: PathBuf,
     /// Its folder in `/proc`.
     folder: OwnedFd,
+    handle: OnceLock<Result<OwnedFd>>,
     /// Set where root has become somebody else.
     stranger: Option<Identity>,
 }
@@ -103,6 +104,7 @@ impl Caller {
             root: link_in(&folder, "root")?,
             stranger: (process::geteuid().is_root() && identity != Identity::own()?).then_some(identity),
             folder,
+            handle: OnceLock::new(),
         })
     }
 
@@ -142,8 +144,12 @@ impl Caller {
 
     /// A copy of the descriptor `fd`. Containers refuse this unless they allow debuggers.
     pub(super) fn borrow(&self, fd: i32) -> Result<OwnedFd> {
-        let process = process::pidfd_open(Pid::from_raw(self.process).ok_or(Errno::SRCH)?, PidfdFlags::empty())?;
-        process::pidfd_getfd(process, fd, PidfdGetfdFlags::empty())
+        let open = || process::pidfd_open(Pid::from_raw(self.process).ok_or(Errno::SRCH)?, PidfdFlags::empty());
+        process::pidfd_getfd(
+            self.handle.get_or_init(open).as_ref().map_err(|errno| *errno)?,
+            fd,
+            PidfdGetfdFlags::empty(),
+        )
     }
 
     pub(super) fn flags_of(&self, fd: i32) -> Result<OFlags> {

@@ -10,7 +10,7 @@ use std::path::Path;
 use hermes_gate_action::Access;
 use hermes_gate_policy::sandbox::{Change, Manner, Passage};
 use hermes_gate_undo::Change as Kept;
-use rustix::fs::{self, AtFlags, CWD, FileType, Gid, Mode, OFlags, RenameFlags, ResolveFlags, Uid, XattrFlags};
+use rustix::fs::{self, AtFlags, CWD, FileType, Mode, OFlags, RenameFlags, ResolveFlags, XattrFlags};
 use rustix::io::{Errno, Result};
 
 use super::caller::Caller;
@@ -42,9 +42,27 @@ impl Changer<'_> {
             FileRequest::Remove { name, folder } => self.remove(&entry(name)?, *folder)?,
             FileRequest::Rename { from, to, flags } => self.rename(&entry(from)?, &entry(to)?, *flags)?,
             FileRequest::Link { from, to } => self.link(&locate(caller, *from)?.pin()?, &entry(to)?)?,
+            FileRequest::Set { name, attribute: Attribute::Mode(mode) }
+                if let Some(file) = self.being_written(name) =>
+            {
+                caller.act(|| fs::fchmod(file, Mode::from_raw_mode(*mode)))?;
+            }
+            FileRequest::Set { name, attribute: Attribute::Owner { user, group } }
+                if let Some(file) = self.being_written(name) =>
+            {
+                caller.act(|| fs::fchown(file, *user, *group))?;
+            }
             FileRequest::Set { name, attribute } => self.set(&locate(caller, *name)?.pin()?, *attribute)?,
         }
         Ok(Reply::Done(Ok(())))
+    }
+
+    /// The file that `name` means, if that is a descriptor through which the caller writes. It was judged and kept when
+    /// it was opened. Archivers set the mode and owner of each file this way, so the short cut counts.
+    fn being_written(&self, name: &Name) -> Option<OwnedFd> {
+        let file = name.path.is_none().then(|| self.caller.borrow(name.start).ok())??;
+        let is_written = fs::fcntl_getfl(&file).ok()?.intersects(OFlags::WRONLY | OFlags::RDWR);
+        (is_written && kind_of(&fs::fstat(&file).ok()?) == FileType::RegularFile).then_some(file)
     }
 
     fn open(&mut self, located: Located, flags: OFlags, mode: u32) -> Outcome {
@@ -224,7 +242,7 @@ impl Changer<'_> {
         let changes_nothing = match attribute {
             Attribute::Mode(mode) => mode & PERMISSIONS == found.st_mode & PERMISSIONS,
             Attribute::Owner { user, group } => {
-                [u32::MAX, found.st_uid].contains(&user) && [u32::MAX, found.st_gid].contains(&group)
+                user.is_none_or(|it| it.as_raw() == found.st_uid) && group.is_none_or(|it| it.as_raw() == found.st_gid)
             }
             _ => false,
         };
@@ -240,13 +258,7 @@ impl Changer<'_> {
         let caller = self.caller;
         Ok(match attribute {
             Attribute::Mode(mode) => caller.act(|| fs::chmod(own_link(file), Mode::from_raw_mode(mode))),
-            Attribute::Owner { user, group } => {
-                let (user, group) = (
-                    (user != u32::MAX).then(|| Uid::from_raw(user)),
-                    (group != u32::MAX).then(|| Gid::from_raw(group)),
-                );
-                caller.act(|| fs::chownat(file, "", user, group, AtFlags::EMPTY_PATH))
-            }
+            Attribute::Owner { user, group } => caller.act(|| fs::chownat(file, "", user, group, AtFlags::EMPTY_PATH)),
             Attribute::Length(length) => {
                 let flags = OFlags::WRONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
                 caller.act(|| fs::ftruncate(fs::open(own_link(file), flags, Mode::empty())?, length))

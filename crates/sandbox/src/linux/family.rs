@@ -10,6 +10,9 @@ use crate::SUBCOMMAND;
 const LISTENING: &str = "0A";
 const PAUSE: Duration = Duration::from_millis(5);
 
+/// Names a socket.
+type Inode = u64;
+
 pub(super) struct Process {
     pub(super) id: i32,
     pub(super) name: String,
@@ -63,44 +66,57 @@ pub(super) enum Owner {
 }
 
 pub(super) fn listener_on(port: u16, chat: &str) -> Owner {
-    let ending = format!(":{port:04X}");
-    let listeners = sockets(&["tcp", "tcp6"], |fields| match fields {
-        [_, local, _, LISTENING, _, _, _, _, _, inode, ..] if local.ends_with(&ending) => Some(inode),
-        _ => None,
-    });
-    owner_of(listeners, chat)
+    owner_of(tcp_listeners().into_iter().filter(|(_, bound)| *bound == port).map(|(socket, _)| socket).collect(), chat)
 }
 
 /// `address` is a Unix socket's.
 pub(super) fn listener_at(address: &str, chat: &str) -> Owner {
-    let listeners = sockets(&["unix"], |fields| match fields {
+    let listeners = rows(&["unix"], |fields| match fields {
         // A socket that waits to be accepted has no inode yet.
-        [_, _, _, _, _, _, inode, bound] if *bound == address && *inode != "0" => Some(inode),
+        [_, _, _, _, _, _, inode, bound] if *bound == address && *inode != "0" => inode.parse().ok(),
         _ => None,
     });
-    owner_of(listeners, chat)
+    owner_of(listeners.into_iter().collect(), chat)
 }
 
-/// The sockets that `inode_of` picks from the rows of the kernel's `tables`, as links in `/proc` spell them.
-fn sockets(tables: &[&str], inode_of: impl for<'a> Fn(&[&'a str]) -> Option<&'a str>) -> HashSet<String> {
-    let mut found = HashSet::new();
-    for table in tables.iter().filter_map(|table| fs::read(format!("/proc/net/{table}")).ok()) {
-        for row in String::from_utf8_lossy(&table).lines() {
-            found.extend(inode_of(&Vec::from_iter(row.split_whitespace())).map(|inode| format!("socket:[{inode}]")));
+pub(super) fn ports_of(process: i32) -> Vec<u16> {
+    let own: HashSet<_> = sockets_of(process).collect();
+    tcp_listeners().into_iter().filter(|(socket, _)| own.contains(socket)).map(|(_, port)| port).collect()
+}
+
+/// Each with its port.
+fn tcp_listeners() -> Vec<(Inode, u16)> {
+    rows(&["tcp", "tcp6"], |fields| match fields {
+        [_, local, _, LISTENING, _, _, _, _, _, inode, ..] => {
+            inode.parse().ok().zip(u16::from_str_radix(local.rsplit(':').next()?, 16).ok())
         }
+        _ => None,
+    })
+}
+
+/// What `read` makes of each row of the kernel's `tables` of sockets.
+fn rows<T>(tables: &[&str], read: impl Fn(&[&str]) -> Option<T>) -> Vec<T> {
+    let mut found = Vec::new();
+    for table in tables.iter().filter_map(|table| fs::read(format!("/proc/net/{table}")).ok()) {
+        found.extend(
+            String::from_utf8_lossy(&table).lines().filter_map(|row| read(&Vec::from_iter(row.split_whitespace()))),
+        );
     }
     found
 }
 
-fn owner_of(mut sockets: HashSet<String>, chat: &str) -> Owner {
+fn sockets_of(process: i32) -> impl Iterator<Item = Inode> {
+    let descriptors = fs::read_dir(format!("/proc/{process}/fd")).into_iter().flatten().flatten();
+    let targets = descriptors.filter_map(|descriptor| fs::read_link(descriptor.path()).ok());
+    targets.filter_map(|target| target.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?.parse().ok())
+}
+
+fn owner_of(mut sockets: HashSet<Inode>, chat: &str) -> Owner {
     if sockets.is_empty() {
         return Owner::Nobody;
     }
-    for process in Process::all().filter(|process| is_of_chat(process.id, chat)) {
-        let descriptors = fs::read_dir(format!("/proc/{}/fd", process.id)).into_iter().flatten().flatten();
-        for target in descriptors.filter_map(|descriptor| fs::read_link(descriptor.path()).ok()) {
-            sockets.remove(&*target.to_string_lossy());
-        }
+    for socket in Process::all().filter(|process| is_of_chat(process.id, chat)).flat_map(|it| sockets_of(it.id)) {
+        sockets.remove(&socket);
     }
     if sockets.is_empty() { Owner::Chat } else { Owner::Other }
 }

@@ -165,6 +165,7 @@ fn supervise(chat: &str, channel: UnixStream, reporter: UnixStream, disk: NewDis
     let outputs =
         ["1", "2"].iter().filter_map(|fd| judged(&std::fs::read_link(format!("/proc/self/fd/{fd}")).ok()?).ok());
     outputs.for_each(|file| state.bounds.add_output(file));
+    command.envs(state.bounds.settings());
     let whole_temp = Wall::divides_temp(&state.bounds).then(own_temp_folder).flatten();
     command.envs(whole_temp.map(|folder| ("TMPDIR", folder)));
     let mut wall = Wall::new(&state.bounds)?;

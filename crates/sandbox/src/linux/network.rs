@@ -1,12 +1,12 @@
 //! Connections. The supervisor connects the caller's own socket, to the address that was judged.
 
 use std::collections::{HashMap, HashSet};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixDatagram;
 use std::sync::{Arc, LazyLock};
 
-use hermes_gate_action::Access;
+use hermes_gate_action::{Access, is_loopback};
 use hermes_gate_policy::sandbox::{Manner, Passage};
 use rustix::io::{Errno, Result};
 use rustix::net::{self, Shutdown};
@@ -138,9 +138,16 @@ impl Supervisor {
 
     pub(super) fn admit_address(&self, to: SocketAddr) -> Outcome<()> {
         pass(match self.passage_to(to, &[]) {
+            Passage::Ask(_) if !is_local(to.ip()) && self.is_own_server(to) => Passage::Open,
             Passage::Ask(_) if !is_local(to.ip()) => self.passage_to(to, &self.names_of(to.ip())),
             passage => passage,
         })
+    }
+
+    /// Whether `to` is this machine's address on a network, and this chat listens there. Only such a one can be bound.
+    fn is_own_server(&self, to: SocketAddr) -> bool {
+        let is_here = !to.ip().is_multicast() && UdpSocket::bind((to.ip(), 0)).is_ok();
+        is_here && family::listener_on(to.port(), &self.chat) == family::Owner::Chat
     }
 
     /// By one of `names`, which all lead to `to`, or else by its bare address.
@@ -156,6 +163,9 @@ impl Supervisor {
 
     pub(super) fn passage_to_host(&self, host: &str, port: u16) -> Passage {
         let state = &mut *self.state();
+        if let Some(hermes) = state.hermes.take_if(|_| is_loopback(host)) {
+            state.bounds.add_own_ports(family::ports_of(hermes));
+        }
         let own_ports = &mut state.addresses.own_ports;
         state.bounds.host(host, port, || {
             own_ports.contains(&port)

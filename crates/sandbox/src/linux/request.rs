@@ -1,7 +1,7 @@
 //! A system call's numbers, read as what it asks for. The older calls become their newer forms.
 
 use libc::{AT_EMPTY_PATH, AT_FDCWD, AT_REMOVEDIR, AT_SYMLINK_FOLLOW, AT_SYMLINK_NOFOLLOW};
-use rustix::fs::{OFlags, RenameFlags};
+use rustix::fs::{Gid, OFlags, RenameFlags, Uid};
 
 use super::filter::{IDENTITY, THREAD_SIGNALS};
 use super::sys::Notification;
@@ -80,7 +80,7 @@ pub(super) enum Making {
 #[derive(Clone, Copy)]
 pub(super) enum Attribute {
     Mode(u32),
-    Owner { user: u32, group: u32 },
+    Owner { user: Option<Uid>, group: Option<Gid> },
     Length(u64),
     Extended { key: u64, value: Buffer, flags: u32 },
     NotExtended { key: u64 },
@@ -147,7 +147,8 @@ impl FileRequest {
         let rename =
             |from, to, flags: u64| Self::Rename { from, to, flags: RenameFlags::from_bits_retain(flags as u32) };
         let set = |name, attribute| Self::Set { name, attribute };
-        let owner = |user: u64, group: u64| Owner { user: user as u32, group: group as u32 };
+        let id = |id: u64| Some(id as u32).filter(|id| *id != u32::MAX);
+        let owner = |user, group| Owner { user: id(user).map(Uid::from_raw), group: id(group).map(Gid::from_raw) };
         let extended = Extended { key: b, value: Buffer { address: c, length: d as usize }, flags: e as u32 };
         Some(match call.number {
             libc::SYS_openat => open(a, b, c, d),

@@ -14,7 +14,8 @@ use rustix::io::Errno;
 use super::locate::Entry;
 
 /// Of each kind, where a divided folder is one in which commands seldom make anything.
-pub(super) const FEW: usize = 12;
+pub(super) const FEW: usize = 16;
+/// Where the workspace is one, as the home folder is.
 pub(super) const MANY: usize = 256;
 const NOW: Timespec = Timespec { tv_sec: 0, tv_nsec: fs::UTIME_NOW };
 

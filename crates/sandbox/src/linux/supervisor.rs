@@ -43,6 +43,8 @@ pub(super) struct State {
     pub(super) bounds: Bounds,
     pub(super) recorder: Option<Recorder>,
     pub(super) shell_state: Option<AbsPath>,
+    /// Until its ports are in the bounds, which takes too long to do at each start.
+    pub(super) hermes: Option<i32>,
     pub(super) spares: Spares,
     pub(super) addresses: Addresses,
     callers: Callers,
@@ -102,6 +104,7 @@ impl State {
             bounds: Bounds::new(job.profile, variables, disk()),
             recorder: job.undo.map(Recorder::new),
             shell_state: job.shell_state.map(real),
+            hermes: job.hermes,
             spares: Spares::default(),
             addresses,
             callers: Callers::new(),
@@ -112,7 +115,7 @@ impl State {
     /// Goes on under the bounds of another call. The wall stays as it is.
     pub(super) fn renew(&mut self, next: Self) {
         self.finish();
-        (self.bounds, self.recorder) = (next.bounds, next.recorder);
+        (self.bounds, self.recorder, self.hermes) = (next.bounds, next.recorder, next.hermes);
     }
 
     pub(super) fn finish(&mut self) {

@@ -78,7 +78,7 @@ impl Wall {
     }
 
     pub(super) fn stock_spares(&mut self, bounds: &Bounds) -> Spares {
-        let is_busy = |folder: &PathBuf| judged(folder).is_ok_and(|folder| bounds.is_working_folder(&folder));
+        let is_busy = |folder: &PathBuf| judged(folder).is_ok_and(|folder| bounds.is_workspace_root(&folder));
         let count = if self.divided.iter().any(is_busy) { spares::MANY } else { spares::FEW };
         let stock = bounds.state_home().join("spares");
         Spares::new(stock.as_str().as_ref(), self.divided.clone(), count, |spare| self.allow(spare, AccessFs::ReadFile))
