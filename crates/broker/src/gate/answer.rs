@@ -135,6 +135,7 @@ impl Gate {
     /// Writes the outcome down, then tells the agent. Says whether the call may run.
     pub(super) fn settle(&mut self, question: Question, mut ending: Ending) -> bool {
         self.phone.hang_up(question.key, self.now);
+        self.spend_lift(&question);
         let view = self.stored_view(&question);
         let mut entry = self.settled_entry(&question, view.clone(), &ending);
         if self.record_outcome(&question, &entry, &ending).is_err() && ending.allowed {

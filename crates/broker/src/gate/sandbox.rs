@@ -1,6 +1,6 @@
 //! The gate's side of the sandbox: which calls run confined, and the questions that their processes raise.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use hermes_gate_action::Call;
 use hermes_gate_policy::sandbox::{Confinement, Profile, Review, runs_commands};
@@ -11,7 +11,10 @@ use super::Gate;
 use super::judge::{Asker, Circumstances, Request};
 use super::questions::Question;
 use crate::wire::{Confined, ProcessReach, SandboxReport};
-use crate::{ChatId, SandboxMark, SandboxStatus};
+use crate::{ChatId, Millis, SandboxMark, SandboxStatus};
+
+/// How long the agent has to run a command that the user has let out.
+const LIFTED_FOR: Millis = 10 * 60_000;
 
 #[derive(Default)]
 pub(super) struct Sandbox {
@@ -19,8 +22,8 @@ pub(super) struct Sandbox {
     pub(super) report: Option<SandboxReport>,
     /// What ran the latest command, unless this machine did.
     backend: Option<String>,
-    /// The commands that the user lets run unconfined once, each by its key.
-    lifted: HashSet<(ChatId, String)>,
+    /// The commands that the user lets run unconfined once, each by its key, and until when.
+    lifted: HashMap<(ChatId, String), Millis>,
     /// Each chat's latest confined command.
     latest: HashMap<ChatId, Call>,
 }
@@ -71,7 +74,7 @@ impl Gate {
             matches!(request.asker, Asker::Call(_) | Asker::Flag(_)) && request.circumstances.backend.is_none();
         let can_run =
             matches!(self.sandbox.report, Some(SandboxReport { obstacle: None })) && self.site.config.confines();
-        let is_lifted = |key| self.sandbox.lifted.contains(&(request.chat.clone(), key));
+        let is_lifted = |key| self.sandbox.lifted.get(&(request.chat.clone(), key)).is_some_and(|end| self.now < *end);
         match is_here && can_run {
             false => Confinement::Unconfined,
             true if !self.sandbox.lifted.is_empty() && key_of(&request.call).is_some_and(is_lifted) => {
@@ -81,12 +84,18 @@ impl Gate {
         }
     }
 
+    /// A command is let out once, however its `question` ends.
+    pub(super) fn spend_lift(&mut self, Question { request, judgement, .. }: &Question) {
+        if judgement.confinement == Confinement::Lifted
+            && let Some(key) = key_of(&request.call)
+        {
+            self.sandbox.lifted.remove(&(request.chat.clone(), key));
+        }
+    }
+
     /// What goes with the allow of `question`. `undo` is the ticket under which its changes are kept.
     pub(super) fn confine(&mut self, question: &Question, undo: Option<Ticket>) -> Option<Box<Confined>> {
         let (Request { chat, call, .. }, judgement) = (&question.request, &question.judgement);
-        if let (Confinement::Lifted, Some(key)) = (judgement.confinement, key_of(call)) {
-            self.sandbox.lifted.remove(&(chat.clone(), key));
-        }
         if !judgement.confinement.confines() {
             return None;
         }
@@ -146,7 +155,7 @@ impl Gate {
         if !self.site.config.may_lift_sandbox() {
             return self.refuse("Your organisation requires the sandbox.");
         }
-        self.sandbox.lifted.insert((chat.into(), key));
+        self.sandbox.lifted.insert((chat.into(), key), self.now + LIFTED_FOR);
         self.audit_change("sandbox", Some(chat), ["One command may run once outside the sandbox.".into()]);
         self.reconsider_all();
     }

@@ -153,4 +153,12 @@ fn only_a_person_lets_a_command_out_and_its_card_says_so() {
     rig.intend(json!({ "type": "liftSandbox", "chat": "c", "key": key }));
     let ids = ["git log", "git status", "git status"].map(|command| rig.run(command));
     assert_eq!(ids.map(|id| rig.is_confined(id)), [true, false, true]);
+
+    rig.intend(json!({ "type": "liftSandbox", "chat": "c", "key": key }));
+    rig.set_mode("manual");
+    rig.run("git status");
+    rig.click("rejectOnce");
+    rig.set_mode("autoApprove");
+    let after_a_refusal = rig.run("git status");
+    assert!(rig.is_confined(after_a_refusal));
 }

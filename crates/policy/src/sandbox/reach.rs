@@ -132,7 +132,7 @@ impl Review {
                     None => Self::beyond(asked, *span, by, situation),
                 };
                 if review.covers.as_ref().is_some_and(|covers| covers.path != *path) {
-                    review.call.args.insert("first".into(), layout.display(path).into());
+                    review.call.args.insert("starting with".into(), layout.display(path).into());
                 }
                 review
             }
