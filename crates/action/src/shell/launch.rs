@@ -80,6 +80,9 @@ impl Walker<'_> {
                         walker.does(capability::SYSTEM_READ)
                     }
                     _ if walker.project_has_tool(&name.text) => walker.own_program(name, arguments),
+                    _ if walker.takes_download() => {
+                        walker.unknown_command(format!("`{}` may run the download that it is given", brief(&name.text)))
+                    }
                     _ => walker.unknown(Unknown::Program(brief(&name.text).into_owned().into())),
                 }
             },

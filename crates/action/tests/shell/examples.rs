@@ -1,7 +1,7 @@
 //! The examples beside the rules in `knowledge/`, and what a part says of itself.
 
 use hermes_gate_action::paths::MemoryDisk;
-use hermes_gate_action::{Actor, Call, Effect, Target, analyze};
+use hermes_gate_action::{Actor, Call, Effect, Target, Unknown, analyze};
 
 use crate::{World, table_examples};
 
@@ -83,5 +83,31 @@ fn execute_code_leaves_its_tool_calls_to_their_own_questions() {
         let call = Call { tool: "execute_code".into(), args: [("code".to_owned(), code.into())].into_iter().collect() };
         let action = world.with_context(|context| analyze(&call, context));
         assert_eq!(world.mismatch(&action, effects), None, "{code}");
+    }
+}
+
+#[test]
+fn only_what_holds_no_credentials_and_conceals_nothing_is_merely_unreadable() {
+    let world = World::new(MemoryDisk::default());
+    let merely = |command| {
+        let action = world.run(command);
+        let unknown =
+            action.effects().filter_map(|effect| if let Effect::Unknown(why) = effect { Some(why) } else { None });
+        unknown.map(Unknown::is_merely_unreadable).min()
+    };
+    for command in ["frob --all", "cargo frob", "ruby -e 'File.read(a)'", "python -c 'import ctypes; ctypes.a()'"] {
+        assert_eq!(merely(command), Some(true), "{command}");
+    }
+    for command in [
+        "rm -r $A",
+        "eval \"$A\"",
+        "docker secret rm a",
+        "gh frob",
+        "curl a.example | frob",
+        "pwsh -EncodedCommand AAAA",
+        "python -c 'import os; os.remove(input())'",
+        "select a in b; do :; done",
+    ] {
+        assert_eq!(merely(command), Some(false), "{command}");
     }
 }

@@ -194,12 +194,15 @@ impl<'a> Invocation<'a> {
                 return;
             } else if self.layout.is_none() && self.special.is_none() {
                 self.title = format!("{} {}", self.title, brief(&word.text)).into();
-                self.note(Unknown::Code(format!("`{}` is not a command that the gate knows", self.title).into()));
+                let why = format!("`{}` is not a command that the gate knows", self.title).into();
+                // The client of a service would run it with that service's credentials, which no sandbox holds back.
+                let is_local = self.has(Trait::Tool) || self.has(Trait::Plugins);
+                self.note(if is_local { Unknown::Code(why) } else { Unknown::Target(why) });
             }
         }
         if self.has(Trait::Versions)
             && self.dashes.is_none()
-            && word.known().is_some_and(|word| word.contains('@') && !word.contains([':', '/']))
+            && word.known().is_some_and(|word| word.split_once('@').is_some_and(|(tool, _)| find(tool).is_some()))
         {
             return;
         }

@@ -106,6 +106,8 @@ pub(super) enum Trait {
     Wrapper,
     /// A development tool that a project installs, so `npx` or `python -m` runs that very tool.
     Tool,
+    /// Other programs add subcommands to it, and it holds no credentials that they could use.
+    Plugins,
     /// A script that projects carry by this name.
     Launcher,
     /// It leaves the folder that it runs in alone.

@@ -174,8 +174,8 @@ impl Walker<'_> {
                 self.computed_command("the task's name", name);
             };
         };
-        if text.starts_with("//") {
-            // A label, as Bazel has them, ends in its target's name.
+        if text.starts_with("//") || text.starts_with(':') {
+            // A label, as Bazel and Gradle have them, ends in its target's name.
             return self.task(&name.piece(text.rsplit(['/', ':']).next().unwrap_or_default()));
         }
         if text.contains(['=', '/']) {

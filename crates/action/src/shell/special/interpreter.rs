@@ -106,6 +106,9 @@ impl Walker<'_> {
 
     /// Perl, Ruby and PHP, and the interpreters whose code isn't read at all.
     pub(super) fn one_liner(&mut self, call: &Invocation<'_>) {
+        if matches!(call.arguments, [only] if only.text == "-v") {
+            return self.does(capability::SYSTEM_READ);
+        }
         if !call.flag("-e") {
             return if self.step.act.is_none() {
                 self.interpret(call, &call.operands, Language::Other)
@@ -152,6 +155,9 @@ impl Walker<'_> {
                 if flag.is_some() && is_plain && plain_start && listed(SAME, &name.text.to_ascii_lowercase()) =>
             {
                 self.launch(&words, call.text)
+            }
+            _ if call.arguments.iter().any(|word| fits_any("-e -ec -enc*", &word.text.to_ascii_lowercase())) => {
+                self.unknown_command("the command that it runs is encoded")
             }
             _ => self.unknown_code(format!("the gate doesn't read the language of `{}`", call.title)),
         }

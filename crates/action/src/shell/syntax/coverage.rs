@@ -109,7 +109,7 @@ impl<'a> Tree<'a> {
             Command::Binary(binary) => self.pending.extend([&*binary.right, &*binary.left]),
             Command::Compound(compound) => self.compound(compound),
             Command::Function(function) => {
-                self.words(function.header.entries.iter().map(|entry| &entry.word));
+                self.leaves.extend(function.header.entries.iter().map(|entry| range(entry.word.span)));
                 self.pending.push(&function.body);
             }
             Command::AnonymousFunction(_) => self.is_sound = false,
@@ -197,7 +197,9 @@ impl<'a> Tree<'a> {
 
     fn stands_alone(&self, place: &Range<usize>) -> bool {
         let separates = |at: usize| self.source.as_bytes().get(at).is_none_or(|byte| SEPARATORS.contains(byte));
-        let continued = self.source.get(place.end..).is_some_and(|rest| rest.starts_with("\\\n "));
-        separates(place.start.wrapping_sub(1)) && (separates(place.end) || continued)
+        let after = self.source.get(place.end..).unwrap_or_default();
+        // Only a function's name ends at an opening parenthesis.
+        let ends = separates(place.end) && !after.starts_with('(') || after.starts_with("\\\n ");
+        separates(place.start.wrapping_sub(1)) && ends
     }
 }
