@@ -32,7 +32,7 @@ export function Permissions(): VNode {
 
 function Modes(): VNode | null {
   if (!bridge.status.value) return null;
-  const { mode: current, ownMode, modeInWorkspace, problems, repairable } = bridge.status.value;
+  const { mode: current, forbiddenModes, ownMode, modeInWorkspace, problems, repairable } = bridge.status.value;
   const place = modeInWorkspace ? "this workspace's settings" : "your user settings";
   const behind = modeInWorkspace && ownMode !== current ? ` Your own settings say ${MODES[ownMode].name}.` : "";
   return (
@@ -54,16 +54,19 @@ function Modes(): VNode | null {
             aria-checked={mode === current}
             aria-label={MODES[mode].name}
             aria-describedby={`meaning-${mode}`}
+            aria-disabled={forbiddenModes.includes(mode)}
             tabIndex={mode === current ? 0 : -1}
-            onClick={() => bridge.post({ type: "setMode", mode })}
+            onClick={() => {
+ if (!forbiddenModes.includes(mode)) bridge.post({ type: "setMode", mode });
+ }}
           >
             <span class="radio" />
             <strong>
-              <Icon name={MODES[mode].icon} />
+              <Icon name={forbiddenModes.includes(mode) ? "lock" : MODES[mode].icon} />
               {MODES[mode].name}
             </strong>
             <span id={`meaning-${mode}`} class="muted">
-              {MODES[mode].meaning}
+              {forbiddenModes.includes(mode) ? "Your organisation forbids this mode." : MODES[mode].meaning}
             </span>
           </button>
         ))}

@@ -1,24 +1,16 @@
-// One chat's grants and denials, and the saved rules.
+// All the rules in force, by layer. One chat's grants and denials, and the saved rules, can be changed here.
 
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { Intent, Reach, RuleView, Verdict } from "../../extension/src/generated/core";
+import { useState } from "preact/hooks";
+import type { Intent, RuleView } from "../../extension/src/generated/core";
 import { Button, IconButton } from "../shared/controls";
 import { Prose } from "../shared/prose";
 import { ChatPicker } from "./chat-picker";
+import { PolicyFiles } from "./policy-files";
 import { useIntent, useQuery } from "./requests";
+import { type Draft, REACHES, RuleForm, VERDICTS } from "./rule-form";
 import { chat } from "./state";
-import { Empty, focusGroup, Group, Mark, Problem, Select } from "./widgets";
-
-const VERDICTS: Readonly<Record<Verdict, string>> = { allow: "Allow", ask: "Ask", block: "Deny" };
-const REACHES: Readonly<Record<Reach, string>> = { workspace: "This workspace", everywhere: "All workspaces" };
-
-interface Draft {
-  readonly verdict: Verdict;
-  readonly reach: Reach;
-  /** `null` where the rule's scope can't be typed. */
-  readonly text: string | null;
-}
+import { Empty, focusGroup, Group, Mark, Problem } from "./widgets";
 
 export function Rules(): VNode {
   const { query, reply, error } = useQuery({ type: "rules", chat: chat.value }, "rules");
@@ -44,7 +36,7 @@ export function Rules(): VNode {
           ))}
         </ul>
       </Group>
-      <Group title="Saved rules" about="They hold in every chat. Deny wins over ask, and ask over allow.">
+      <Group title="Saved rules" about="They hold in every chat, in the editor and in a terminal. Across all layers, deny wins over ask, and ask over allow.">
         <ul class="rows">
           {reply?.saved.map((rule) => (
             <Rule
@@ -64,6 +56,7 @@ export function Rules(): VNode {
         </ul>
         <NewRule />
       </Group>
+      {reply && <PolicyFiles files={reply.files} requirements={reply.requirements} />}
     </>
   );
 }
@@ -91,6 +84,7 @@ function Rule({ rule, edit, remove, text, toSave, toRemove }: RuleProps): VNode 
         <IconButton {...edit} aria-expanded={editing} onClick={() => setEditing(!editing)} />
         <IconButton
           {...remove}
+          removes
           onClick={(event) => {
             focusGroup(event.currentTarget);
             intend(toRemove);
@@ -123,75 +117,5 @@ function NewRule(): VNode {
         Add a rule
       </Button>
     </div>
-  );
-}
-
-interface RuleFormProps {
-  initial: Draft;
-  toSave: (draft: Draft) => Intent;
-  onClose: () => void;
-}
-
-function RuleForm({ initial, toSave, onClose }: RuleFormProps): VNode {
-  const [draft, setDraft] = useState(initial);
-  const [intend, refusal] = useIntent();
-  const form = useRef<HTMLFormElement>(null);
-  useEffect(() => (form.current?.querySelector("input") ?? form.current?.querySelector("select"))?.focus(), []);
-
-  function close(): void {
-    focusGroup(form.current);
-    onClose();
-  }
-
-  return (
-    <form
-      ref={form}
-      class="box"
-      aria-label="Rule"
-      onKeyDown={(event) => {
-        if (event.key === "Escape") close();
-      }}
-      onSubmit={(event) => {
-        event.preventDefault();
-        intend(toSave(draft), close);
-      }}
-    >
-      <div class="controls">
-        <Select
-          label="Verdict"
-          value={draft.verdict}
-          options={VERDICTS}
-          onChange={(verdict) => setDraft({ ...draft, verdict })}
-        />
-        {draft.text !== null && (
-          <input
-            class="code grow"
-            aria-label="What the rule covers"
-            placeholder="npm test"
-            spellcheck={false}
-            value={draft.text}
-            onInput={(event) => setDraft({ ...draft, text: event.currentTarget.value })}
-          />
-        )}
-        <Select
-          label="Where"
-          value={draft.reach}
-          options={REACHES}
-          onChange={(reach) => setDraft({ ...draft, reach })}
-        />
-      </div>
-      {draft.text !== null && (
-        <p class="muted">
-          <Prose text="A command, or `read PATH`, `edit PATH`, `delete PATH`, `fetch HOST` or `tool NAME`." />
-        </p>
-      )}
-      <Problem text={refusal} />
-      <div class="controls">
-        <Button kind="primary" type="submit">
-          Save
-        </Button>
-        <Button onClick={close}>Cancel</Button>
-      </div>
-    </form>
   );
 }

@@ -1,7 +1,7 @@
 // Rules that the history speaks for.
 
 import type { VNode } from "preact";
-import type { Reach, Suggestion } from "../../extension/src/generated/core";
+import type { SavedFor, Suggestion } from "../../extension/src/generated/core";
 import { Button } from "../shared/controls";
 import { Prose } from "../shared/prose";
 import { useIntent, useQuery } from "./requests";
@@ -27,7 +27,7 @@ export function Suggestions(): VNode {
 
 function Offer({ suggestion: { source, scope, allowed, spared, examples } }: { suggestion: Suggestion }): VNode {
   const [intend, refusal] = useIntent();
-  const save = (reach: Reach) => (event: Event) => {
+  const save = (reach: SavedFor) => (event: Event) => {
     focusGroup(event.currentTarget);
     intend({ type: "saveRule", text: source, verdict: "allow", reach, replaces: null });
   };

@@ -29,7 +29,7 @@ mod upgrade;
 mod view;
 pub mod wire;
 
-pub use gate::Gate;
+pub use gate::{Gate, permitted_phone};
 pub use hermes_gate_ntfy::{HttpEvent, HttpRequest, PhoneSettings};
 pub use hermes_gate_policy::Millis;
 pub use message::*;

@@ -278,6 +278,8 @@ pub enum ToPlugin {
     /// Terminal only: show Hermes's own prompt for this call.
     Prompt {
         id: u64,
+        /// What the call does, in a few words.
+        title: String,
         command: String,
         description: String,
         offer_session: bool,

@@ -37,6 +37,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use hermes_gate_action::paths::AbsPath;
 
 use self::front::Front;
+pub use self::policies::permitted_phone;
 use crate::audit::AuditLog;
 use crate::chat::Chat;
 use crate::history::Archive;

@@ -1,7 +1,7 @@
 //! The policy files: what they say, a repository's allow rules that wait for the user, and writing to its file.
 
 use hermes_gate_action::paths::AbsPath;
-use hermes_gate_policy::{Layer, Origin, PolicyFile, REPOSITORY_FILE, Verdict, with_rule};
+use hermes_gate_policy::{Layer, Organisation, Origin, PolicyFile, REPOSITORY_FILE, Verdict, with_rule};
 
 use super::Gate;
 use super::rules::not_saved;
@@ -12,6 +12,14 @@ pub(super) const CONFIRMATION: &str = "rules:";
 /// A notification has no room for more, so a longer list is confirmed where it can be read in full.
 const MOST_IN_NOTIFICATION: usize = 12;
 const MAX_FILE_BYTES: usize = 4 << 20;
+
+/// `chosen` with the organisation's server. A token for another server isn't sent to it.
+pub fn permitted_phone(chosen: PhoneSettings, organisation: &Organisation) -> PhoneSettings {
+    match organisation.phone_server_instead_of(&chosen.server) {
+        Some(server) => PhoneSettings { server: server.into(), token: None, ..chosen },
+        None => chosen,
+    }
+}
 
 impl Gate {
     pub(super) fn policy_views(&self) -> Vec<PolicyView> {
@@ -89,15 +97,8 @@ impl Gate {
         self.save(Reach::Workspace, ledger::Record::Consent { id: id.into(), agreed: Some(false) });
     }
 
-    /// The phone's settings with the organisation's server. A token for another server isn't sent to it.
     pub(super) fn permitted_phone(&self) -> Option<PhoneSettings> {
-        let chosen = self.chosen_phone.clone()?;
-        Some(match &self.site.config.organisation.phone_server {
-            Some(server) if chosen.server.trim().trim_end_matches('/') != server => {
-                PhoneSettings { server: server.clone(), token: None, ..chosen }
-            }
-            _ => chosen,
-        })
+        Some(permitted_phone(self.chosen_phone.clone()?, &self.site.config.organisation))
     }
 
     pub(super) fn overruled_phone(&self) -> Option<String> {

@@ -106,6 +106,9 @@ impl Gate {
             }
             Query::Export { filter, format, from } => self.archive.history.export(&filter, format, from),
             Query::Topic { server, topic } => {
+                if let Some(server) = self.site.config.organisation.phone_server_instead_of(&server) {
+                    return Err(io::Error::other(format!("Your organisation has the phone reached through {server}.")));
+                }
                 let topic = topic.map_or_else(hermes_gate_ntfy::new_topic, Ok).map_err(io::Error::other)?;
                 Reply::Topic { qr: hermes_gate_ntfy::qr_code(&server, &topic).map_err(io::Error::other)?, topic }
             }

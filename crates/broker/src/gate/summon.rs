@@ -1,17 +1,23 @@
 //! Brings a question to a person who may not see its card: on the phone, or at Hermes's own prompt.
 
 use hermes_gate_action::redact::Redacted;
+use hermes_gate_action::words::shortened;
 use hermes_gate_action::{Class, tools};
 use hermes_gate_ntfy::Ring;
+use hermes_gate_policy::explain;
 
 use super::Gate;
 use super::answer::{Answer, Ending};
 use super::front::Summons;
+use super::judge::Judgement;
 use super::phones::News;
 use super::questions::{Key, Question};
 use crate::describe::{self, Findings};
 use crate::wire::{Surface, ToPlugin};
 use crate::{Answerer, Choice, Delivery, Millis, PhoneSettings, PhoneStatus, texts};
+
+/// What fits into the narrowest of Hermes's panels.
+const TITLE_CHARS: usize = 41;
 
 impl Gate {
     pub fn phone_status(&self) -> &PhoneStatus {
@@ -130,7 +136,11 @@ impl Gate {
         };
         let (revision, seconds) = (card.revision, card.deadline.saturating_sub(self.now).div_ceil(1000));
         let (command, description) = (texts::exact(&command), texts::exact(&description));
-        self.tell_plugin(&ToPlugin::Prompt { id, command, description, offer_session, seconds });
+        let Judgement { action, decision, .. } = &question.judgement;
+        let part = decision.raised.first().and_then(|index| action.parts.get(*index));
+        let doing = part.map(|part| explain(part, &self.site.layout)).unwrap_or_default();
+        let title = texts::exact(&shortened(&question.redaction.secrets.scrub(&doing), TITLE_CHARS));
+        self.tell_plugin(&ToPlugin::Prompt { id, title, command, description, offer_session, seconds });
         self.waiting.get_mut(key).into_iter().for_each(|question| question.prompted = Some(revision));
     }
 }

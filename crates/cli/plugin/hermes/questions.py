@@ -16,6 +16,7 @@ from . import parts, turn
 # Shows a `prompt` message until it is answered or the event is set. Returns Hermes's word for the answer.
 Prompt = Callable[[Message, threading.Event], "str | None"]
 
+_DRAW_PANEL = "_get_approval_display_fragments"
 _prompt_seconds: contextvars.ContextVar[int] = contextvars.ContextVar("hermes_gate_prompt_seconds", default=0)
 
 
@@ -75,8 +76,26 @@ def _ask_in_panel(callback: Any, question: Message, over: threading.Event) -> st
 
     # `smart_denied` is how Hermes's panel is limited to "once" and "deny".
     choices = {} if question["offerSession"] else {"smart_denied": True}
-    with _watching(steer):
+    with _watching(steer), _titled(chat, question.get("title") or ""):
         return str(callback(command, question["description"], allow_permanent=False, **choices))
+
+
+@contextlib.contextmanager
+def _titled(chat: Any, title: str) -> Iterator[None]:
+    """Puts `title` in the place of "Dangerous Command", which the panel says of every question."""
+    draw = getattr(type(chat), _DRAW_PANEL, None)
+    if not (draw and title):
+        yield
+        return
+
+    def retitled(style: str, text: str) -> tuple[str, str]:
+        return style, title[: len(text)].ljust(len(text)) if style == "class:approval-title" else text
+
+    setattr(chat, _DRAW_PANEL, lambda: [retitled(*fragment) for fragment in draw(chat)])
+    try:
+        yield
+    finally:
+        vars(chat).pop(_DRAW_PANEL, None)
 
 
 @contextlib.contextmanager

@@ -43,6 +43,10 @@ impl Target {
     fn load(self) -> anyhow::Result<(Profile, PhoneSettings)> {
         let profile = self.profile.profile()?;
         let (settings, _) = settings(&profile)?;
+        let organisation = profile.config().organisation;
+        if let Some(server) = self.server.as_deref().and_then(|chosen| organisation.phone_server_instead_of(chosen)) {
+            anyhow::bail!("your organisation has the phone reached through {server}");
+        }
         Ok((profile, PhoneSettings { server: self.server.unwrap_or(settings.server), ..settings }))
     }
 }
@@ -53,7 +57,7 @@ pub(crate) fn settings(profile: &Profile) -> anyhow::Result<(PhoneSettings, bool
     // As in Hermes, the profile's `.env` outranks the environment.
     stored.topic = stored.topic.or(profile.env.get("NTFY_APPROVAL_TOPIC").cloned());
     stored.token = stored.token.or(profile.env.get("NTFY_APPROVAL_TOKEN").cloned());
-    Ok((stored.settings(), stored.is_on()))
+    Ok((hermes_gate_broker::permitted_phone(stored.settings(), &profile.config().organisation), stored.is_on()))
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {

@@ -33,6 +33,11 @@ impl Organisation {
         open.max().unwrap_or(Mode::DenyAll)
     }
 
+    /// The server to use in the place of `chosen`, if that is not the one which it names.
+    pub fn phone_server_instead_of(&self, chosen: &str) -> Option<&str> {
+        self.phone_server.as_deref().filter(|server| *server != chosen.trim().trim_end_matches('/'))
+    }
+
     /// Overrides the user's settings with what it requires.
     pub(super) fn enforce(&self, merged: &mut Merged) {
         if self.require_sandbox {

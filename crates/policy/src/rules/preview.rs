@@ -7,7 +7,7 @@ use serde_json::Map;
 
 use super::command::Command;
 use super::scope::Subject;
-use super::{Rule, RuleSet, Rulebook};
+use super::{Rule, RuleSet, Rulebook, Scope};
 use crate::fact::Fact;
 use crate::{Situation, Verdict};
 
@@ -28,8 +28,7 @@ impl Preview {
     pub fn of(rule: &Rule, situation: Situation<'_>) -> Self {
         let layout = situation.context.layout;
         let rules = RuleSet::from_iter([rule.clone()]);
-        let subject = rule.scopes.first().map(|scope| &scope.subject);
-        let (near, far) = subject.map(|subject| examples(subject, rule.verdict, layout)).unwrap_or_default();
+        let (near, far) = rule.scopes.first().map(|scope| examples(scope, rule.verdict, layout)).unwrap_or_default();
         let is_matched = |example: &String| applies(&rules, rule.verdict, example, situation);
         Self {
             covers: rule.explain(layout),
@@ -78,7 +77,7 @@ fn command_detail(command: &Command, verdict: Verdict, risk: Risk) -> String {
 }
 
 /// Calls that the rule should match, and calls near them that it should not, most telling first.
-fn examples(subject: &Subject, verdict: Verdict, layout: &Layout) -> (Vec<String>, Vec<String>) {
+fn examples(scope: &Scope, verdict: Verdict, layout: &Layout) -> (Vec<String>, Vec<String>) {
     let on = |access: Access, path: &str| {
         let program = match access {
             Access::List | Access::Read => "cat",
@@ -89,7 +88,7 @@ fn examples(subject: &Subject, verdict: Verdict, layout: &Layout) -> (Vec<String
     };
     let elsewhere = |access| ["notes.txt", "~/notes.txt", "/srv/notes.md"].map(|path| on(access, path)).to_vec();
     let shown = |path: &AbsPath| if layout.roots.len() > 1 { path.to_string() } else { layout.display(path).into() };
-    match subject {
+    match &scope.subject {
         Subject::Workspace(access) => (vec![on(*access, "notes.txt")], elsewhere(*access)),
         Subject::Place(access, path, _) => {
             let inside = if path.name().contains('.') { path.clone() } else { path.join("notes.txt") };
@@ -99,7 +98,7 @@ fn examples(subject: &Subject, verdict: Verdict, layout: &Layout) -> (Vec<String
             let path = folder.join(&glob.replace("**", "src").replace('*', ANY).replace('?', "x"));
             (vec![on(*access, &shown(&path))], elsewhere(*access))
         }
-        Subject::Command(command) => command_examples(command, verdict),
+        Subject::Command(command) => command_examples(command, verdict, scope.risk),
         Subject::Program { name, .. } => (vec![name.clone()], vec![format!("sudo {name}"), "ls".into()]),
         Subject::Host(host) => {
             let page = |host: &str| format!("curl https://{}/", host.replace('*', "www"));
@@ -118,11 +117,14 @@ fn examples(subject: &Subject, verdict: Verdict, layout: &Layout) -> (Vec<String
     }
 }
 
-fn command_examples(command: &Command, verdict: Verdict) -> (Vec<String>, Vec<String>) {
+fn command_examples(command: &Command, verdict: Verdict, risk: Risk) -> (Vec<String>, Vec<String>) {
     let text = command.text.trim_end_matches(" *").replace('*', ANY);
     let (stem, _) = text.rsplit_once(' ').unwrap_or(("ls", ""));
     let mut near = vec![text.clone(), format!("{text} status"), format!("{text} {ANY}")];
-    if command.operands.is_empty() && (command.forceful || command.open || command.name == "sudo") {
+    let needs_operand = command.forceful || command.open || risk == Risk::Destructive;
+    if command.name == "sudo" {
+        near.insert(0, "sudo ls".into());
+    } else if command.operands.is_empty() && needs_operand {
         near.rotate_right(1);
     }
     let mut far = Vec::new();
@@ -130,6 +132,7 @@ fn command_examples(command: &Command, verdict: Verdict) -> (Vec<String>, Vec<St
         far.push(format!("{stem} other"));
     }
     if verdict == Verdict::Allow {
+        far.extend((risk == Risk::Destructive).then(|| format!("{text} ~/{ANY}")));
         far.extend([format!("{text} --force"), format!("{text} && git push"), format!("sudo {text}")]);
     }
     far.extend([stem.into(), format!("{} {ANY}", command.name), "pwd".into()]);

@@ -64,6 +64,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         }
     }
     report("config", check_config(&config));
+    report("mode", super::mode::chosen(&profile).map(|mode| config.organisation.permitted(mode).name().into()));
     report("sandbox", check_sandbox(&config, backend.as_deref()));
     if config.error.is_none() {
         report("compiler", check_compiler(&profile, config, uses_openrouter));
