@@ -171,13 +171,18 @@ impl Config {
         }
         files.push(dotenv_file);
 
-        // These are given from the workspace, and both the environment's and the `.env`'s count.
+        // A file that the `.env` names must not be one that a workspace brings along.
         let named = |name: &str| {
-            let values = [sources.env.get(name).map(|value| value.trim()), dotenv.get(name)].into_iter().flatten();
-            let mut paths: Vec<_> =
-                values.filter(|it| !it.is_empty()).map(|it| layout.start().join(&layout.expand_home(it))).collect();
-            paths.dedup();
-            paths
+            let own = sources
+                .env
+                .get(name)
+                .map(|value| value.trim())
+                .filter(|it| !it.is_empty() && dotenv.get(name) != Some(it));
+            let from_workspace = own.map(|text| layout.start().join(&layout.expand_home(text)));
+            from_workspace
+                .into_iter()
+                .chain(dotenv.get(name).filter(|it| !it.is_empty()).and_then(|_| path(name)))
+                .collect()
         };
         let mut policies = Policies::new(sources);
         for (layer, file, presence) in places::policy_files(sources, named) {
