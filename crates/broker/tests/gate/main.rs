@@ -11,6 +11,7 @@ mod growth;
 mod machine;
 mod phone;
 mod rig;
+mod rules;
 mod sandbox;
 mod secrets;
 mod settings;
