@@ -144,7 +144,7 @@ fn the_form_for_people_explains_the_verdict_and_exits_by_it() {
     assert_eq!([code(&[]), code(&["--mode", "wild", "ls"]), code(&["--tool", "patch", "[]"])], [1; 3]);
 
     let output = machine.check(&["--mode", "autoApprove", "cat 'a\u{1b}' && rm -rf src"]).output().unwrap();
-    let expected = "ask (not-ordinary)\nDeletes src and all that is in it: that destroys work, though you could undo it.\n\n  \
+    let expected = "ask (not-ordinary)\nDeletes src and all that is in it: that destroys work, though you could undo it.\nLayer: user\n\n  \
                     cat 'a⟨U+001B⟩'\n    Reads a⟨U+001B⟩\n\n! rm -rf src\n    Deletes src and all that is in it\n";
     assert_eq!(String::from_utf8(output.stdout).unwrap(), expected);
 }
