@@ -2,8 +2,8 @@
 
 use hermes_gate_action::paths::{AbsPath, MemoryDisk};
 
-use crate::World;
 use crate::projects::project;
+use crate::{World, mutated, random_run};
 
 #[test]
 fn a_mise_task_is_judged_with_those_that_it_needs() {
@@ -40,6 +40,7 @@ fn a_just_recipe_is_judged_with_its_values_and_parameters() {
 out := "build"
 stamp := `date +%s`
 alias t := test
+alias w := wipe
 
 # Runs first
 test *flags: (clean out) && ship
@@ -62,6 +63,7 @@ ship:
     for command in ["just", "just t -- -q"] {
         world.check(command, "test.run git.push! delete:build/**");
     }
+    world.check("just w src", "delete:src/**");
     world.check("just wipe src", "delete:src/**");
     world.check("just wipe", "remote.delete! unknown");
     world.check("just out=src clean", "delete:src/**");
@@ -101,4 +103,26 @@ fn a_worktree_counts_as_the_workspace_only_if_the_repository_names_it() {
     assert_eq!([counterpart("/forged/a"), counterpart("/other/a"), counterpart("/workspace/a")], [None, None, None]);
     world.check("cd /fix && cargo test", "test.run");
     world.check("cd /other && cargo test", "test.run write:/other");
+}
+
+#[test]
+fn a_damaged_or_huge_file_of_tasks_is_read_without_a_panic() {
+    let files = [
+        (
+            "justfile",
+            "just a",
+            "v := `b`\nalias c := a\na p='x': (b p)\n  rm {{p}} {{v}}\nb *q: a\n  #!/bin/sh\n  just a\n",
+        ),
+        ("mise.toml", "mise a", "[tasks.a]\nrun = ['b {{vars.c}}', {task = '*'}]\ndir = 'é'\n"),
+        ("Taskfile.yml", "task a", "vars: {V: {sh: b}}\ntasks:\n  a: {cmds: ['c {{.V}}', {task: a}]}\n"),
+    ];
+    let (mut random, rounds) = random_run(200);
+    for (name, command, text) in files {
+        for _ in 0..rounds {
+            let text = mutated(text, &["{{", "}}", ":", "=", "`", "\n", " ", "é", "'", "[", "*", "#"], &mut random);
+            assert!(!project(&[(name, &text)]).run(command).parts.is_empty(), "{text}");
+        }
+    }
+    let chain: String = (0..20_000).map(|n| format!("t{n}: t{}\n", n + 1)).collect();
+    project(&[("justfile", &chain)]).check("just", "unknown");
 }

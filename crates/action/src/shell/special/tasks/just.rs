@@ -25,9 +25,7 @@ fn read(text: &str) -> Option<Tasks> {
                 let computed = [value].into_iter().chain(body).flat_map(backticks);
                 tasks.commands.extend(computed);
                 match (name.split_whitespace().collect::<Vec<_>>().as_slice(), literal(value)) {
-                    (["alias", name], _) => {
-                        tasks.add(name, Task { needs: vec![value.trim().into()], ..Task::default() })
-                    }
+                    (["alias", name], _) => drop(tasks.aliases.insert((*name).into(), value.trim().into())),
                     (["set", "working-directory"], name) => usual_folder = name.map(String::from),
                     ([name] | ["export", name], Some(value)) => drop(tasks.values.insert((*name).into(), value.into())),
                     _ => {}
@@ -40,14 +38,17 @@ fn read(text: &str) -> Option<Tasks> {
                 let needs = needs.split('#').next()?.split([' ', '(', ')', '&']);
                 let needs = needs.filter(|need| need.starts_with(|first: char| first.is_alphabetic() || first == '_'));
                 let folder = folder.take().or(usual_folder.clone());
-                if tasks.by_name.values().all(|task| task.commands.is_empty()) && name != "default" {
-                    tasks
-                        .by_name
-                        .entry("default".into())
-                        .or_insert(Task { needs: vec![name.into()], ..Task::default() });
+                // With no operand, the first recipe runs.
+                if tasks.by_name.is_empty() {
+                    tasks.aliases.insert("default".into(), name.into());
                 }
+                // Where a later one is called `default`, both count.
+                let first = (name == "default").then(|| tasks.aliases.remove(name)).flatten();
                 let commands = backticks(line).chain(commands(&body)).collect();
-                tasks.add(name, Task { commands, needs: needs.map(Into::into).collect(), folder, parameters });
+                tasks.add(
+                    name,
+                    Task { commands, needs: needs.map(Into::into).chain(first).collect(), folder, parameters },
+                );
             }
             (None, None) => {}
         }
@@ -57,12 +58,14 @@ fn read(text: &str) -> Option<Tasks> {
 
 impl Tasks {
     /// A recipe may be written once for each system, and then all count.
-    fn add(&mut self, name: &str, mut task: Task) {
-        if let Some(other) = self.by_name.remove(name) {
-            task.commands.extend(other.commands);
-            task.needs.extend(other.needs);
+    fn add(&mut self, name: &str, task: Task) {
+        match self.by_name.get_mut(name) {
+            Some(other) => {
+                other.commands.extend(task.commands);
+                other.needs.extend(task.needs);
+            }
+            None => drop(self.by_name.insert(name.into(), task)),
         }
-        self.by_name.insert(name.into(), task);
     }
 }
 

@@ -23,9 +23,8 @@ fn read(text: &str) -> Option<Tasks> {
     // A template can run a command of its own.
     tasks.commands.extend(text.contains("exec(command").then(|| UNKNOWN.into()));
     for (name, entry) in fields(file.get("tasks")) {
-        let task = task(entry);
-        let names = strings(entry.get("alias"), &[]).into_iter().chain([name.clone()]);
-        tasks.by_name.extend(names.map(|name| (name, task.clone())));
+        tasks.aliases.extend(strings(entry.get("alias"), &[]).into_iter().map(|alias| (alias, name.clone())));
+        tasks.by_name.insert(name.clone(), task(entry));
     }
     Some(tasks)
 }

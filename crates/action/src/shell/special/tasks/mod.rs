@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::paths::{AbsPath, Zone};
 use crate::shell::programs::Invocation;
 use crate::shell::script::Language;
-use crate::shell::{Role, Value, Walker};
+use crate::shell::{Role, Value, Walker, limits};
 use crate::words::fits;
 use crate::{Actor, capability};
 
@@ -21,6 +21,8 @@ const UNKNOWN: &str = "${TASK_VALUE}";
 #[derive(Default)]
 struct Tasks {
     by_name: BTreeMap<String, Task>,
+    /// Each other name of a task, with its own.
+    aliases: BTreeMap<String, String>,
     /// What runs whichever task is asked for, as the file is read.
     commands: Vec<String>,
     /// What each name in `{{ }}` stands for.
@@ -61,6 +63,10 @@ fn runner(program: &str) -> Option<&'static Runner> {
 }
 
 impl Tasks {
+    fn own_name<'a>(&'a self, name: &'a str) -> &'a str {
+        self.aliases.get(name).map_or(name, String::as_str)
+    }
+
     /// `text` with each `{{ name }}` replaced. `task`'s parameters become the shell's.
     fn filled(&self, text: &str, task: &Task) -> String {
         let (mut filled, mut rest) = (String::new(), text);
@@ -75,6 +81,9 @@ impl Tasks {
                 Some((index, _)) => format!("${{{}:-{UNKNOWN}}}", index + 1),
                 None => self.values.get(name).filter(|value| value.len() < 1024).map_or(UNKNOWN.into(), Clone::clone),
             };
+            if filled.len() > limits::SIZE {
+                break;
+            }
             filled.extend([head, if value.contains("{{") { UNKNOWN } else { &value }]);
             rest = tail;
         }
@@ -107,7 +116,8 @@ impl Walker<'_> {
         let files = self.task_files(runner, call);
 
         let default = Value::exact("default");
-        let is_task = |word: &Value<'_>| files.iter().any(|(_, tasks)| tasks.by_name.contains_key(&*word.text));
+        let is_task =
+            |word: &Value<'_>| files.iter().any(|(_, tasks)| tasks.by_name.contains_key(tasks.own_name(&word.text)));
         let further = words.iter().zip(words.iter().skip(1)).filter(|(before, word)| {
             before.text == ":::" || runner.runs_several && (files.is_empty() || word.is_opaque() || is_task(word))
         });
@@ -189,8 +199,12 @@ impl Walker<'_> {
             if self.scope.get(&mark).is_some() || !seen.insert(name.clone()) {
                 continue;
             }
-            let mut named: Vec<_> =
-                tasks.by_name.iter().filter(|(known, _)| fits(&name, known)).map(|(_, task)| task.clone()).collect();
+            let mut named: Vec<_> = tasks
+                .by_name
+                .iter()
+                .filter(|(known, _)| fits(tasks.own_name(&name), known))
+                .map(|(_, task)| task.clone())
+                .collect();
             for script in runner.script_folders.split_terminator(' ') {
                 let path = folder.join(&format!("{script}/{}", name.replace(':', "/")));
                 for path in [path.join("_default"), folder.join(&format!("{path}.sh")), path] {
@@ -205,7 +219,8 @@ impl Walker<'_> {
             self.subshell(|walker| {
                 walker.scope.set(&mark, Vec::new(), true);
                 for task in &named {
-                    wanted.extend(task.needs.iter().map(|need| tasks.filled(need, task)));
+                    let needs = task.needs.iter().map(|need| tasks.filled(need, task));
+                    wanted.extend(needs.take_while(|need| walker.spend(need.len())));
                     walker.follow_task(tasks, task, folder, if is_goal { arguments } else { &[] });
                 }
             });
@@ -217,6 +232,9 @@ impl Walker<'_> {
         let parameters: Vec<_> =
             [Value::exact("sh")].into_iter().chain(arguments.iter().map(Value::borrowed)).collect();
         for command in &task.commands {
+            if !self.spend(limits::STEP_COST) {
+                return;
+            }
             if Language::of(command) != Language::Shell {
                 // It counts as any other program of the project.
                 self.also(capability::CODE_RUN, None);

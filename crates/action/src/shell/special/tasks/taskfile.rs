@@ -33,8 +33,8 @@ fn read(text: &str) -> Option<Tasks> {
         };
         let dependencies = entry.get("deps").and_then(Value::as_array).into_iter().flatten();
         calls.chain(dependencies).chain([entry]).for_each(|holder| tasks.add_values(holder));
-        let names = strings(entry.get("aliases"), &[]).into_iter().chain([name.clone()]);
-        tasks.by_name.extend(names.map(|name| (name, task.clone())));
+        tasks.aliases.extend(strings(entry.get("aliases"), &[]).into_iter().map(|alias| (alias, name.clone())));
+        tasks.by_name.insert(name.clone(), task);
     }
     Some(tasks)
 }
