@@ -61,6 +61,10 @@ fn an_outward_act_names_its_targets() {
             "gh pr create -R acme/api --base main",
             vec![Target::Remote("acme/api".into()), Target::Branch("main".into())],
         ),
+        (
+            "gh api repos/acme/api/pulls/7/comments/12/replies -f body=Done",
+            vec![Target::Remote("acme/api".into()), Target::Name("7".into())],
+        ),
         ("mail -s hi A@example.com", vec![Target::Recipient("a@example.com".into())]),
     ] {
         let action = world.run(command);

@@ -1,9 +1,9 @@
 //! `gh api`, whose fields make a request a POST even where it only asks.
 
-use crate::capability;
 use crate::shell::Walker;
 use crate::shell::programs::Invocation;
 use crate::words::fits;
+use crate::{Target, capability};
 
 /// What a change at each address amounts to. The first that fits counts.
 const CHANGES: [(&str, &str); 7] = [
@@ -35,6 +35,17 @@ impl Walker<'_> {
             fits(pattern, address) && !address.contains(['?', '#', '%']) && !address.contains("..")
         }) {
             self.does(change);
+            // As `gh pr comment` names them, so that one answer covers each reply in a review.
+            if let ["repos", owner, repository, "pulls" | "issues", rest @ ..] =
+                Vec::from_iter(address.trim_start_matches('/').split('/')).as_slice()
+            {
+                let number = rest.first().filter(|number| number.bytes().all(|byte| byte.is_ascii_digit()));
+                self.step.targets.clear();
+                self.step
+                    .targets
+                    .extend((!owner.starts_with(['{', ':'])).then(|| Target::Remote(format!("{owner}/{repository}"))));
+                self.step.targets.extend(number.map(|number| Target::Name((*number).into())));
+            }
         }
     }
 }
