@@ -108,7 +108,10 @@ impl Located<'_> {
         let counts = |text: &str| act.risk == Risk::Destructive || !text.contains(char::is_whitespace);
         let mut words = Vec::new();
         for operand in &self.part.arguments.operands {
-            words.extend(Some(operand.text()?).filter(|text| counts(text)).map(str::to_owned));
+            let text = operand.text()?;
+            // The replies of one review differ only in the comment that each answers.
+            let thread = text.split_once("/comments/").filter(|_| act.capability == capability::PR_UPDATE);
+            words.extend(counts(text).then(|| thread.map_or(text.into(), |(review, _)| format!("{review}/comments"))));
         }
         for (name, value) in &self.part.arguments.options {
             match value {
