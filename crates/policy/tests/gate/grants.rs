@@ -183,3 +183,13 @@ fn only_a_grant_for_the_very_file_settles_a_caution() {
     told(auto()).denied("write_file schema.sql").blocks(&["write_file schema.sql"]).allows(&["write_file a.ts"]);
     told(gate(Mode::Yolo)).blocks(&["write_file schema.sql"]);
 }
+
+#[test]
+fn a_grant_for_one_reply_covers_the_others_of_that_review() {
+    let reply =
+        |review, comment| format!("gh api repos/a/b/pulls/{review}/comments/{comment}/replies -f body='All done'");
+    auto()
+        .granted(&reply(7, 1))
+        .allows(&[&reply(7, 2)])
+        .asks(&[&reply(8, 2), "gh api repos/a/b/pulls/7 -f state=closed"]);
+}
