@@ -50,6 +50,8 @@ def test_a_cron_job_does_what_its_prompt_asks_and_is_denied_the_rest(stage, worl
         world.run("hermes", "cron", "tick")
     assert "error" in stage.finished(key)[1]
     assert (world.has("report.md"), world.has("../outside.txt")) == (True, False)
+    reports = world.profile / "cron/output"
+    until(lambda: any("Hermes Gate blocked 1 call" in file.read_text() for file in reports.rglob("*.md")), "the summary")
 
 
 def test_an_api_session_denies_and_doctor_checks_the_running_gateway(stage, world):

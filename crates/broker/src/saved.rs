@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::Store;
 use crate::journal::{Journal, Versioned};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Record {
     Rule(SavedRule),
@@ -72,12 +72,13 @@ impl SavedStore {
         journal.follow(store, |record, _| fold(state, known, record))
     }
 
-    pub(crate) fn write(&mut self, store: &dyn Store, record: Record) -> io::Result<()> {
+    /// Says whether `record` is all that has changed, with no other writer's between.
+    pub(crate) fn write(&mut self, store: &dyn Store, record: Record) -> io::Result<bool> {
         match self.journal.append(store, &record)? {
             Some(_) => fold(&mut self.state, &mut self.known, record),
-            None => drop(self.follow(store)?),
+            None => return self.follow(store).map(|_| false),
         }
-        Ok(())
+        Ok(true)
     }
 }
 

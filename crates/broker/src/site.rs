@@ -194,10 +194,17 @@ impl Site {
         &self.saved_store.state
     }
 
+    /// Stores a change for this workspace. One rule's change doesn't make all the others be read again.
     pub(crate) fn keep(&mut self, record: saved::Record) -> io::Result<()> {
-        let written = self.saved_store.write(&*self.store, record);
-        self.gather_rules();
-        written
+        let written = self.saved_store.write(&*self.store, record.clone());
+        match (&written, record) {
+            (Ok(true), saved::Record::Rule(rule)) => {
+                rule.compile(self.context()).into_iter().for_each(|rule| self.saved.insert(rule));
+            }
+            (Ok(true), saved::Record::Deleted(id)) => drop(self.saved.remove(&id)),
+            _ => self.gather_rules(),
+        }
+        written.map(drop)
     }
 
     /// The rules of every layer but the chat's.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import contextvars
 import os
 import threading
@@ -124,10 +123,14 @@ class TerminalHooks(Hooks):
         return verdict.get("allow") is True
 
     def end_turn(self, session: Session) -> None:
-        """Ends a run that nobody watched with what was blocked in it."""
-        with contextlib.suppress(GateError):
-            if summary := session.link.request({"type": "summary", "id": next_id(), "session": session.id}).get("text"):
-                tell(summary)
+        if summary := _summary(session):
+            tell(summary)
+
+    def end_reply(self, response_text: str = "", session_id: str = "", platform: str = "", **_: Any) -> str | None:
+        """All that a person sees of a cron job is its reply."""
+        session = self.sessions.get(session_id) if platform == "cron" else None
+        summary = session and _summary(session)
+        return f"{response_text}\n\n{summary}" if summary else None
 
     def end_session(self, session_id: str = "", **_: Any) -> None:
         if session := self.sessions.get(session_id):
@@ -147,6 +150,14 @@ class TerminalHooks(Hooks):
             return f"Hermes Gate blocks every call: {error}."
 
 
+def _summary(session: Session) -> str | None:
+    """What was blocked while nobody was there to ask, since the last time that this was asked."""
+    try:
+        return session.link.request({"type": "summary", "id": next_id(), "session": session.id}).get("text")
+    except GateError:
+        return None
+
+
 def start(ctx: Any) -> None:
     """Hermes loads plugins for many of its commands, so the gate itself starts only with the first turn."""
     if not hasattr(ctx, "_manager"):
@@ -154,6 +165,7 @@ def start(ctx: Any) -> None:
     hooks = TerminalHooks(ctx)
     hooks.register()
     ctx.register_hook("on_session_finalize", hooks.end_session)
+    ctx.register_hook("transform_llm_output", hooks.end_reply)
     hint = "[rules|mode|why|allow|undo|audit|help]"
     ctx.register_command("fence", hooks.fence, description="See and change what the agent may do", args_hint=hint)
     commands.register(ctx, lambda: hooks.gate().link)

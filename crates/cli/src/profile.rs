@@ -69,8 +69,17 @@ impl Profile {
 
     /// The configuration in the current folder, as it is on the disk now.
     pub(crate) fn config(&self) -> Config {
+        self.read(Config::load)
+    }
+
+    /// `AGENTSFENCE_HOME`.
+    pub(crate) fn state_home(&self) -> AbsPath {
+        self.read(hermes_gate_policy::state_home)
+    }
+
+    fn read<T>(&self, reader: fn(Sources<'_>) -> T) -> T {
         let layout = self.layout(&absolute(Path::new(".")).unwrap_or_else(|_| self.home.clone()));
-        Config::load(Sources { layout: &layout, hermes_home: &self.hermes_home, env: &self.env, disk: &RealDisk })
+        reader(Sources { layout: &layout, hermes_home: &self.hermes_home, env: &self.env, disk: &RealDisk })
     }
 
     /// The layout with `root` as the workspace.

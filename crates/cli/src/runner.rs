@@ -41,7 +41,7 @@ impl Runner {
             temp: profile.temp.iter().map(text).collect(),
             hermes_home: text(&profile.hermes_home),
             env: profile.env.clone(),
-            storage: text(&profile.config().state_home.join("journal")),
+            storage: text(&profile.state_home().join("journal")),
             // A session keeps its prohibitions when it is resumed from another folder.
             workspace: "terminal".into(),
             own_paths: own_places().paths.iter().map(text).collect(),

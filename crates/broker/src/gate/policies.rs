@@ -80,11 +80,18 @@ impl Gate {
 
     /// Lets the allow rules of the file whose content is `digest` count, or takes that back.
     pub(super) fn confirm_rules(&mut self, digest: &str, agreed: bool) -> Result<(), String> {
-        let found = self.site.config.policies.iter().find(|file| file.digest == digest);
-        let file = found.ok_or("The file has changed since. Read its rules again.")?.path.clone();
-        let words = format!("{} the allow rules of {file}", if agreed { "Use" } else { "Don't use" });
-        self.site.keep(saved::Record::Confirmed { file, digest: agreed.then(|| digest.into()) }).map_err(not_saved)?;
-        self.audit_change(if agreed { "rule_added" } else { "rule_removed" }, None, [words]);
+        let files = self.site.config.policies.iter().filter(|file| file.digest == digest && !file.proposed.is_empty());
+        let files: Vec<_> = files.map(|file| file.path.clone()).collect();
+        if files.is_empty() {
+            return Err("The file has changed since. Read its rules again.".into());
+        }
+        for file in files {
+            let words = format!("{} the allow rules of {file}", if agreed { "Use" } else { "Don't use" });
+            self.site
+                .keep(saved::Record::Confirmed { file, digest: agreed.then(|| digest.into()) })
+                .map_err(not_saved)?;
+            self.audit_change(if agreed { "rule_added" } else { "rule_removed" }, None, [words]);
+        }
         if !agreed {
             self.decline_rules(&format!("{CONFIRMATION}{digest}"));
         }

@@ -47,7 +47,8 @@ fn the_editor_and_the_terminal_share_their_saved_rules() {
 #[test]
 fn a_rule_of_version_1_is_carried_over_once() {
     let machine = Machine::default();
-    let rule = json!({ "id": "1", "verdict": "block", "scope": { "subject": { "family": "docker" }, "risk": "inspect" } });
+    let rule =
+        json!({ "id": "1", "verdict": "block", "scope": { "subject": { "family": "docker" }, "risk": "inspect" } });
     machine.put("/store/ledger.jsonl", format!("{}\n", json!({ "v": 1, "r": { "rule": rule } })));
     let mut rig = Rig::window(machine.clone(), 1);
     assert_eq!(verdict(&mut rig, "docker ps"), Some(false));
@@ -153,7 +154,9 @@ fn the_organisation_decides_the_mode_and_the_phones_server() {
 #[test]
 fn fence_allow_lifts_a_prohibition_or_lets_one_call_past_it() {
     let mut rig = terminal(Machine::default(), "autoApprove");
-    rig.plugin(json!({ "type": "turn", "id": 900, "session": "s", "message": "Don't touch vendor/.", "platform": "cli" }));
+    rig.plugin(
+        json!({ "type": "turn", "id": 900, "session": "s", "message": "Don't touch vendor/.", "platform": "cli" }),
+    );
     let blocked = rig.run("touch vendor/a");
     assert!(rig.told_of("notice", blocked)[0]["text"].as_str().unwrap().contains("/fence allow"));
     fence(&mut rig, "allow --once");
@@ -177,7 +180,11 @@ fn a_chats_own_mode_outranks_the_profiles_and_comes_back_with_it() {
 #[test]
 fn what_is_waved_through_is_not_recorded_as_the_users_answer() {
     let mut rig = Rig::terminal(json!({ "mode": "manual", "cronMode": "approve" }));
-    let id = rig.call_with(json!({ "tool": "terminal", "args": { "command": "git push" }, "surface": { "platform": "cron" } }));
+    let id = rig
+        .call_with(json!({ "tool": "terminal", "args": { "command": "git push" }, "surface": { "platform": "cron" } }));
     let record = rig.audit().pop().unwrap();
-    assert_eq!((rig.verdict(id), &record["by"], &record["rule_id"]), (Some(true), &json!("rule"), &json!("unattended")));
+    assert_eq!(
+        (rig.verdict(id), &record["by"], &record["rule_id"]),
+        (Some(true), &json!("rule"), &json!("unattended"))
+    );
 }

@@ -16,7 +16,8 @@ from . import parts, turn
 # Shows a `prompt` message until it is answered or the event is set. Returns Hermes's word for the answer.
 Prompt = Callable[[Message, threading.Event], "str | None"]
 
-_DRAW_PANEL = "_get_approval_display_fragments"
+# The title of each question that is open, by the identity of its command's text.
+_titles: dict[int, str] = {}
 _prompt_seconds: contextvars.ContextVar[int] = contextvars.ContextVar("hermes_gate_prompt_seconds", default=0)
 
 
@@ -76,26 +77,30 @@ def _ask_in_panel(callback: Any, question: Message, over: threading.Event) -> st
 
     # `smart_denied` is how Hermes's panel is limited to "once" and "deny".
     choices = {} if question["offerSession"] else {"smart_denied": True}
-    with _watching(steer), _titled(chat, question.get("title") or ""):
+    with _watching(steer), _titled(chat, command, question["title"]):
         return str(callback(command, question["description"], allow_permanent=False, **choices))
 
 
 @contextlib.contextmanager
-def _titled(chat: Any, title: str) -> Iterator[None]:
+def _titled(chat: Any, command: str, title: str) -> Iterator[None]:
     """Puts `title` in the place of "Dangerous Command", which the panel says of every question."""
-    draw = getattr(type(chat), _DRAW_PANEL, None)
-    if not (draw and title):
-        yield
-        return
-
-    def retitled(style: str, text: str) -> tuple[str, str]:
-        return style, title[: len(text)].ljust(len(text)) if style == "class:approval-title" else text
-
-    setattr(chat, _DRAW_PANEL, lambda: [retitled(*fragment) for fragment in draw(chat)])
+    app = getattr(chat, "_app", None)
+    for control in app.layout.find_all_controls() if app else ():
+        if getattr(getattr(control, "text", None), "__name__", "").startswith("_get_approval_display"):
+            control.text = functools.partial(_retitled, chat, control.text)
+    _titles[id(command)] = title
     try:
         yield
     finally:
-        vars(chat).pop(_DRAW_PANEL, None)
+        _titles.pop(id(command), None)
+
+
+def _retitled(chat: Any, draw: Callable[[], list[tuple[str, str]]]) -> list[tuple[str, str]]:
+    title = _titles.get(id((chat._approval_state or {}).get("command")))
+    return [
+        (style, title[: len(text)].ljust(len(text)) if title and style == "class:approval-title" else text)
+        for style, text in draw()
+    ]
 
 
 @contextlib.contextmanager

@@ -9,6 +9,7 @@ mod reading;
 #[cfg(test)]
 mod schema;
 mod settings;
+mod variables;
 mod yaml;
 
 use std::collections::BTreeMap;
@@ -26,6 +27,8 @@ use policy_file::Policies;
 pub use policy_file::{Example, Organisation, PolicyFile};
 use reading::{Reading, Texts};
 pub use settings::*;
+use variables::Variables;
+pub use variables::state_home;
 pub use yaml::read_yaml;
 
 use crate::{Layer, RuleSet};
@@ -133,28 +136,14 @@ impl Config {
     }
 
     fn read(sources: Sources<'_>, before: Option<&Texts>) -> Self {
-        let (layout, reading) = (sources.layout, Reading::new(sources.disk, before));
+        let reading = Reading::new(sources.disk, before);
+        let variables = Variables::read(sources, &reading);
         let mut merged = Merged::default();
-        let dotenv_file = sources.hermes_home.join(".env");
-        let dotenv = dotenv::read(&dotenv_file, &reading);
-        merged.error.clone_from(&dotenv.error);
-        // Hermes lets the profile's `.env` outrank the environment. An empty variable is unset.
-        let variable = |name: &str| {
-            let values = [dotenv.get(name), sources.env.get(name).map(|value| value.trim())];
-            values.into_iter().flatten().find(|value| !value.is_empty())
-        };
-        let path = |name: &str| {
-            let text = layout.expand_home(variable(name)?);
-            let known = [("HOME", &layout.home), ("HERMES_HOME", sources.hermes_home)];
-            let text = known.iter().fold(text.into_owned(), |text, (name, folder)| {
-                text.replace(&format!("${{{name}}}"), folder.as_str()).replace(&format!("${name}"), folder.as_str())
-            });
-            Some(sources.hermes_home.join(&text))
-        };
+        merged.error.clone_from(&variables.dotenv.error);
 
-        let state_home = path("AGENTSFENCE_HOME").unwrap_or_else(|| sources.hermes_home.join("agentsfence"));
+        let state_home = variables.state_home();
         let mut files = vec![state_home.join("config.yaml")];
-        if let Some(extra) = path("AGENTSFENCE_CONFIG").filter(|extra| !files.contains(extra)) {
+        if let Some(extra) = variables.path("AGENTSFENCE_CONFIG").filter(|extra| !files.contains(extra)) {
             if sources.disk.entry(extra.as_str()).is_none() {
                 merged.warnings.push(format!("AGENTSFENCE_CONFIG names {extra}, which doesn't exist."));
             }
@@ -163,29 +152,14 @@ impl Config {
         let own: Vec<_> =
             files.iter().filter_map(|file| Some((file.clone(), merged.add_file(file, &reading)?))).collect();
         for (name, key) in VARIABLES {
-            if let Some(value) = variable(name) {
-                let line = dotenv.line(name).filter(|_| dotenv.get(name) == Some(value));
-                let place = line.map_or_else(|| name.into(), |line| format!("{dotenv_file}, line {line}: {name}"));
-                merged.add_variable(name, &place, key, value);
+            if let Some(value) = variables.get(name) {
+                merged.add_variable(name, &variables.place(name), key, value);
             }
         }
-        files.push(dotenv_file);
+        files.push(variables.file.clone());
 
-        // A file that the `.env` names must not be one that a workspace brings along.
-        let named = |name: &str| {
-            let own = sources
-                .env
-                .get(name)
-                .map(|value| value.trim())
-                .filter(|it| !it.is_empty() && dotenv.get(name) != Some(it));
-            let from_workspace = own.map(|text| layout.start().join(&layout.expand_home(text)));
-            from_workspace
-                .into_iter()
-                .chain(dotenv.get(name).filter(|it| !it.is_empty()).and_then(|_| path(name)))
-                .collect()
-        };
         let mut policies = Policies::new(sources);
-        for (layer, file, presence) in places::policy_files(sources, named) {
+        for (layer, file, presence) in places::policy_files(sources, &variables) {
             match places::open(&file, presence, &reading) {
                 Ok(node) => node.into_iter().for_each(|node| policies.add(&file, layer, node, &mut merged)),
                 Err(error) => merged.fail(error),
@@ -200,7 +174,7 @@ impl Config {
 
         let Settings { mut compiler, evaluation, guards, mut policy, audit, sandbox, undo, tools } = merged.settings();
         let key_names = ["OPENROUTER_API_KEY", "AGENTSFENCE_OPENROUTER_API_KEY"];
-        let api_key = key_names.into_iter().find_map(|name| Some((name, variable(name)?)));
+        let api_key = key_names.into_iter().find_map(|name| Some((name, variables.get(name)?)));
         compiler.api_key = api_key.map(|(_, key)| key.into());
         compiler.provider_chosen = merged.is_set("compiler.provider") || merged.is_set("compiler.base_url");
         policy.ttl_hours = policy.ttl_hours.filter(|hours| *hours > 0.0);
@@ -225,7 +199,7 @@ impl Config {
             texts,
             hermes_home: sources.hermes_home.clone(),
             state_home,
-            log: variable("AGENTSFENCE_LOG").and_then(log_level),
+            log: variables.get("AGENTSFENCE_LOG").and_then(log_level),
             error: merged.error,
             warnings: merged.warnings,
             files,

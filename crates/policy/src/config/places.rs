@@ -4,6 +4,7 @@ use hermes_gate_action::paths::{AbsPath, Disk, Entry};
 
 use super::Sources;
 use super::reading::{is_blank, read_text};
+use super::variables::Variables;
 use super::yaml::Node;
 use crate::Layer;
 
@@ -21,18 +22,15 @@ pub(super) enum Presence {
     Required,
 }
 
-/// Every place to look at, the organisation's first. `named` gives the files that a variable names.
-pub(super) fn policy_files(
-    sources: Sources<'_>,
-    named: impl Fn(&str) -> Vec<AbsPath>,
-) -> Vec<(Layer, AbsPath, Presence)> {
+/// Every place to look at, the organisation's first.
+pub(super) fn policy_files(sources: Sources<'_>, variables: &Variables<'_>) -> Vec<(Layer, AbsPath, Presence)> {
     let Sources { layout, disk, .. } = sources;
     let folders = layout.roots.iter().flat_map(|root| project_folders(root, disk));
     let layers = [
         (Layer::Organisation, system_files(&layout.home, disk), Presence::Optional),
-        (Layer::Organisation, named(ORGANISATION_VARIABLE), Presence::Required),
+        (Layer::Organisation, variables.policy_files(ORGANISATION_VARIABLE), Presence::Required),
         (Layer::Repository, folders.map(|folder| folder.join(REPOSITORY_FILE)).collect(), Presence::Optional),
-        (Layer::Job, named(JOB_VARIABLE), Presence::Required),
+        (Layer::Job, variables.policy_files(JOB_VARIABLE), Presence::Required),
     ];
     let mut places = Vec::new();
     for (layer, files, presence) in layers {

@@ -9,6 +9,8 @@ use serde_saphyr::Spanned;
 
 use super::reading::{NOT_UTF8, read_text};
 
+const RUN_ON: &str = "this entry runs on into the next line; begin each entry with `- `, at the same depth";
+
 /// The YAML document in `file`; null if there is no such file. The error names file, line and cause.
 pub fn read_yaml(file: &AbsPath, disk: &dyn Disk) -> Result<Value, String> {
     Node::parse_in(file, &read_text(file, disk)?.unwrap_or_default()).map(Node::into_value)
@@ -30,7 +32,9 @@ impl Node {
     /// For a file of the gate's, in which a key or value in another encoding would name the wrong thing.
     pub(super) fn parse_strictly(file: &AbsPath, text: &str) -> Result<Self, String> {
         let node = Self::parse_in(file, text)?;
-        node.misencoded(1).map_or(Ok(node), |line| Err(format!("{file}, line {line}: {NOT_UTF8}")))
+        let lines: Vec<_> = text.lines().collect();
+        let fault = node.misencoded(1).map(|line| (line, NOT_UTF8)).or_else(|| Some((node.run_on(&lines)?, RUN_ON)));
+        fault.map_or(Ok(node), |(line, cause)| Err(format!("{file}, line {line}: {cause}")))
     }
 
     /// The error is a line and a cause.
@@ -44,6 +48,22 @@ impl Node {
 
     pub(super) fn is_null(&self) -> bool {
         matches!(self, Self::Value(Value::Null))
+    }
+
+    /// The first line of a list whose entry has swallowed the next, as happens where that lacks its dash.
+    fn run_on(&self, lines: &[&str]) -> Option<u64> {
+        let runs_on = |line: u64, text: &str| {
+            let written = lines.get((line as usize).wrapping_sub(1)).and_then(|line| line.trim().strip_prefix("- "));
+            written.is_some_and(|written| text.strip_prefix(written.trim()).is_some_and(|rest| rest.starts_with(' ')))
+        };
+        match self {
+            Self::Value(_) => None,
+            Self::List(items) => items.iter().find_map(|(line, node)| match node {
+                Self::Value(Value::String(text)) => runs_on(*line, text).then_some(*line),
+                _ => node.run_on(lines),
+            }),
+            Self::Map(entries) => entries.iter().find_map(|(.., node)| node.run_on(lines)),
+        }
     }
 
     /// The first line on which the disk has replaced bytes that are not UTF-8.

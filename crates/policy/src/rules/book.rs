@@ -8,7 +8,7 @@ use hermes_gate_action::{Access, Action, Actor, Call, Effect, Part, Risk};
 
 use super::command::{Called, Command, Mentions};
 use super::scope::{Scope, Subject, actor_risk, is_privileged};
-use super::set::{Hit, Shelf};
+use super::shelf::{Hit, Shelf};
 use super::target::Located;
 use super::{Layer, RuleSet};
 use crate::fact::Fact;
@@ -29,7 +29,16 @@ pub(crate) struct Rulebook<'a> {
 #[derive(Default)]
 pub(super) struct CommandHits<'a> {
     holding: Vec<Hit<'a>>,
-    pub(super) allowing: Vec<(Hit<'a>, &'a Command, Match)>,
+    pub(super) allowing: Vec<Admission<'a>>,
+}
+
+/// An allow rule's command that matches one of a part's.
+pub(super) struct Admission<'a> {
+    pub(super) hit: Hit<'a>,
+    pub(super) command: &'a Command,
+    pub(super) how: Match,
+    /// Whether the rule leaves the subcommand or the script open, as `git` and `bash` do.
+    pub(super) is_family: bool,
 }
 
 /// Which command of a part an allow rule has matched.
@@ -121,7 +130,7 @@ impl<'a> Rulebook<'a> {
         }
         match fact.effect {
             Effect::Act(act) => {
-                scopes.extend(Scope::capabilities(act));
+                scopes.extend(Scope::capabilities(act).into_iter().chain(Scope::remote_hosts(act)));
                 let subject = || Subject::ToolCapability(act.capability.to_string());
                 scopes.extend(matches!(part.actor, Actor::Tool(_)).then(|| Scope { subject: subject(), risk }));
             }
@@ -156,7 +165,13 @@ impl<'a> Rulebook<'a> {
                 let (name, mentions) = (called.name.replace(" ./", " "), Mentions { words, ..Mentions::default() });
                 let found = shelf.commands(&name, called.arguments, &mentions, &[]);
                 let found = found.filter(|(_, command)| command.admits(&called, self.layout()));
-                hits.allowing.extend(found.map(|(hit, command)| (hit, command, how)));
+                let is_family = |command: &Command| name.split(' ').count() > command.name.split(' ').count();
+                hits.allowing.extend(found.map(|(hit, command)| Admission {
+                    hit,
+                    command,
+                    how,
+                    is_family: is_family(command),
+                }));
             }
         }
         hits

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use hermes_gate_action::paths::{AbsPath, Layout};
+use hermes_gate_action::paths::{AbsPath, Layout, glob_matches};
 use hermes_gate_action::words::fits;
 use hermes_gate_action::{Access, Actor, Arguments, Effect, Part, Word};
 use serde::{Deserialize, Serialize};
@@ -100,7 +100,7 @@ impl Command {
             typed == "*"
                 || mentions.computed
                 || mentions.words.iter().any(|word| fits(typed, word))
-                || mentions.globs.iter().any(|glob| fits(glob, typed) || fits(typed, glob))
+                || mentions.globs.iter().any(|glob| glob_matches(glob, typed) || fits(typed, glob))
                 || self.place_of(typed).is_some_and(|place| reaches(part, place))
         };
         let is_given = |(typed, wanted): &(String, Option<String>)| {

@@ -3,10 +3,10 @@
 use hermes_gate_action::paths::{AbsPath, Extent, Files};
 use hermes_gate_action::{Access, Actor, Effect, Risk};
 
-use super::book::{Match, Rulebook};
+use super::book::{Admission, Match, Rulebook};
 use super::command::Command;
 use super::scope::{Scope, Subject, actor_risk, is_privileged, needs_exact};
-use super::set::{Hit, Shelf};
+use super::shelf::{Hit, Shelf};
 use super::target::is_bound;
 use crate::fact::Fact;
 use crate::{Mode, Verdict};
@@ -62,7 +62,7 @@ impl<'a> Rulebook<'a> {
         self.find(|shelf| shelf.allowing_target(access, target)).or_else(|| {
             let names = |command: &Command| command.is_closed() && command.places.contains(&(access, target.clone()));
             let hits = self.command_hits(fact.part);
-            hits.allowing.iter().find(|(_, command, how)| *how == Match::Own && names(command)).map(|(hit, ..)| *hit)
+            hits.allowing.iter().find(|it| it.how == Match::Own && names(it.command)).map(|it| it.hit)
         })
     }
 
@@ -139,21 +139,17 @@ impl<'a> Rulebook<'a> {
     fn granting_command(&self, fact: &Fact<'_>) -> Option<Hit<'a>> {
         self.shelves(Verdict::Allow).find(|shelf| shelf.has_commands())?;
         let hits = self.command_hits(fact.part);
-        let covering =
-            hits.allowing.iter().find(|(hit, command, how)| self.covers(command, hit.scope.risk, *how, fact));
-        covering.map(|(hit, ..)| *hit)
+        hits.allowing.iter().find(|admission| self.covers(admission, fact)).map(|admission| admission.hit)
     }
 
-    /// Whether a typed command that has matched, and whose own risk is `typed_risk`, covers `fact`.
-    fn covers(&self, command: &Command, typed_risk: Risk, how: Match, fact: &Fact<'_>) -> bool {
-        let part = fact.part;
-        let is_family =
-            matches!(&part.actor, Actor::Program(name) if name.split(' ').count() > command.name.split(' ').count());
+    /// Whether a typed command that has matched covers `fact`. It does up to the risk of what was typed.
+    fn covers(&self, &Admission { hit, command, how, is_family }: &Admission<'_>, fact: &Fact<'_>) -> bool {
+        let (part, typed_risk) = (fact.part, hit.scope.risk);
         let limit = match how {
             _ if is_privileged(part) && !command.privileged => return false,
             Match::Operands if !command.is_closed() => return false,
             Match::Own if part.actor == Actor::Inline => return false,
-            Match::Own if is_family => Risk::Ordinary,
+            _ if is_family => Risk::Ordinary,
             Match::Own | Match::Operands => typed_risk,
             Match::Script => typed_risk.clamp(Risk::Ordinary, Risk::Outward),
         };

@@ -6,6 +6,7 @@
 mod book;
 mod command;
 mod grant;
+mod key;
 mod offer;
 mod parse;
 mod preview;
@@ -13,6 +14,7 @@ mod rule;
 mod saved;
 mod scope;
 mod set;
+mod shelf;
 mod target;
 mod text;
 
@@ -24,5 +26,5 @@ pub use preview::Preview;
 pub use rule::{Layer, Origin, Rule};
 pub use saved::{Saved, SavedRule, Terms};
 pub use scope::Scope;
-pub(crate) use set::Hit;
 pub use set::RuleSet;
+pub(crate) use shelf::Hit;

@@ -3,7 +3,7 @@
 use hermes_gate_action::paths::{AbsPath, Extent, Footprint, MemoryDisk, is_glob};
 use hermes_gate_action::redact::redact;
 use hermes_gate_action::words::shortened;
-use hermes_gate_action::{Access, Action, Actor, Context, Effect, Part, Risk, Word, capability, shell};
+use hermes_gate_action::{Access, Action, Actor, Context, Effect, Part, Risk, Unknown, Word, capability, shell};
 
 use super::command::{Called, Command, plain};
 use super::rule::id_of;
@@ -50,6 +50,9 @@ impl Rule {
         }
         if redact(&text) != text {
             return refuse("A rule can't hold a secret.");
+        }
+        if let Some((first, _)) = text.split_once(", ").filter(|_| !text.contains(['"', '\''])) {
+            return refuse(format!("A rule is no list. Type `{first}`, and each other as a rule of its own."));
         }
         if let Some(nearest) = nearest_form(&text) {
             return refuse(format!("`{}` is not a rule. Type `{nearest}`.", shortened(&text, 80)));
@@ -193,8 +196,10 @@ impl Reader<'_> {
 
     /// The highest risk of `action`. A program that the gate doesn't know counts as one that reaches outward.
     fn risk(&self, action: &Action) -> Risk {
-        let risk = |fact: &Fact<'_>| {
-            if let Effect::Unknown(_) = fact.effect { Risk::Outward } else { actor_risk(fact, fact.risk) }
+        let risk = |fact: &Fact<'_>| match fact.effect {
+            Effect::Unknown(_) if is_unlisted(fact.part) => Risk::Outward,
+            Effect::Unknown(_) => Risk::Inspect,
+            _ => actor_risk(fact, fact.risk),
         };
         self.facts(action).iter().map(risk).max().unwrap_or(Risk::Inspect)
     }
@@ -288,7 +293,7 @@ impl Reader<'_> {
             // `sudo` by itself is the name.
             privileged: is_privileged(head) && !head.callers.is_empty(),
             places: self.named_places(head),
-            unlisted: unknown.is_some(),
+            unlisted: is_unlisted(head),
             name,
             options,
             operands,
@@ -340,6 +345,16 @@ impl Reader<'_> {
         };
         acts.flat_map(Scope::capabilities).filter_map(other).filter(|_| !command.privileged).collect()
     }
+}
+
+/// Whether the gate knows neither the program of `part` nor its subcommand. An interpreter with no script is known.
+fn is_unlisted(part: &Part) -> bool {
+    let has_subcommand = matches!(&part.actor, Actor::Program(name) if name.contains(' '));
+    part.effects.iter().any(|effect| match effect {
+        Effect::Unknown(Unknown::Program(_)) => true,
+        Effect::Unknown(Unknown::Code(_)) => has_subcommand,
+        _ => false,
+    })
 }
 
 enum Head<'a> {

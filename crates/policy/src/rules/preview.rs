@@ -67,7 +67,7 @@ fn command_detail(command: &Command, verdict: Verdict, risk: Risk) -> String {
         Verdict::Allow if command.is_closed() => ", with these operands and no others",
         Verdict::Allow if command.unlisted => " with any further arguments",
         Verdict::Allow if risk <= Risk::Ordinary => " and any project script behind it, up to ordinary work",
-        Verdict::Allow => " with any further arguments that add no risk",
+        Verdict::Allow => " and any project script behind it, with any further arguments that add no risk",
         _ if command.forceful => " and its other destructive forms, however spelled or wrapped",
         _ if command.has_arguments() => " with any further arguments, however spelled or wrapped",
         _ => " with any arguments, and all that runs through it",

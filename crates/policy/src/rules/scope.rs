@@ -193,6 +193,17 @@ impl Scope {
         subjects.into_iter().map(|subject| Self { subject, risk: fact.full_risk() }).collect()
     }
 
+    /// The hosts of the remotes that `act` names by their address.
+    pub(super) fn remote_hosts(act: &Act) -> impl Iterator<Item = Self> {
+        let host = |target: &Target| match target {
+            Target::Remote(address) if address.contains("://") => host_of(address),
+            // As `git@example.com:shop.git`.
+            Target::Remote(address) => host_of(address.split_once(':')?.0.rsplit('@').next()?),
+            _ => None,
+        };
+        act.targets.iter().filter_map(host).map(|host| Self { subject: Subject::Host(host), risk: act.risk })
+    }
+
     /// What is `done`, where that is specific enough to be denied through every tool.
     pub(super) fn capabilities(done: &Act) -> Vec<Self> {
         use capability::*;

@@ -145,6 +145,8 @@ fn a_broken_file_blocks_every_call_with_its_name_line_and_cause() {
         (REPOSITORY, "rules:\n  deny:\n    - sudo\n    -rm\n", "line "),
         (REPOSITORY, "rules:\n  deny: [sudo]\n  deny: [rm]\n", "line 3"),
         (REPOSITORY, "rules:\n  deny: [sudo", "line 2"),
+        (REPOSITORY, "rules:\n  deny:\n    - sudo\n      rm\n", "line 3: this entry runs on"),
+        (REPOSITORY, "rules:\n  deny: sudo, rm\n", "line 2: A rule is no list"),
         (REPOSITORY, "\n", "line 1: it is empty"),
         (REPOSITORY, "forbidden_modes: [yolo]", "line 1: only the organisation's file"),
         (REPOSITORY, "examples:\n  - command: ls\n", "line 2: an example needs"),

@@ -29,6 +29,13 @@ fn allowing_a_script_covers_its_ordinary_work_and_no_other_use_of_its_programs()
 }
 
 #[test]
+fn allowing_an_interpreter_covers_ordinary_work_alone() {
+    let gate = manual().file("/srv/shop/a.sh", "mkdir out\n").file("/srv/shop/b.sh", "git push\nfrobnicate\n");
+    gate.clone().saving(Allow, "bash").allows(&["bash a.sh"]).asks(&["bash b.sh", "bash -c 'mkdir out'", "bash"]);
+    gate.saving(Allow, "python3").allows(&["python3 a.py"]).asks(&["python3 -c 'print(1)'", "python3"]);
+}
+
+#[test]
 fn typed_operands_and_options_count_in_an_allow_rule() {
     auto().saving(Allow, "git push origin feature").allows(&["git push -u origin feature"]).asks(&[
         "git push origin main",
@@ -137,6 +144,9 @@ fn a_place_or_host_is_covered_by_whichever_tool_or_program() {
         .saving(Block, "tool mcp__crm__*")
         .blocks(&[r#"mcp_crm_get_deal {"id": 1}"#])
         .allows(&[r#"mcp__wiki__get_page {"id": 1}"#]);
+    auto()
+        .saving(Block, "fetch b.example")
+        .blocks(&["git push https://b.example/a.git", "git push git@b.example:a.git"]);
     // The repository's own link must not carry the rule out of it.
     auto().link("/srv/shop/out", "/home/ada").saving(Allow, "edit out").asks(&["write_file out/notes.txt"]);
 }
