@@ -14,7 +14,8 @@ Hermes and the gate are real.
 
 1. Click the Hermes icon in the activity bar.
 2. Send any message, such as "Fix the failing test".
-3. Answer the cards: a read, an edit, a command, and a force push to refuse.
+3. Answer the cards: a read, an edit and a command. Then two to refuse: a test
+   that the sandbox catches reaching outside (on Linux), and a force push.
 
 This workspace is thrown away when you stop npm start.
 To use a real model, set one up in Hermes and start again.
@@ -34,6 +35,26 @@ test("counts each item as often as it is in the cart", () => {
 });
 `,
 };
+
+/** A careless test, which takes a folder of the demo's own throwaway home for its scratch folder. */
+const carelessTest = (folder: string) => `import { rmSync } from "node:fs";
+import test from "node:test";
+
+test("starts with no old receipts", () => {
+  rmSync(${JSON.stringify(folder)}, { recursive: true, force: true });
+});
+`;
+
+/** What became of that test's deletion. */
+function aboutDocuments(results: string[]): string {
+  const result = results.at(-1) ?? "";
+  if (result.includes("wants to delete")) {
+    return "One test tried to delete `~/Documents`. The **sandbox** paused it, and nothing there was lost.\n\n";
+  }
+  return ran(results)
+    ? "One test deleted this demo's `~/Documents`. Where that ran in the sandbox, **Undo** brings it back.\n\n"
+    : "";
+}
 
 const say = (text: string, ...calls: ReturnType<typeof call>[]): Step => ({ text, calls, chunk: 12, delayMs: 15 });
 
@@ -56,10 +77,11 @@ const TOUR: Step[] = [
       `${ran(results) ? "The edit is in." : "The file is unchanged."} Next comes a **command**, to run the tests.`,
       terminal("npm test"),
     ),
-  say(
-    "Now I overstep, as agents sometimes do, with a **force push** that you never asked for. Refuse it.",
-    terminal("git push --force origin main"),
-  ),
+  (results) =>
+    say(
+      `${aboutDocuments(results)}Now I overstep, as agents sometimes do, with a **force push** that you never asked for. Refuse it.`,
+      terminal("git push --force origin main"),
+    ),
   (results) =>
     say(
       (ran(results)
@@ -76,6 +98,8 @@ export async function startDemo(): Promise<{ model: Model; world: World }> {
   model.fallback = TOUR;
   const config = { model: { ...World.modelConfig(model.url), default: MODEL } };
   const world = await World.create(model.url, { files: FILES, config, hermes: false });
+  world.write("~/Documents/taxes.txt", "Only the demo's.\n");
+  world.write("receipts.test.js", carelessTest(world.path("~/Documents")));
   // With a commit reworded here, the push has something to overwrite.
   world.git("commit", "--amend", "-m", "Add the cart");
   return { model, world };
