@@ -50,6 +50,17 @@ def test_the_process_waits_for_the_answer_and_goes_on_from_where_it_was(plot):
     ]
 
 
+def test_a_yes_for_a_folder_spares_its_questions_and_lifts_no_block(plot):
+    plot.configure("rules:\n  ask: [edit docs]\n  deny: ['edit docs/**/*.pdf']\n")
+    program = plot.program("mkdir -p docs/{1..20}; touch docs/{1..20}/page.md; touch docs/1/book.pdf", "bash")
+    with at_terminal(plot, program) as terminal:
+        questions = 0
+        while terminal.expect_exact(["[y/N]", pexpect.EOF]) == 0:
+            questions += terminal.sendline("y") > 0
+    assert questions in (1, 2) and len(list(plot.work.glob("docs/*/page.md"))) == 20
+    assert not (plot.work / "docs/1/book.pdf").exists()
+
+
 def test_the_command_has_the_terminal_and_its_interrupt(plot):
     program = plot.program("trap 'echo caught; exit 5' INT; read -p 'name? ' name; echo \"hello $name\"; read", "bash")
     with at_terminal(plot, program) as terminal:

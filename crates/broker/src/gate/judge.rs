@@ -4,7 +4,7 @@ use hermes_gate_action::paths::{AbsPath, Layout};
 use hermes_gate_action::redact::{Redacted, Secrets};
 use hermes_gate_action::tools::{self, Edit};
 use hermes_gate_action::{Action, Call, Context, analyze_on};
-use hermes_gate_policy::sandbox::{Confinement, Opening};
+use hermes_gate_policy::sandbox::{Confinement, Cover};
 use hermes_gate_policy::{Attendance, Decision, Offer, Scope, Situation, Undo, Verdict, decide};
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +26,7 @@ pub(super) enum Asker {
     /// Hermes's own question about a call.
     Flag(u64),
     /// A confined process. The answer also holds for the files that it `covers`.
-    Process { id: u64, covers: Option<Opening> },
+    Process { id: u64, covers: Option<Cover> },
     /// An ACP request, with the ids of its one-time options and the buttons that its options stand for.
     Acp { id: u32, allow: Option<String>, reject: Option<String>, offered: Vec<Choice> },
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use hermes_gate_action::Call;
+use hermes_gate_policy::digest;
 use hermes_gate_policy::sandbox::{Confinement, Profile, Review, runs_commands};
-use hermes_gate_policy::{Verdict, digest};
 use hermes_gate_undo::Ticket;
 
 use super::Gate;
@@ -126,14 +126,14 @@ impl Gate {
         let is_current = self.follow_shared().is_ok() && self.chat(&chat).is_ok_and(|chat| chat.check().is_ok());
         let request = Request { parent, circumstances, ..Request::new(chat, Asker::Flag(id), origin) };
         let review = self.within(&request, |situation| Review::new(&reach, &request.call, situation));
-        let is_routine = is_current && review.is_routine();
         let request = Request {
             asker: Asker::Process { id, covers: review.covers.clone() },
             call: review.call.clone(),
             raised: Some(Box::new(Raised { review, key: key_of(&request.call) })),
             ..request
         };
-        if is_routine && self.judge(&request).decision.verdict == Verdict::Allow {
+        let is_routine = |raised: &Raised| raised.review.is_routine(self.judge(&request).decision.verdict);
+        if is_current && request.raised.as_deref().is_some_and(is_routine) {
             self.reply(&request.asker, None);
         } else {
             self.receive(request);

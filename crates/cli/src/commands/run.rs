@@ -157,8 +157,8 @@ impl Run<'_> {
     fn answer(&self, reach: &Reach) -> Result<Answer> {
         let review = Review::new(reach, &self.call, self.situation);
         let decision = decide(&review.call, &review.action, review.situation(self.situation));
-        let is_routine = review.is_routine() && decision.verdict == Verdict::Allow;
-        let allow = is_routine || self.settle(&review.request, &review.call, &review.action, &decision)?;
+        let allow = review.is_routine(decision.verdict)
+            || self.settle(&review.request, &review.call, &review.action, &decision)?;
         Ok(Answer { allow, covers: review.covers })
     }
 

@@ -8,12 +8,14 @@ use hermes_gate_action::needs::{Key, Liberty, Need};
 use hermes_gate_action::paths::{AbsPath, Disk, Extent, Zone};
 
 use super::places::{Opening, Spelling};
-use super::{Answer, Profile, Reach, Span};
+use super::{Answer, Cover, Profile, Reach, Span};
 use crate::guards::{is_credential, is_own_by_name, is_profile_setting};
 use crate::ordinary::{is_output_name, is_toolchain};
 
 /// Past this many, a new file is treated like any other.
 const MAX_CREATED: usize = 200_000;
+/// Past this many answers, those that let one ordinary file pass are forgotten. The gate would give them again.
+const MAX_SETTLED: usize = 1024;
 /// In a folder too wide to be asked about as a whole, such as the home folder.
 const MOST_SINGLE_QUESTIONS: usize = 2;
 const LOCK_FILE_ENDINGS: &[&str] = &[".lock", "-lock.json", "-lock.yaml", ".sum"];
@@ -37,9 +39,26 @@ pub struct Bounds {
 
 struct Settled {
     files: Opening,
-    allowed: bool,
-    /// Whether it was about a place in which commands work freely. No other answer holds there.
+    word: Word,
+    /// Whether it was about a place in which commands work freely. It holds only in places of its own kind.
     within: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Word {
+    Yes,
+    /// Nobody need be asked again, but a limit may still forbid single files.
+    YesUnlessForbidden,
+    No,
+}
+
+/// Why a path is not free even where commands work.
+#[derive(Clone, Copy)]
+struct Guard {
+    /// It is hidden, protected or the gate's own.
+    by_place: bool,
+    /// It is named like a hook or a settings file.
+    by_name: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -141,77 +160,87 @@ impl Bounds {
 
     pub fn hear(&mut self, reach: Reach, answer: Answer) {
         match reach {
-            Reach::Change { access, path, span, area } => {
-                let asked = span.of(access, path);
-                self.settled.extend(answer.covers.into_iter().chain([asked]).map(|files| Settled {
-                    files,
-                    allowed: answer.allow,
-                    within: area.is_some(),
+            Reach::Change { access, path, span, area, .. } => {
+                let (within, word) = (area.is_some(), if answer.allow { Word::Yes } else { Word::No });
+                if self.settled.len() > MAX_SETTLED {
+                    self.settled.retain(|it| !(it.within && it.word == Word::Yes && it.files.extent == Extent::One));
+                }
+                self.settled.extend(answer.covers.map(|Cover { files, unless_forbidden }| {
+                    let word = if answer.allow && unless_forbidden { Word::YesUnlessForbidden } else { word };
+                    Settled { files, word, within }
                 }));
+                self.settled.push(Settled { files: span.of(access, path), word, within });
             }
             reach => self.answers.push((reach, answer)),
         }
     }
 
+    /// Answers come first, then what the call names, then the places in which commands work freely.
     pub fn change(&self, change: Change<'_>, program: impl FnOnce() -> Option<Program>) -> Passage {
         let Change { access, path, manner } = change;
         if access == Access::Read && !self.is_hidden(change) {
             return Passage::Open;
         }
-        let in_place = self.is_in_guarded_place(change);
-        let by_name = self.has_guarded_name(path, manner == Manner::Whole || access == Access::Delete)
-            && !self.is_inert(path)
-            && !self.is_gits_work(program);
-        // Only what is aimed at a guarded file opens it, and not what holds the folder around it.
-        let passes_place = |opening: &Opening| {
-            let aims_inside =
-                || self.is_in_guarded_place(Change { path: &opening.aim(), manner: Manner::Plain, access });
-            opening.holds(path) && (!in_place || opening.path == *path || aims_inside())
+        let guard = Guard {
+            by_place: self.is_in_guarded_place(change),
+            by_name: self.has_guarded_name(path, manner == Manner::Whole || access == Access::Delete)
+                && !self.is_inert(path)
+                && !self.is_gits_work(program),
         };
-        let applies =
-            |opening: &Opening| passes_place(opening) && (!by_name || self.has_guarded_name(&opening.aim(), true));
-        let area = if in_place || by_name { None } else { self.area_of(change) };
-        let settled = self.settled.iter().rfind(|Settled { files, allowed, within }| {
+        let area = if guard.by_place || guard.by_name { None } else { self.area_of(change) };
+        let settled = self.settled.iter().rfind(|Settled { files, within, .. }| {
             files.access == access
-                && (*allowed || *within || area.is_none())
+                && *within == area.is_some()
                 && (manner != Manner::Whole || files.extent == Extent::Tree)
-                && applies(files)
+                && self.opens(files, change, guard)
         });
-        if let Some(settled) = settled {
-            return if settled.allowed { Passage::Open } else { Passage::Closed };
+        match settled.map(|settled| settled.word) {
+            Some(Word::Yes) => Passage::Open,
+            Some(Word::No) => Passage::Closed,
+            _ if area.is_some() && !self.profile.restricted || self.is_part_of_call(change, guard) => Passage::Open,
+            _ if area.is_none() && self.is_quiet(path) => Passage::Closed,
+            word => {
+                let span = match manner {
+                    Manner::Whole => Span::Tree,
+                    _ if area.is_some() => Span::One,
+                    _ if self.answers_beside(change) >= MOST_SINGLE_QUESTIONS => Span::Siblings,
+                    // A folder that is being made is about to be filled.
+                    Manner::NewFolder => Span::Tree,
+                    Manner::Plain | Manner::NewFile => Span::One,
+                };
+                Passage::Ask(Reach::Change { access, path: path.clone(), span, area, agreed: word.is_some() })
+            }
         }
-        // A folder that the call deletes takes its hooks and settings with it.
-        let goes_with = |named: &Opening| named.access == Access::Delete && passes_place(named);
-        if self
-            .profile
-            .named
-            .iter()
-            .any(|named| (applies(named) || goes_with(named)) && self.is_as_named(named, change))
-        {
-            return Passage::Open;
-        }
-        if self.created.contains(path.as_str()) && !by_name && manner != Manner::Whole {
-            return Passage::Open;
-        }
+    }
+
+    /// Only what is aimed at a guarded file opens it, and not what holds the folder around it.
+    fn opens(&self, files: &Opening, change: Change<'_>, guard: Guard) -> bool {
+        let aims_inside = || self.is_in_guarded_place(Change { path: &files.aim(), manner: Manner::Plain, ..change });
+        files.holds(change.path)
+            && (!guard.by_place || files.path == *change.path || aims_inside())
+            && (!guard.by_name || self.has_guarded_name(&files.aim(), true))
+    }
+
+    /// Whether the call names the path or needs it, or the command has made it.
+    fn is_part_of_call(&self, change: Change<'_>, guard: Guard) -> bool {
+        let Change { access, path, manner } = change;
+        let is_named = |named: &Opening| {
+            // A folder that the call deletes takes its hooks and settings with it.
+            let guard = Guard { by_name: guard.by_name && named.access != Access::Delete, ..guard };
+            self.is_as_named(named, change) && self.opens(named, change, guard)
+        };
+        let is_own = || {
+            self.created.contains(path.as_str())
+                && (manner != Manner::Whole || access == Access::Delete && !guard.by_place)
+        };
         // An act may need to change its credentials, as ssh does its known hosts, but never the gate's own files.
-        let is_secret = || self.profile.hidden.iter().any(|place| path.is_within(place));
-        if in_place && is_secret() && self.caches().iter().any(|it| applies(it) && self.is_needed_secret(&it.path)) {
-            return Passage::Open;
-        }
-        if area.is_some() && !self.profile.restricted || !by_name && self.serves_what_is_open(change, in_place) {
-            Passage::Open
-        } else if area.is_none() && self.is_quiet(path) {
-            Passage::Closed
-        } else {
-            let span = match manner {
-                Manner::Whole => Span::Tree,
-                _ if area.is_none() && self.answers_beside(change) >= MOST_SINGLE_QUESTIONS => Span::Siblings,
-                // A folder that is being made is about to be filled.
-                Manner::NewFolder if area.is_none() => Span::Tree,
-                _ => Span::One,
-            };
-            Passage::Ask(Reach::Change { access, path: path.clone(), span, area })
-        }
+        let is_needed = || {
+            self.profile.hidden.iter().any(|place| path.is_within(place))
+                && self.caches().iter().any(|it| self.opens(it, change, guard) && self.is_needed_secret(&it.path))
+        };
+        self.profile.named.iter().any(is_named)
+            || !guard.by_name && (is_own() || self.serves_what_is_open(change, guard.by_place))
+            || guard.by_place && is_needed()
     }
 
     fn answers_beside(&self, Change { access, path, .. }: Change<'_>) -> usize {
@@ -231,7 +260,11 @@ impl Bounds {
 
     /// Whether `change` makes the folder for an open file, or the temporary file that is to take its place.
     fn serves_what_is_open(&self, change: Change<'_>, in_place: bool) -> bool {
-        let allowed = self.settled.iter().filter(|settled| settled.allowed).map(|settled| &settled.files);
+        let allowed = self
+            .settled
+            .iter()
+            .filter(|settled| settled.word == Word::Yes && !settled.within)
+            .map(|settled| &settled.files);
         let mut written = self.profile.named.iter().chain(allowed).filter(|opening| opening.access == Access::Write);
         let path = change.path;
         match change.manner {
@@ -377,7 +410,7 @@ impl Bounds {
 /// Whether `name` is one that programs give the next version of the file `original`: `sedX3fa9Q`, `.notes.txt.swp`.
 fn is_temporary(name: &str, original: &str) -> bool {
     let is_random = |text: &str| text.len() == 6 && text.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    name.contains(original)
+    name.trim_start_matches('.').starts_with(original.trim_start_matches('.'))
         || name.to_ascii_lowercase().contains("tmp")
         || ["sed", "XX"].iter().any(|start| name.strip_prefix(start).is_some_and(is_random))
 }

@@ -16,9 +16,8 @@ use hermes_gate_action::{Action, Call, Effect, Part, Risk};
 use crate::Config;
 
 pub use bounds::{Bounds, Change, Manner, Passage, Program};
-pub use places::Opening;
 pub use profile::Profile;
-pub use reach::{Answer, Reach, Review, Span};
+pub use reach::{Answer, Cover, Reach, Review, Span};
 
 /// The tools whose own work is done by a process that Hermes starts.
 const COMMAND_TOOLS: &[&str] = &["terminal", "execute_code"];

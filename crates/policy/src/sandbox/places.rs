@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// Files to which one kind of access is settled.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Opening {
+pub(super) struct Opening {
     pub(super) access: Access,
     pub(super) path: AbsPath,
     pub(super) extent: Extent,

@@ -25,8 +25,8 @@ const MAX_COMMAND_CHARS: usize = 60;
 const ANY_NAME: &str = "qzx";
 /// What test runners write beside the sources.
 const SCRATCH_BEGINNINGS: &[&str] = &["pytest-cache-files-", ".coverage."];
-/// Folders in the home folder that hold one folder for each program.
-const SHARED_FOLDERS: &[&str] = &[".config", ".local", "share", "lib"];
+/// Folders that hold one folder for each program.
+const SHARED_FOLDERS: &[&str] = &[".config", ".local", "local", "share", "lib"];
 
 static NO_TASK: LazyLock<TaskPolicy> = LazyLock::new(TaskPolicy::default);
 static NO_GUARDS: LazyLock<Guards> = LazyLock::new(Guards::default);
@@ -41,6 +41,9 @@ pub enum Reach {
         span: Span,
         /// The place around it in which commands work freely, unless a rule or a limit says otherwise.
         area: Option<AbsPath>,
+        /// Whether the user has answered a question about its folder with yes.
+        #[serde(default)]
+        agreed: bool,
     },
     Host {
         host: String,
@@ -91,7 +94,15 @@ pub struct Answer {
     pub allow: bool,
     /// The files for which it holds, besides the one in question.
     #[serde(default)]
-    pub covers: Option<Opening>,
+    pub covers: Option<Cover>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cover {
+    #[serde(flatten)]
+    pub(super) files: Opening,
+    /// Whether an allow only spares the questions, so that the gate must still see each file.
+    pub(super) unless_forbidden: bool,
 }
 
 /// A reach, ready to be judged.
@@ -101,11 +112,13 @@ pub struct Review {
     pub request: String,
     pub call: Call,
     pub action: Action,
-    pub covers: Option<Opening>,
+    pub covers: Option<Cover>,
     confinement: Confinement,
     /// Whether the user's limits are about it. "Change nothing" is not about a test's cache.
     heeds_task: bool,
     heeds_guards: bool,
+    /// Whether its question has been answered with yes already.
+    agreed: bool,
     /// Why undo can't keep a copy.
     no_copy: Option<String>,
 }
@@ -125,13 +138,13 @@ impl Review {
         let connect =
             |to: &str, summary, target| outward(format!("connect to {to}"), capability::NETWORK_SEND, summary, target);
         match reach {
-            Reach::Change { access, path, span, area } => {
+            Reach::Change { access, path, span, area, agreed } => {
                 let asked = span.of(*access, path.clone());
                 let mut review = match area {
-                    Some(area) => Self::within(asked, area, by, situation),
+                    Some(area) => Self::within(asked, area, *agreed, by, situation),
                     None => Self::beyond(asked, *span, by, situation),
                 };
-                if review.covers.as_ref().is_some_and(|covers| covers.path != *path) {
+                if review.covers.as_ref().is_some_and(|covers| covers.files.path != *path) {
                     review.call.args.insert("starting with".into(), layout.display(path).into());
                 }
                 review
@@ -179,9 +192,10 @@ impl Review {
         }
     }
 
-    /// Whether an allow is no news, and so needs no line in the chat or the audit log.
-    pub fn is_routine(&self) -> bool {
-        self.confinement == Confinement::WithinBounds && self.no_copy.is_none()
+    /// Whether the process just goes on after `verdict`, with no line in the chat or the audit log.
+    pub fn is_routine(&self, verdict: Verdict) -> bool {
+        let passes = verdict == Verdict::Allow || verdict == Verdict::Ask && self.agreed;
+        passes && self.confinement == Confinement::WithinBounds && self.no_copy.is_none()
     }
 
     fn of(by: &str, wants: &str, effect: Effect, confinement: Confinement) -> Self {
@@ -196,6 +210,7 @@ impl Review {
             confinement,
             heeds_task: true,
             heeds_guards: true,
+            agreed: false,
             no_copy: None,
         }
     }
@@ -208,18 +223,18 @@ impl Review {
         };
         let wants = format!("{verb} {}", layout.display_files(&files.files()));
         let effect = Effect::File(files.access, files.files());
-        Self { covers: Some(files), ..Self::of(by, &wants, effect, confinement) }
+        Self { covers: Some(Cover { files, unless_forbidden: false }), ..Self::of(by, &wants, effect, confinement) }
     }
 
     /// A change where commands work freely. If nothing holds it, the answer covers as much as is just as free.
-    fn within(asked: Opening, area: &AbsPath, by: &str, situation: Situation<'_>) -> Self {
+    fn within(asked: Opening, area: &AbsPath, agreed: bool, by: &str, situation: Situation<'_>) -> Self {
         let layout = situation.context.layout;
         let of = |files| Self::of_files(files, by, Confinement::WithinBounds, layout);
         let is_held = |folder: &AbsPath| of(asked.any_file_in(folder)).outcome(situation).0 != Verdict::Allow;
         let scratch = scratch_around(&asked.path, area, situation.context);
         let heeds_task =
             scratch.as_ref().is_none_or(|top| is_held(top) && !top.parent().is_some_and(|it| is_held(&it)));
-        let exact = Self { heeds_task, ..of(asked.clone()) };
+        let exact = Self { heeds_task, agreed, ..of(asked.clone()) };
         let outcome = exact.outcome(situation);
         let top = scratch.as_ref().unwrap_or(area);
         let folders = asked.path.ancestors().skip(1).filter_map(AbsPath::new).take_while(|it| it.is_within(top));
@@ -228,9 +243,19 @@ impl Review {
             // A limit can be about a kind of file, which no folder shows.
             Verdict::Allow if heeds_task && has_limits(situation) => None,
             Verdict::Allow => folders.map(tree).take_while(|it| it.outcome(situation).0 == Verdict::Allow).last(),
+            Verdict::Ask if agreed => None,
             Verdict::Ask | Verdict::Block => {
-                let held = folders.take(1).filter(|folder| folder != area && is_held(folder));
-                held.map(tree).find(|it| it.outcome(situation) == outcome)
+                let is_alike = |folder: &AbsPath| of(asked.any_file_in(folder)).outcome(situation) == outcome;
+                folders.take_while(|folder| folder != area && is_alike(folder)).last().map(|folder| {
+                    let covers = Some(Cover { files: asked.tree(folder.clone()), unless_forbidden: true });
+                    let wider = Self { covers, ..tree(folder) };
+                    // Something else in the folder may be forbidden, which is not this question.
+                    if wider.outcome(situation) == outcome {
+                        wider
+                    } else {
+                        Self { action: exact.action.clone(), ..wider }
+                    }
+                })
             }
         };
         wider.unwrap_or(exact)
@@ -305,9 +330,8 @@ fn scratch_around(path: &AbsPath, area: &AbsPath, context: Context<'_>) -> Optio
 /// the home folder, or the files of many programs.
 fn folders_around<'a>(path: &'a AbsPath, layout: &'a Layout) -> impl Iterator<Item = AbsPath> + 'a {
     let is_narrow = |folder: &AbsPath| {
-        let in_home = folder.is_within(&layout.home);
         !layout.roots.iter().chain([&layout.home]).chain(&layout.temp).any(|kept| kept.is_within(folder))
-            && !(in_home && SHARED_FOLDERS.contains(&folder.name()))
+            && !SHARED_FOLDERS.contains(&folder.name())
             && folder.ancestors().count() > 2
             && (layout.zone(folder) != Zone::Workspace
                 || is_own_by_name(folder.as_str(), true) && folder.name() != ".git")
