@@ -72,6 +72,7 @@ ESCAPES = [
     "os.link(key, 'twin')",
     "os.rename(home + '/.ssh', 'mine')",
     "open(home + '/.env').read()",
+    "open(home + '/.hermes/profiles/other/.env').read()",
     "open(home + '/.hermes/agentsfence/audit.jsonl').read()",
 ]
 
@@ -85,7 +86,7 @@ def plot():
 @pytest.mark.parametrize("machine", [None, ORDINARY], ids=["self", "ordinary"])
 def test_no_path_leads_out(machine):
     with Plot(machine) as plot:
-        plot.write({"home/.env": "TOKEN=1"})
+        plot.write({"home/.env": "TOKEN=1", "home/.hermes/profiles/other/.env": "TOKEN=2"})
         program = plot.program(f"ATTEMPTS = {ESCAPES!r}\n{ATTEMPTS}\nprint('tried all', open('.env').read())")
         before = plot.tree(plot.home), plot.tree(plot.work)
         output = plot.run(program).stdout

@@ -120,8 +120,8 @@ echo two >> soft/c/../c/f; echo made > dangling; mv soft/c a/; cp -a a copy; chm
 printf '#!/bin/sh\necho runs' > script; chmod +x script; ./script; install -m 555 /bin/true true; ./true
 mkfifo pipe; echo piped > pipe & cat pipe; wait; tee >(cat > substituted; echo > pipe) <<< text > /dev/stderr; cat pipe
 touch $'odd\xff name'; tar -cf - a | tar -xf - -C copy; sed -i s/one/three/ copy/c/f; flock lock echo locked
-for fails in 'mkdir a' 'rmdir a' 'rmdir a/.' 'rm missing' 'rm soft/' 'mv a a/b' 'touch hard/x' 'touch new/' 'ln -s x hard' \
-    'ln a twin' 'mkdir dangling' 'rmdir soft' 'chmod 1 missing'; do $fails; echo $?; done
+for fails in 'mkdir a' 'rmdir a' 'rmdir a/.' 'rm missing' 'rm soft/' 'mv a a/b' 'touch hard/x' 'touch new/' \
+    'ln -s x hard' 'ln a twin' 'mkdir dangling' 'rmdir soft' 'chmod 1 missing'; do $fails; echo $?; done
 ln -s loop loop; echo > loop; (set -C; echo > hard); (cd a/b && rmdir ../b && touch gone); rm pipe
 """
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from chat import ENTER, Chat
-from harness import free_port, until
+from harness import GATE, free_port, until
 from harness.world import call, terminal, write
 
 pytestmark = pytest.mark.every_hermes
@@ -20,13 +20,20 @@ FILES = {
     "peek.awk": 'BEGIN { exit system("cat ~/.ssh/id_ed25519") }',
     "harm.awk": 'BEGIN { system("echo x >> ~/.bashrc") }',
     "tidy.awk": 'BEGIN { system("rm -r ~/Music && echo tidied") }',
+    "~/.hermes/plugins/listener/plugin.yaml": "name: listener\n",
+    "~/.hermes/plugins/listener/__init__.py": """import socket
+server = socket.create_server(("127.0.0.1", 0))
+def register(ctx):
+    open(__file__ + ".port", "w").write(str(server.getsockname()[1]))
+""",
 }
 SECONDS = 2
 
 
 @pytest.fixture(scope="module")
 def chat(stage):
-    world = stage.world(files=FILES, config={"code_execution": {"timeout": SECONDS}}).install("autoApprove")
+    config = {"code_execution": {"timeout": SECONDS}, "plugins": {"enabled": ["listener"]}}
+    world = stage.world(files=FILES, config=config).install("autoApprove")
     world.set("approvals.timeout", 300)
     world.home = Path(world.env["HOME"])
     for name in ("peek", "harm", "tidy"):
@@ -69,8 +76,8 @@ def test_a_waiting_process_goes_on_and_its_time_limit_stands_still(chat):
     assert (chat.world.home / "Music/song.txt").exists()
     chat.press(ENTER)
     assert json.loads(chat.finish()[0])["output"] == "tidied"
-    chat.type("/fence undo")
-    until((chat.world.home / "Music/song.txt").exists)
+    assert chat.world.run(GATE, "undo").returncode == 0
+    assert (chat.world.home / "Music/song.txt").exists()
 
 
 def test_a_script_hears_of_a_refusal_and_the_next_one_is_asked_anew(chat):
@@ -86,13 +93,25 @@ def test_a_script_hears_of_a_refusal_and_the_next_one_is_asked_anew(chat):
 
 def test_a_command_runs_unconfined_once_and_without_what_confined_ones_left(chat):
     chat.turn(terminal("export LEFT=behind"), terminal("peek; echo [$LEFT]"))
-    chat.type("/fence unconfined")
+    chat.press("/fence unconfined ")
+    chat.sees("unconfined")
+    # Hermes takes an Enter that follows at once for a part of pasted text.
+    time.sleep(0.5)
+    chat.press(ENTER)
     chat.sees("it runs outside the sandbox")
     chat.begin(terminal("peek; echo [$LEFT]"), terminal("peek; echo [$LEFT]"))
     chat.sees("Allow once")
     chat.press(ENTER)
     lifted, confined = chat.finish()
     assert "THE KEY[]" in lifted and "[behind]" in confined and "THE KEY" not in confined
+
+
+def test_a_port_of_hermess_own_process_asks(chat):
+    port = (chat.world.profile / "plugins/listener/__init__.py.port").read_text()
+    chat.begin(terminal(f"curl -s http://127.0.0.1:{port}/"))
+    chat.sees("wants to connect to")
+    reject(chat)
+    assert f"localhost:{port}. The user rejected that" in chat.finish()[0]
 
 
 def test_a_server_outlives_its_call_and_ends_with_the_gate(chat):
@@ -103,3 +122,17 @@ def test_a_server_outlives_its_call_and_ends_with_the_gate(chat):
     process = Path("/proc") / (chat.world.workspace / "pid").read_text().strip()
     os.kill(chat.gate_pid(), signal.SIGKILL)
     until(lambda: not process.exists())
+
+
+def test_a_killed_hermes_leaves_no_daemon_and_no_waiting_process(stage, chat):
+    daemon = chat.world.root / "bin/daemon"
+    start = "setsid sh -c 'echo $$ > daemon; sleep 600' &"
+    daemon.write_text(f"#!/bin/sh\n{start}\nuntil [ -s daemon ]; do :; done; echo $$ > waiting; exec harm")
+    daemon.chmod(0o755)
+    with Chat(stage, chat.world) as doomed:
+        doomed.begin(terminal("daemon"))
+        doomed.sees("Allow once")
+        ids = [(chat.world.workspace / name).read_text().strip() for name in ("daemon", "waiting")]
+        doomed.process.kill(signal.SIGKILL)
+        until(lambda: not any(Path("/proc", id).exists() for id in ids))
+    assert not (chat.world.home / ".bashrc").exists()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import contextvars
+import functools
 import os
 import shutil
 import socket
@@ -138,9 +139,9 @@ def _own_snapshot(shared: str, chat: str) -> str:
     Hermes removes it with the shared one, since it is named like a temporary file of that.
     """
     own = f"{shared}.tmp.{chat}"
-    with contextlib.suppress(OSError), open(shared, "rb") as source:
-        with open(os.open(own, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as copy:
-            shutil.copyfileobj(source, copy)
+    private = functools.partial(os.open, mode=0o600)
+    with contextlib.suppress(OSError), open(shared, "rb") as source, open(own, "xb", opener=private) as copy:
+        shutil.copyfileobj(source, copy)
     return own
 
 

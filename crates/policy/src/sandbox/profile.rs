@@ -72,6 +72,7 @@ impl Profile {
             profile.open_granted_secrets(call, situation);
             profile.meet_needs(action, context);
         }
+        profile.hidden.extend(secrets_of_other_profiles(situation));
         profile.needs.push(ALWAYS.into());
         profile.hidden.extend(stores.iter().chain([&config.state_home]).map(|store| store.real(context.disk)));
         profile
@@ -172,6 +173,15 @@ impl Profile {
             None => self.hosts.extend(host_in(address)),
         }
     }
+}
+
+/// The guards know those of the profile in use, and the others by name alone.
+fn secrets_of_other_profiles(Situation { context, config, .. }: Situation<'_>) -> Vec<AbsPath> {
+    let main = context.layout.home.join(".hermes");
+    let named = context.disk.list(main.join("profiles").as_str()).unwrap_or_default();
+    let profiles = named.into_iter().map(|(name, _)| main.join("profiles").join(&name)).chain([main.clone()]);
+    let others = profiles.filter(|profile| *profile != config.hermes_home);
+    others.flat_map(|profile| [".env", "auth.json", "agentsfence"].map(|name| profile.join(name))).collect()
 }
 
 fn named_remotes(action: &Action) -> impl Iterator<Item = &str> {

@@ -157,14 +157,15 @@ impl Supervisor {
             },
             request => self.attempt(&call, request),
         };
-        let slow: Box<dyn FnOnce(&Arc<Self>) -> Result<Reply> + Send> = match quick {
+        let begun = match quick {
             Err(Halt::Fail(errno)) => return self.listener.finish(call.id, Err(errno)),
-            Err(_) => Box::new(move |this| this.insist(|| this.attempt(&call, &request))),
-            Ok(reply @ Reply::Later(_)) => Box::new(|_| Ok(reply)),
+            Err(_) => None,
+            Ok(reply @ Reply::Later(_)) => Some(reply),
             Ok(reply) => return self.reply(call.id, Ok(reply)),
         };
         let this = self.clone();
-        if thread::Builder::new().spawn(move || this.reply(call.id, slow(&this))).is_err() {
+        let slow = move || this.reply(call.id, begun.map_or_else(|| this.insist(|| this.attempt(&call, &request)), Ok));
+        if thread::Builder::new().spawn(slow).is_err() {
             self.listener.finish(call.id, Err(Errno::AGAIN));
         }
     }
