@@ -75,7 +75,7 @@ export function Card({ item, call, card }: { item: number; call: CallView; card:
       data-card={item}
       role="group"
       tabIndex={-1}
-      aria-label={`Permission needed: ${call.title}${card.irreversible ? ". It can't be undone" : ""}`}
+      aria-label={`Permission needed: ${call.title}`}
       aria-describedby={`${id}-request`}
     >
       <div class="row head">

@@ -95,8 +95,10 @@ bridge.onMessage((message) => {
     prepend(draftOf(""), message.chat);
     edit(NO_DRAFT, "");
   } else if (message.type === "kept" && !sent.has(message.chat)) {
-    sent.set(message.chat, message.sent);
+    const isTyping = message.chat in drafts.value;
     prepend(message.draft, message.chat);
+    sent.set(message.chat, message.sent);
+    if (isTyping) edit(draftOf(message.chat), message.chat);
   } else if (message.type === "draft") {
     prepend(message.draft, message.chat);
     refusal.value = message.problem;

@@ -34,11 +34,11 @@ export class Relay {
     proxy.on("error", (_error, request) => request.socket.destroy());
     this.server
       .on("request", (request, response) => {
-        if (this.admit(request)) void proxy.web(request, response);
+        if (this.admit(request)) proxy.web(request, response);
         else response.writeHead(404).end();
       })
       .on("upgrade", (request, socket, head) => {
-        if (this.admit(request)) void proxy.ws(request, socket, head);
+        if (this.admit(request)) proxy.ws(request, socket, head);
         else socket.destroy();
       })
       .on("connection", (socket) => {

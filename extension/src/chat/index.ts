@@ -12,7 +12,7 @@ import { ChatView, VIEW } from "./view";
 export { onChatInView } from "./view";
 
 export function registerChat(services: Services): void {
-  const { context, core, agent } = services;
+  const { context, agent } = services;
   const view = new ChatView(services);
 
   const commands: Record<string, (...args: never[]) => unknown> = {

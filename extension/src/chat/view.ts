@@ -1,6 +1,5 @@
 // The side bar's view: which chat it shows, and what its page asks for.
 
-import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { Choice, WaitingCard } from "../generated/core";
 import { type Page, servePage } from "../page";
@@ -9,14 +8,13 @@ import type { Draft, FromChat, Timeline, ToChat } from "../shared/chat";
 import { messageOf } from "../shared/words";
 import { CardNotification } from "./attention";
 import { findFiles, readContext, selectionLabel } from "./context";
+import { CurrentChat } from "./current";
 import { openDiff } from "./diffs";
 import { Drafts } from "./drafts";
 import { openPath } from "./paths";
 import { advanceUndo } from "./undo";
 
 export const VIEW = "hermes.chat";
-const CURRENT_KEY = "chat.current";
-const NEW_KEY = "chat.new";
 /** How many items the page gets at first. It asks for earlier ones itself. */
 const FIRST_ITEMS = 40;
 const KEY_REPEAT_MS = 700;
@@ -41,9 +39,9 @@ export const onChatInView = shown.event;
 export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   readonly #services: Services;
   readonly #notification = new CardNotification();
+  readonly #current: CurrentChat;
   readonly #drafts: Drafts;
   readonly #subscriptions: vscode.Disposable;
-  #chat: string | undefined;
   #view: vscode.WebviewView | undefined;
   /** Set once the page listens. */
   #page: Page<ToChat> | undefined;
@@ -56,6 +54,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   constructor(services: Services) {
     this.#services = services;
     const { core, agent } = services;
+    this.#current = new CurrentChat(services);
     this.#drafts = new Drafts(services);
     this.#subscriptions = vscode.Disposable.from(
       this.#drafts,
@@ -71,13 +70,8 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
     );
   }
 
-  /** The chat in view. At first it is the one last shown, or else the latest. */
   get chat(): string {
-    const { context, core } = this.#services;
-    return (this.#chat ??=
-      context.workspaceState.get<string>(CURRENT_KEY) ??
-      core.ask({ type: "chats", search: "" }).chats[0]?.id ??
-      this.#unusedChat());
+    return this.#current.id;
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
@@ -116,7 +110,7 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   }
 
   async newChat(): Promise<void> {
-    if (this.#isUsed(this.chat)) await this.#select(this.#unusedChat());
+    if (this.#current.isUsed(this.chat)) await this.#select(this.#current.unused());
     await this.tell({ type: "compose" });
   }
 
@@ -212,35 +206,19 @@ export class ChatView implements vscode.WebviewViewProvider, vscode.Disposable {
   }
 
   async #delete(chat: string): Promise<void> {
-    const { agent, context, core } = this.#services;
+    const { agent, core } = this.#services;
     this.#drafts.forget(chat);
-    if (context.workspaceState.get(NEW_KEY) === chat) void context.workspaceState.update(NEW_KEY, undefined);
+    this.#current.forget(chat);
     agent.close(chat);
     core.send({ type: "intent", intent: { type: "deleteChat", chat } });
-    if (chat === this.chat) await this.#select(this.#unusedChat());
-  }
-
-  #isUsed(chat: string): boolean {
-    const { agent, core } = this.#services;
-    return agent.chatState(chat).busy || core.ask({ type: "timeline", chat, before: null, limit: 1 }).items.length > 0;
-  }
-
-  /** No list shows a chat before its first message, so New Chat leads back to it, and to its draft. */
-  #unusedChat(): string {
-    const { workspaceState } = this.#services.context;
-    const last = workspaceState.get<string>(NEW_KEY);
-    if (last !== undefined && !this.#isUsed(last)) return last;
-    const chat = randomUUID();
-    void workspaceState.update(NEW_KEY, chat);
-    return chat;
+    if (chat === this.chat) await this.#select(this.#current.unused());
   }
 
   async #select(chat: string, item?: number): Promise<void> {
-    this.#chat = chat;
-    void this.#services.context.workspaceState.update(CURRENT_KEY, chat);
+    this.#current.id = chat;
     shown.fire(chat);
     await this.#readJournal(chat);
-    if (chat !== this.#chat) return;
+    if (chat !== this.chat) return;
     this.#postTimeline(item);
     void this.#drafts.open(chat).then(({ draft, sent }) => this.#page?.post({ type: "kept", chat, draft, sent }));
     this.#postAgent();
