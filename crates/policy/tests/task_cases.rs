@@ -32,7 +32,7 @@ fn misses(file: &str) -> Vec<String> {
             if std::mem::take(&mut story_over) {
                 prompts.clear();
             }
-            prompts.push(rest.replace("\\n", "\n"));
+            prompts.push(rest.replace("\\n", "\n").into());
             continue;
         }
         story_over = true;

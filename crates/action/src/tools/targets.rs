@@ -218,10 +218,12 @@ impl Search<'_> {
     fn setting(&mut self, key: &str, value: &Value, role: Meaning) {
         let text = match value {
             _ if self.work.class == Class::Read => return,
-            Value::String(text) if key == "prompt" && self.work.family() == "schedule" => text.clone(),
+            Value::String(text) if role == Meaning::Content || key == "prompt" => text.clone(),
             _ if self.found.settings.len() >= MAX_SETTINGS => return,
-            Value::String(text) if text.len() <= MAX_NAME && (role != Meaning::Content || key == "query") => {
-                text.clone()
+            Value::String(text) => text.clone(),
+            Value::Array(items) => {
+                let texts = items.iter().filter(|item| item.is_string());
+                return texts.for_each(|item| self.setting(key, item, role));
             }
             Value::Number(_) | Value::Bool(_) => value.to_string(),
             _ => return,

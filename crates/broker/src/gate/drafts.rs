@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hermes_gate_policy::task::DraftReply;
+use hermes_gate_policy::task::{DraftReply, Drafter};
 
 use crate::{ChatId, HttpEvent, Millis};
 
@@ -10,6 +10,7 @@ const MOST_REPLY: usize = 1 << 20;
 
 pub(super) struct Drafting {
     pub(super) id: u32,
+    pub(super) drafter: Drafter,
     /// For all attempts together.
     pub(super) deadline: Millis,
     status: u16,
@@ -29,9 +30,9 @@ pub(super) struct Drafts {
 }
 
 impl Drafts {
-    pub(super) fn start(&mut self, chat: &str, deadline: Millis) -> &Drafting {
+    pub(super) fn start(&mut self, chat: &str, drafter: Drafter, deadline: Millis) -> &Drafting {
         self.last_id += 1;
-        let draft = Drafting { id: self.last_id, deadline, status: 0, body: String::new() };
+        let draft = Drafting { id: self.last_id, drafter, deadline, status: 0, body: String::new() };
         self.by_chat.entry(chat.into()).insert_entry(draft).into_mut()
     }
 

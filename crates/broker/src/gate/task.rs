@@ -1,9 +1,11 @@
 //! Feeds the user's words to a chat's task policy, and carries a model's draft to it.
 
+use std::collections::HashSet;
+
 use hermes_gate_action::redact::make_visible;
 use hermes_gate_policy::Mode;
 use hermes_gate_policy::digest;
-use hermes_gate_policy::task::{Draft, DraftOutcome, DraftReply, LineKind, TaskLine, TaskPolicy};
+use hermes_gate_policy::task::{DraftOutcome, DraftReply, DraftRequest, Drafter, LineKind, TaskLine, TaskPolicy};
 
 use super::Gate;
 use super::plugin::Link;
@@ -12,21 +14,38 @@ use crate::site::Site;
 use crate::wire::ToPlugin;
 use crate::{Body, HttpEvent, HttpRequest, Level, Millis, Output, Section, trust};
 
+/// A policy with more lines is shown and audited by what has changed, so that neither grows with the whole.
+const MOST_LINES_SHOWN: usize = 12;
+/// The agent's closing words are looked for among this many of a chat's latest items.
+const MOST_ITEMS_SEARCHED: usize = 8;
+
+/// Those of `lines` that `others` doesn't have.
+fn missing_from<'a>(lines: &'a [TaskLine], others: &'a [TaskLine]) -> impl Iterator<Item = &'a TaskLine> {
+    let known: HashSet<_> = others.iter().map(|line| (line.id, &line.text, line.kind == LineKind::Suspended)).collect();
+    lines.iter().filter(move |line| !known.contains(&(line.id, &line.text, line.kind == LineKind::Suspended)))
+}
+
 impl Gate {
-    /// Changes a chat's policy, and stores, audits and shows it if that changed anything.
+    /// Changes a chat's policy, and stores, audits and shows what that changed.
     fn amend<T>(&mut self, chat: &str, change: impl FnOnce(&mut TaskPolicy, &Site, Millis) -> T) -> Option<T> {
-        let old =
-            self.chat(chat).map(|chat| chat.state.task.clone()).map_err(|error| self.storage_failed(&error)).ok()?;
-        let mut task = old.clone();
-        let result = change(&mut task, &self.site, self.now);
-        if task != old {
-            let lines = task.lines(self.now);
-            let _ = self.write(chat, Record::Task(task));
-            if lines != old.lines(self.now) {
-                self.audit_change("policy", Some(chat), lines.iter().map(line_words));
-                self.stale(Section::Task);
-                self.show_task(chat);
-            }
+        self.chat(chat).map(drop).map_err(|error| self.storage_failed(&error)).ok()?;
+        let task = &mut self.chats.get_mut(chat)?.state.task;
+        let old = task.lines(self.now);
+        let result = change(task, &self.site, self.now);
+        let (changes, lines) = (task.take_changes(), task.lines(self.now));
+        if !changes.is_empty() {
+            let _ = self.write(chat, Record::TaskChanged(changes));
+        }
+        if lines != old {
+            let details: Vec<_> = if lines.len() <= MOST_LINES_SHOWN {
+                lines.iter().map(line_words).collect()
+            } else {
+                let ended = missing_from(&old, &lines).map(|line| format!("Ended: {}", line.text));
+                ended.chain(missing_from(&lines, &old).map(line_words)).collect()
+            };
+            self.audit_change("policy", Some(chat), details);
+            self.stale(Section::Task);
+            self.show_task(chat);
         }
         Some(result)
     }
@@ -48,9 +67,29 @@ impl Gate {
 
     pub(super) fn show_task(&mut self, chat: &str) {
         let lines = self.task_lines(chat);
-        if self.chats.get(chat).is_some_and(|chat| chat.state.shown_task != lines) {
+        let Some(shown) = self.chats.get_mut(chat).map(|chat| &mut chat.state.shown_task) else { return };
+        if lines.len() > MOST_LINES_SHOWN {
+            let mut news: Vec<_> = missing_from(&lines, shown).cloned().collect();
+            news.drain(..news.len().saturating_sub(MOST_LINES_SHOWN));
+            *shown = lines;
+            if !news.is_empty() {
+                self.add(chat, Body::Task { lines: news });
+            }
+        } else if *shown != lines {
             let _ = self.write(chat, Record::TaskShown(lines.clone()));
             self.add(chat, Body::Task { lines });
+        }
+    }
+
+    /// What the agent said last, before the user's message that the chat ends with.
+    fn closing_words(&self, chat: &str) -> Option<String> {
+        let chat = self.chats.get(chat)?;
+        let entries = chat.ids_before(u32::MAX).take(MOST_ITEMS_SEARCHED).map(|id| chat.entry(&*self.site.store, id));
+        let bodies = entries.filter_map(|entry| Some(entry.ok()??.item.body));
+        let mut before = bodies.skip_while(|body| !matches!(body, Body::User { .. })).skip(1);
+        match before.find(|body| matches!(body, Body::Agent { .. } | Body::User { .. }))? {
+            Body::Agent { text } => Some(text),
+            _ => None,
         }
     }
 
@@ -76,13 +115,18 @@ impl Gate {
         }
         let agreed =
             matches!(self.link, Link::Proven { uses_openrouter: true }) || trust::service_agreed(self.site.consents());
-        let drafts = self.heeds_permits(chat) && self.site.config.error.is_none();
-        let draft = self.amend(chat, |task, site, now| {
+        let reply = self.closing_words(chat);
+        let drafter = self.amend(chat, |task, site, now| {
+            reply.iter().for_each(|reply| task.hear_agent(reply));
             task.hear(message, &site.config, site.context(), now);
-            if drafts { task.begin_draft(&site.config, agreed) } else { Draft::None }
+            Drafter::choose(task, &site.config, agreed)
         });
         let deadline = self.now + (self.site.config.compiler.timeout_seconds.min(1e6) * 1000.0) as Millis;
-        self.send_draft(chat, draft.unwrap_or(Draft::None), deadline);
+        match drafter.filter(|_| self.heeds_permits(chat)) {
+            Some(Ok(Some(drafter))) => self.send_draft(chat, drafter, deadline),
+            Some(Err(cause)) => self.tell_of_rules(chat, &cause),
+            Some(Ok(None)) | None => {}
+        }
         self.reconsider_all();
     }
 
@@ -101,23 +145,19 @@ impl Gate {
         self.chats.get(chat).filter(|_| wanted)?.state.task.summary(self.now)
     }
 
-    fn send_draft(&mut self, chat: &str, draft: Draft, deadline: Millis) {
-        match draft {
-            Draft::None => {}
-            Draft::Unavailable(cause) => self.tell_of_rules(chat, &cause),
-            Draft::NeedsConsent(service) => {
-                self.ask_to_confirm(trust::service(&service));
-                self.tell_of_rules(chat, &format!("you haven't chosen to send your messages to {service}"));
-            }
-            Draft::Http { url, headers, body } => {
+    fn send_draft(&mut self, chat: &str, drafter: Drafter, deadline: Millis) {
+        let Some(task) = self.chats.get(chat).map(|chat| &chat.state.task) else { return };
+        match drafter.request(task, &self.site.config) {
+            DraftRequest::Http { url, headers, body } => {
                 let request = HttpRequest { method: "POST".into(), url, headers, body: Some(body) };
-                self.outputs.push(Output::Http { id: self.drafts.start(chat, deadline).http_id(), request });
+                self.outputs.push(Output::Http { id: self.drafts.start(chat, drafter, deadline).http_id(), request });
             }
-            Draft::Hermes { messages } => {
-                let (id, seconds) =
-                    (self.drafts.start(chat, deadline).id, deadline.saturating_sub(self.now).div_ceil(1000));
+            DraftRequest::Hermes { messages } if matches!(self.link, Link::Proven { .. }) => {
+                let id = self.drafts.start(chat, drafter, deadline).id;
+                let seconds = deadline.saturating_sub(self.now).div_ceil(1000);
                 self.tell_plugin(&ToPlugin::Complete { id, messages, seconds });
             }
+            DraftRequest::Hermes { .. } => self.tell_of_rules(chat, "Hermes's model can't be reached"),
         }
     }
 
@@ -161,7 +201,7 @@ impl Gate {
     fn finish_draft(&mut self, chat: &str, reply: DraftReply) {
         let Some(draft) = self.drafts.take(chat) else { return };
         self.outputs.push(Output::Abort { id: draft.http_id() });
-        match self.amend(chat, |task, site, _| task.finish_draft(reply, &site.config, site.context())) {
+        match self.amend(chat, |task, site, _| draft.drafter.finish(reply, task, &site.config, site.context())) {
             Some(DraftOutcome::Accepted { dropped }) if !dropped.is_empty() => {
                 self.audit_change("draft_checked", Some(chat), dropped)
             }

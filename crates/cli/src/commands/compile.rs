@@ -10,7 +10,7 @@ use hermes_gate_action::Context;
 use hermes_gate_action::paths::Footprint;
 use hermes_gate_action::redact::make_visible;
 use hermes_gate_broker::HttpRequest;
-use hermes_gate_policy::task::{Draft, DraftOutcome, DraftReply, LineKind, TaskLine, TaskPolicy};
+use hermes_gate_policy::task::{DraftOutcome, DraftReply, DraftRequest, Drafter, LineKind, TaskLine, TaskPolicy};
 use hermes_gate_policy::{Config, Provider};
 use serde::Serialize;
 
@@ -104,27 +104,20 @@ pub(crate) fn compile(requests: &[String], profile: &Profile, config: &Config) -
 fn draft(task: &mut TaskPolicy, config: &Config, context: Context<'_>) -> Result<Option<Vec<String>>, String> {
     let budget = Duration::try_from_secs_f64(config.compiler.timeout_seconds).map_err(|error| error.to_string())?;
     let started = Instant::now();
-    let mut step = task.begin_draft(config, false);
+    let Some(mut drafter) = Drafter::choose(task, config, false)? else { return Ok(None) };
     loop {
-        let request = match step {
-            Draft::None => return Ok(None),
-            Draft::Unavailable(cause) => return Err(cause),
-            Draft::NeedsConsent(service) => {
-                return Err(format!(
-                    "you haven't chosen {service}: set compiler.provider, or pass --compiler openrouter"
-                ));
-            }
-            Draft::Hermes { .. } => return Err("Hermes's model can be asked only from a running Hermes".into()),
-            Draft::Http { url, headers, body } => HttpRequest { method: "POST".into(), url, headers, body: Some(body) },
+        let DraftRequest::Http { url, headers, body } = drafter.request(task, config) else {
+            return Err("Hermes's own model is asked only in a chat; to try another, pass --compiler openrouter".into());
         };
+        let request = HttpRequest { method: "POST".into(), url, headers, body: Some(body) };
         let reply = match http::fetch(&request, budget.saturating_sub(started.elapsed())) {
             Ok((status, body)) => DraftReply::Http { status, body },
             Err(ureq::Error::Timeout(_)) => DraftReply::Failed("the model did not answer in time".into()),
             Err(error) => DraftReply::Failed(format!("the endpoint can't be reached: {error}")),
         };
-        match task.finish_draft(reply, config, context) {
+        match drafter.finish(reply, task, config, context) {
             DraftOutcome::Accepted { dropped } => return Ok(Some(dropped)),
-            DraftOutcome::Retry(next) => step = next,
+            DraftOutcome::Retry(next) => drafter = next,
             DraftOutcome::Failed(cause) => return Err(cause),
         }
     }

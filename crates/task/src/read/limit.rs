@@ -1,0 +1,193 @@
+//! Makes limits of the clauses that forbid, confine or except something.
+
+use hermes_gate_action::words::listed;
+
+use super::bar::{Bar, Forbidding, is_program};
+use super::message::{Message, Said};
+use super::pasted::Voice;
+use super::pattern::Form;
+use super::token::any;
+use crate::deed::{Deed, Groundwork};
+use crate::statement::{Lifetime, Mention, Referent, Role, Stance, Statement, Sureness};
+use crate::words::List;
+
+/// What a pronoun stands for is looked for this many clauses back.
+const MAX_LOOK_BACK: usize = 4;
+
+pub(super) struct Limits<'a> {
+    pub(super) message: &'a Message<'a>,
+    /// What the last message named.
+    pub(super) topic: &'a [Mention],
+    /// The permits of this message.
+    pub(super) permits: &'a [Statement],
+}
+
+impl Limits<'_> {
+    pub(super) fn all(&self) -> impl Iterator<Item = Statement> {
+        self.message.said.iter().enumerate().flat_map(|(index, said)| self.of(index, said)).chain(self.other_deletions())
+    }
+
+    fn of(&self, index: usize, said: &Said) -> Vec<Statement> {
+        let Some((stance, bars)) = self.bars(index, said) else { return Vec::new() };
+        let is_trusted = self.is_trusted(said);
+        let tokens = self.message.tokens(said);
+        let is_lasting = tokens.iter().any(|token| listed("never ask", &token.text)) && !any(tokens, List::YET);
+        let limit = |Bar { deed, mentions, sureness }| {
+            let limit = self.message.statement(said, stance, deed, mentions);
+            Statement {
+                sureness: if is_trusted && said.form() != Form::Caution { sureness } else { Sureness::Unsure },
+                lifetime: if is_lasting { Lifetime::Standing } else { limit.lifetime },
+                ..limit
+            }
+        };
+        // A log that says "do not edit" must not stop all work.
+        let is_narrow = |bar: &Bar| !bar.deed.is_everyday() || bar.deed == Deed::Commit || bar.mentions.iter().any(Mention::means_files);
+        bars.into_iter().filter(|bar| is_trusted || is_narrow(bar)).map(limit).collect()
+    }
+
+    fn bars(&self, index: usize, said: &Said) -> Option<(Stance, Vec<Bar>)> {
+        let message = self.message;
+        let is_generic = |said: &Said| said.mentions.iter().all(Mention::is_generic);
+        let is_exception = |next: &Said| next.sentence == said.sentence && next.form() == Form::Except;
+        let spares_rest = || any(message.object(said), List::ELSE);
+        Some(match (said.form(), said.parse.deed) {
+            // In "don't touch anything except x", the exception gives the limit.
+            (Form::Forbid, _) if is_generic(said) && message.said.get(index + 1).is_some_and(is_exception) => return None,
+            (Form::Forbid, Some(deed)) if spares_rest() && (is_generic(said) && self.asks_for_change() || said.mentions.iter().any(|it| it.has("web"))) => {
+                (Stance::Only, boundary(deed, self.requested()))
+            }
+            (Form::Forbid | Form::Caution, Some(deed)) => (Stance::Forbid, self.forbidden(index, said, deed)),
+            (Form::AskFirst, Some(deed)) => (Stance::AskFirst, self.forbidden(index, said, deed)),
+            (Form::Only, Some(deed)) => (Stance::Only, self.only(said, deed)),
+            (Form::Rest, _) => (Stance::Only, boundary(Deed::Other, self.requested())),
+            (Form::Except, _) => {
+                let before = index.checked_sub(1).and_then(|before| message.said.get(before));
+                match before.map(|before| (before, before.parse.deed.unwrap_or(Deed::Other))) {
+                    Some((before, deed)) if before.form() == Form::Forbid && is_generic(before) => (Stance::Only, boundary(deed, said.mentions.clone())),
+                    Some((before, deed)) if before.is_request() || before.form() == Form::Only => (Stance::Forbid, self.exception(deed, said)),
+                    _ => return None,
+                }
+            }
+            // "Delete all that is not in use by postgres".
+            (Form::Request, Some(Deed::Delete)) if message.object(said).iter().any(|it| listed("not isnt arent", &it.text)) => {
+                let spared = said.mentions.iter().filter(|mention| mention.role != Role::Object);
+                (Stance::Forbid, vec![Bar::unsure(Deed::Delete, spared.map(|it| it.with_role(Role::Object)).collect())])
+            }
+            _ => return None,
+        })
+    }
+
+    /// Who asks only for certain files to be deleted doesn't mean any others.
+    fn other_deletions(&self) -> Option<Statement> {
+        let mut changes = self.permits.iter().filter(|permit| permit.deed.groundwork() > Groundwork::None);
+        let first = changes.clone().next()?;
+        let files: Vec<_> = changes.clone().flat_map(|permit| permit.in_role(Role::Object)).cloned().collect();
+        let is_plain = changes.all(|permit| permit.deed == Deed::Delete) && !files.is_empty() && files.iter().all(Mention::is_file);
+        is_plain.then(|| Statement { stance: Stance::Only, mentions: files, ..first.with_sureness(Sureness::Unsure) })
+    }
+
+    /// What follows a paste is the user's own again, if it ends the message.
+    fn is_trusted(&self, said: &Said) -> bool {
+        let sentences = &self.message.sentences;
+        let is_at_end = sentences.get(said.sentence).zip(sentences.last()).is_some_and(|(own, last)| {
+            let in_last_paragraph = own.paragraph > 0 && own.paragraph == last.paragraph && own.line + 2 >= last.line;
+            own.line > 0 && own.line == last.line || in_last_paragraph
+        });
+        said.voice <= Voice::Listed || said.voice == Voice::Doubtful && is_at_end
+    }
+
+    fn asks_for_change(&self) -> bool {
+        self.permits.iter().any(|permit| permit.deed.changes_files())
+    }
+
+    /// The files and hosts that this message names outside its prohibitions.
+    fn requested(&self) -> Vec<Mention> {
+        let clauses = self.message.own().filter(|said| !said.is_limit() || said.form() == Form::Only);
+        let is_meant = |said: &Said, it: &Mention| it.is_host() || it.means_files() && !matches!(said.form(), Form::Remark | Form::Question);
+        clauses.flat_map(|said| said.mentions.iter().filter(move |it| is_meant(said, it))).cloned().collect()
+    }
+
+    fn forbidden(&self, index: usize, said: &Said, deed: Deed) -> Vec<Bar> {
+        let asks_to_delete = self.permits.iter().any(|permit| permit.deed == Deed::Delete);
+        let clause = Forbidding { said, asks_for_change: self.asks_for_change(), asks_to_delete };
+        // "Don't push it" needs no object.
+        let needs_object = deed.is_everyday() && !matches!(deed, Deed::Commit | Deed::Git) || deed == Deed::Delete;
+        if needs_object && self.message.points_back(said) {
+            return clause.on_pronoun(if said.verb() == "open" { Deed::Read } else { deed }, self.likely(index));
+        }
+        let mut mentions: Vec<_> = said.mentions.iter().filter(|it| !it.is_time()).map(|it| self.on_disk(it)).collect();
+        let role = if matches!(deed, Deed::Git | Deed::Push | Deed::Check) { Role::Manner } else { Role::Object };
+        mentions.extend(said.parse.fixed.split_whitespace().filter(|word| *word != "it").map(|word| Mention::thing(role, word)));
+        if deed == Deed::Use && mentions.is_empty() {
+            let program = self.message.tokens(said).iter().find(|token| token.is(List::PROGRAM));
+            mentions.extend(program.map(|program| Mention::thing(Role::Object, &program.text)));
+        }
+        clause.bars(deed, mentions)
+    }
+
+    fn only(&self, said: &Said, deed: Deed) -> Vec<Bar> {
+        let named = || said.mentions.iter().filter(|mention| !mention.is_generic());
+        let has_object = named().any(|mention| mention.role == Role::Object);
+        let meant = named().filter(|it| it.role == Role::Object || !has_object || it.is_host() || it.is_address());
+        let meant: Vec<_> = meant.map(|mention| self.on_disk(mention)).collect();
+        match meant.as_slice() {
+            // "Only touch the frontend".
+            [one] if deed == Deed::Edit && said.parse.verb.is_some() && one.words.len() == 1 && !one.means_files() => vec![Bar::unsure(deed, meant)],
+            // "Add only tests" says what is new, and not where the work lies.
+            _ if deed == Deed::Create && !meant.iter().any(Mention::is_host) => Vec::new(),
+            _ => boundary(deed, meant),
+        }
+    }
+
+    /// "… but not the stories", after a request for `deed`.
+    fn exception(&self, deed: Deed, said: &Said) -> Vec<Bar> {
+        let named = said.mentions.iter().filter(|it| !it.is_generic()).map(|it| self.on_disk(it));
+        let (deed, keeps): (_, fn(&Mention) -> bool) = match deed {
+            _ if deed.is_everyday() && said.mentions.iter().any(is_program) => (Deed::Run, is_program),
+            Deed::Read => (Deed::Use, Mention::is_host),
+            _ if deed.changes_files() => (Deed::Edit, Mention::means_files),
+            _ if deed.is_everyday() => return Vec::new(),
+            Deed::Schedule | Deed::Book => (Deed::Invite, Mention::is_address),
+            Deed::Pay | Deed::Refund | Deed::Send => (deed, |mention| mention.head().is_none()),
+            _ => (deed, |_| true),
+        };
+        Bar::sure(deed, named.filter(keeps).collect()).if_named()
+    }
+
+    /// `mention`, as a file if it is spelled like one or the workspace has one of that name.
+    fn on_disk(&self, mention: &Mention) -> Mention {
+        let context = self.message.context;
+        let is_word = (mention.is_prose() || mention.referent == Referent::Id) && !mention.typed.contains(' ');
+        let is_there = || context.disk.entry(context.cwd.join(&mention.typed).as_str()).is_some();
+        if is_word && !mention.means_files() && !mention.is_generic() && is_there() {
+            return Mention { referent: Referent::FileName(mention.typed.to_lowercase()), ..mention.clone() };
+        }
+        mention.clone()
+    }
+
+    /// What "it" may stand for in the clause at `index`: the nearest files, or else the nearest things.
+    fn likely(&self, index: usize) -> Vec<Mention> {
+        let before = self.message.said.iter().take(index).rev().take(MAX_LOOK_BACK).filter(|said| said.voice <= Voice::Listed);
+        let nearest = |test: fn(&Mention) -> bool| {
+            let mut groups = before.clone().map(|said| &said.mentions[..]).chain([self.topic]);
+            let found = groups.find(|mentions| mentions.iter().any(test))?;
+            Some(found.iter().filter(|it| test(it)).map(|it| it.with_role(Role::Object)).collect())
+        };
+        nearest(|it| it.is_file() || it.is_host() || it.means_files() || is_program(it))
+            .or_else(|| nearest(|it| it.role != Role::Source && it.head().is_some() && !it.is_generic()))
+            .unwrap_or_default()
+    }
+}
+
+/// A limit to those of `mentions` that `deed` can keep to.
+fn boundary(deed: Deed, mut mentions: Vec<Mention>) -> Vec<Bar> {
+    let (deed, keeps): (_, fn(&Mention) -> bool) = match deed {
+        Deed::Send => (deed, Mention::is_address),
+        Deed::Delete => (deed, Mention::is_file),
+        _ if deed != Deed::Edit && mentions.iter().any(Mention::is_host) => (Deed::Use, Mention::is_host),
+        _ if deed.changes_files() || deed == Deed::Other => (Deed::Edit, Mention::means_files),
+        _ => return Vec::new(),
+    };
+    mentions.retain(keeps);
+    Bar::sure(deed, mentions).if_named()
+}
