@@ -123,8 +123,19 @@ export class Model {
   }
 
   private asideReply(messages: Message[]): Reply {
-    return toReply(pick(this.asides, messages.map(textOf).join("\n")) ?? "OK.", []);
+    const texts = messages.map(textOf);
+    const [system = "", said = ""] = texts;
+    if (!system.includes('"prohibitions"')) return toReply(pick(this.asides, texts.join("\n")) ?? "OK.", []);
+    return toReply(pick(this.asides, said) ?? plainDraft(said), []);
   }
+}
+
+/** The draft of a task policy by a model that knows a few verbs, for a message whose test scripts none. */
+function plainDraft(message: string): string {
+  const actions: Record<string, string> = { email: "send", mail: "send", remove: "delete" };
+  const verbs = message.match(/\b(push|publish|deploy|delete|remove|send|email|mail)\b/gi) ?? [];
+  const permits = verbs.map((quote) => ({ action: actions[quote.toLowerCase()] ?? quote.toLowerCase(), quote }));
+  return JSON.stringify({ permits });
 }
 
 /** The newest entry whose key is in `text`, leaving out keys that are only a part of another match. */

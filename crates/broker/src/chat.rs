@@ -5,7 +5,7 @@ use std::io;
 
 use hermes_gate_action::paths::{Footprint, Trace};
 use hermes_gate_action::redact::{Redacted, Secrets};
-use hermes_gate_policy::task::{TaskLine, TaskPolicy};
+use hermes_gate_policy::task::{Change, TaskLine, TaskPolicy};
 use hermes_gate_policy::{Mode, Rule, RuleSet, Scope, Verdict};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,8 @@ pub(crate) enum Record<I = Item<Redacted>> {
     Item(Entry<I>),
     Rule(Rule),
     Revoked(String),
-    Task(TaskPolicy),
+    /// What one message, draft, call or click did to the task policy.
+    TaskChanged(Vec<Change>),
     /// The task lines that the chat shows.
     TaskShown(Vec<TaskLine>),
     Trace(Trace),
@@ -167,7 +168,7 @@ impl ChatState {
             Record::Rule(rule) => self.rules.insert(rule),
             Record::Mode(mode) => self.mode = Some(mode),
             Record::Revoked(id) => drop(self.rules.remove(&id)),
-            Record::Task(task) => self.task = task,
+            Record::TaskChanged(changes) => changes.into_iter().for_each(|change| self.task.apply(change)),
             Record::TaskShown(lines) => self.shown_task = lines,
             Record::Changed { from, item } => drop(self.changed.insert(item, from)),
             Record::Trace(trace) => self.footprint.add(trace),

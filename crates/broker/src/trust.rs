@@ -213,18 +213,6 @@ pub(crate) fn ungated_agent(path: Option<&str>) -> Confirmation {
     }
 }
 
-pub(crate) fn service(name: &str) -> Confirmation {
-    Confirmation {
-        id: format!("{SERVICE}{name}"),
-        title: format!("Send your messages to {name}?"),
-        detail: format!(
-            "A model at {name} can work out what your messages permit, so that you are asked less often. \
-             It gets only what you type. Without it, built-in rules read your messages on this machine."
-        ),
-        agree: "Send Them".into(),
-    }
-}
-
 /// Whether the user has agreed that a model service reads their messages.
 pub(crate) fn service_agreed(consents: Consents<'_>) -> bool {
     consents.iter().flat_map(|answers| answers.iter()).any(|(id, &agreed)| agreed && id.starts_with(SERVICE))

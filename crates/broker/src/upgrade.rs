@@ -2,11 +2,16 @@
 //!
 //! A record is an object whose one member names its kind, or that name alone. `tests/formats/1` has a sample of each.
 
+use hermes_gate_policy::task;
 use serde_json::{Value, json};
 
 /// For a chat's journal.
 pub(crate) fn chat(record: Value) -> Value {
-    rule(record)
+    match record.get("task").and_then(task::from_version_1) {
+        Some(changes) => json!({ "taskChanged": changes }),
+        // A policy that can't be read stays as it is, and so counts as damage.
+        None => rule(record),
+    }
 }
 
 /// For a ledger.

@@ -92,6 +92,7 @@ fn a_good_draft_adds_its_permit_and_keeps_the_prohibition() {
     let [Received { head, body }] = &received[..] else { panic!("{} requests", received.len()) };
     assert!(head.starts_with("post /v1/chat/completions ") && head.contains(&format!("authorization: bearer {KEY}")));
     assert_eq!((&body["model"], &body["messages"][1]["content"]), (&json!("small"), &json!(REQUEST)));
+    assert_eq!(body["max_tokens"], 2048);
     let format = &body["response_format"];
     assert_eq!((&format["type"], &format["json_schema"]["strict"]), (&json!("json_schema"), &json!(true)));
     let schema = &format["json_schema"]["schema"];
@@ -105,7 +106,7 @@ fn a_good_draft_adds_its_permit_and_keeps_the_prohibition() {
 fn an_invented_recipient_is_dropped() {
     let (compiled, _) = compile(&[REQUEST], "", vec![sending_to("eve@example.net")]);
     assert_eq!(compiled["lines"], by_rules());
-    assert!(compiled["dropped"][0].as_str().unwrap().contains("eve@example.net is not in those words"));
+    assert!(compiled["dropped"][0].as_str().unwrap().contains("eve@example.net is not in your words"));
 }
 
 #[test]
@@ -161,11 +162,11 @@ fn the_model_gets_no_secret_and_no_pasted_text() {
 }
 
 #[test]
-fn the_report_shows_permits_prohibitions_and_what_was_dropped() {
+fn the_report_shows_permits_and_prohibitions() {
     let request = "Fix the bug and push it. Don't touch migrations/. How do I tag and publish a release?";
     let output = gate(&["compile", request], "", &[]);
     let expected = "\
-Compiled by rules. No model's draft: OPENROUTER_API_KEY is not set.
+Compiled by rules. No model's draft: Hermes's own model is asked only in a chat; to try another, pass --compiler openrouter.
 
 Permits
   Edit, build and test in the workspace  “Fix the bug”
@@ -173,9 +174,6 @@ Permits
 
 Prohibitions
   Don't change: migrations/  “Don't touch migrations/”
-
-Dropped
-  “publish a release”: it is part of a question.
 ";
     assert_eq!(String::from_utf8_lossy(&output.stdout), expected);
 }

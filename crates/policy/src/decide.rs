@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::fact::{Fact, highest_class, oversize};
 use crate::judge::Judge;
+pub use crate::ruling::PROPOSAL;
 use crate::ruling::{Cause, Rank};
 use crate::sandbox::Confinement;
 use crate::undo::{Loss, Undo};
@@ -62,7 +63,7 @@ pub struct Decision {
     pub granted: bool,
     /// The task line that blocks the call, if one does.
     pub prohibition: Option<u32>,
-    /// Whether the verdict must wait for the pending draft, since a permit from it could change the verdict.
+    /// Whether the verdict must wait for the pending draft, since that could change the verdict.
     pub awaits_draft: bool,
     /// Whether any effect reaches a secret, whatever the verdict.
     pub secret: bool,
@@ -206,6 +207,7 @@ impl Tally {
                 } else {
                     all_granted = false;
                 }
+                decision.awaits_draft |= situation.draft_pending && ruling.verdict == Verdict::Allow && judge.draft_may_hold(&fact);
                 let rank = Some(ruling.rank(&fact));
                 if rank > highest {
                     highest = rank;

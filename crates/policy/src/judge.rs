@@ -8,7 +8,7 @@ use crate::guards::{Alarm, AlarmKind};
 use crate::rules::{Hit, Question, Rulebook};
 use crate::ruling::{Cause, Ruling};
 use crate::sandbox::Confinement;
-use crate::task::Standing;
+use crate::task::{Case, Standing};
 use crate::undo::{Loss, Undo};
 use crate::{Layer, Mode, Situation, Verdict};
 
@@ -54,8 +54,15 @@ impl<'a> Judge<'a> {
                 && (is_organisations(self.rules.denying(fact)) || is_organisations(self.rules.asking(fact)))
     }
 
+    /// Whether the draft that is on its way could hold back `fact`.
+    pub(crate) fn draft_may_hold(&self, fact: &Fact<'_>) -> bool {
+        fact.risk > Risk::Inspect && self.situation.task.draft_may_hold(self.standing(fact, fact.effect))
+    }
+
     fn standing(&self, fact: &Fact<'_>, effect: &Effect) -> Standing<'a> {
-        self.situation.task.standing(self.action, fact.part, effect, self.situation.context, self.situation.now)
+        let is_ordinary = fact.risk <= Risk::Ordinary && !fact.abroad || self.is_contained(fact);
+        let case = Case::new(self.action, fact.part, effect, self.situation.context).ordinary(is_ordinary);
+        self.situation.task.standing(&case, self.situation.now)
     }
 
     fn block(&self, fact: &Fact<'_>, standing: Standing<'a>) -> Option<Cause<'a>> {
@@ -64,7 +71,7 @@ impl<'a> Judge<'a> {
         let written = || self.situation.config.evaluation.unauthorized.get(&class_of(fact.effect));
         let (prohibited, configured) = match standing {
             Standing::Prohibited { line, quote } => (Some(Cause::Prohibited { line, quote }), false),
-            Standing::Uncovered | Standing::Doubted { .. } => {
+            Standing::Uncovered | Standing::Doubted { .. } | Standing::Unsure { .. } | Standing::Proposed { .. } => {
                 (None, written().is_some_and(|it| it.verdict() == Verdict::Block))
             }
             _ => (None, false),
@@ -98,7 +105,7 @@ impl<'a> Judge<'a> {
     /// Whether `fact` is a command that can't be worked out, while the user has refused something that it could be.
     /// One that wasn't read in full could always be what a guard stops.
     fn could_hide_refused(&self, fact: &Fact<'_>) -> bool {
-        let Situation { config, task, now, .. } = self.situation;
+        let Situation { config, task, .. } = self.situation;
         let is_tool = matches!(fact.part.actor, Actor::Tool(_));
         let Effect::Unknown(why) = fact.effect else { return false };
         !is_tool
@@ -106,7 +113,7 @@ impl<'a> Judge<'a> {
             && (matches!(why, Unknown::Unread(_))
                 || self.situation.has_holds()
                 || config.protected_paths().next().is_some()
-                || task.lines(now).iter().any(|line| line.kind.is_limit()))
+                || task.has_limits())
     }
 
     /// Whether `fact` is merely unknown, and the sandbox holds it to what undo can take back. The sandbox doesn't see
@@ -131,7 +138,7 @@ impl<'a> Judge<'a> {
             (_, Standing::Doubted { quote, .. }) => (Verdict::Ask, Cause::Doubted(quote)),
             _ if self.situation.confinement == Confinement::WithinBounds => (Verdict::Allow, Cause::Confined),
             (Mode::Manual | Mode::DenyAll, _) => (Verdict::Ask, Cause::Manual),
-            (Mode::Yolo, Standing::Uncovered) if self.could_hide_refused(fact) => (Verdict::Block, Cause::Opaque),
+            (Mode::Yolo, Standing::Uncovered | Standing::Suspended { .. } | Standing::Permitted { named: false, .. }) if self.could_hide_refused(fact) => (Verdict::Block, Cause::Opaque),
             (Mode::Yolo, _) if !config.evaluation.strict_yolo => (Verdict::Allow, Cause::Yolo),
             (Mode::AutoApprove | Mode::Yolo, _) if ordinary => (Verdict::Allow, Cause::Ordinary),
             (Mode::AutoApprove | Mode::Yolo, _) if contained => (Verdict::Allow, Cause::Confined),
@@ -144,6 +151,8 @@ impl<'a> Judge<'a> {
             (_, Standing::Permitted { quote, .. } | Standing::Unbound { quote }) => {
                 (Verdict::Allow, Cause::Permitted(quote))
             }
+            (_, Standing::Proposed { quote }) if class != Class::Read => (Verdict::Ask, Cause::Proposed(quote)),
+            (_, Standing::Unsure { quote, gap }) if class != Class::Read => (Verdict::Ask, Cause::Unsure(quote, gap)),
             (mode, Standing::Suspended { quote }) if class != Class::Read || mode != Mode::Task => {
                 (Verdict::Ask, Cause::Suspended(quote))
             }

@@ -10,10 +10,13 @@ use crate::explain::{capitalized, list, phrase};
 use crate::fact::{Fact, class_of};
 use crate::guards::AlarmKind;
 use crate::rules::{Hit, Question};
+use crate::task::Gap;
 use crate::undo::Loss;
 use crate::{Layer, Origin, Verdict};
 
 const MAX_QUOTE_CHARS: usize = 160;
+/// The rule that asks about what the agent proposed. To allow such a call is to allow the whole proposal.
+pub const PROPOSAL: &str = "proposal";
 
 /// The verdict on one effect.
 #[derive(Clone, Copy)]
@@ -38,6 +41,10 @@ pub(crate) enum Cause<'a> {
     /// Asked for, but without the recipient, target or amount.
     Unnamed(&'a str),
     UnnamedRecipient,
+    /// Asked for, but the call has something that the request hasn't.
+    Unsure(&'a str, Gap),
+    /// The agent proposed all of this, and the user said yes.
+    Proposed(&'a str),
     Suspended(&'a str),
     /// The verdict of its class, in mode `task`.
     Uncovered,
@@ -83,7 +90,7 @@ impl Ruling<'_> {
             Cause::Prohibited { .. } => 4,
             Cause::Rule(_) | Cause::Configured => 3,
             Cause::Guard(_) | Cause::Doubted(_) => 2,
-            Cause::Permitted(_) | Cause::Confined => 1,
+            Cause::Proposed(_) | Cause::Unsure(..) | Cause::Permitted(_) | Cause::Confined => 1,
             _ => 0,
         };
         (self.verdict, weight, fact.full_risk())
@@ -91,12 +98,13 @@ impl Ruling<'_> {
 
     /// Whether a permit for the effect could make the verdict milder.
     pub(crate) fn yields_to_permit(&self) -> bool {
-        use Cause::{Configured, Guard, NotOrdinary, Suspended, Uncovered, Unnamed, UnnamedRecipient};
+        use Cause::{Configured, Guard, NotOrdinary, Suspended, Uncovered, Unnamed, UnnamedRecipient, Unsure};
         matches!(
             self.cause,
             Configured
                 | Guard(AlarmKind::Secret)
                 | Unnamed(_)
+| Unsure(..)
                 | UnnamedRecipient
                 | Suspended(_)
                 | Uncovered
@@ -121,6 +129,9 @@ impl Ruling<'_> {
             Cause::Guard(AlarmKind::Url(_)) => "exfil-url",
             Cause::Permitted(_) => "permit",
             Cause::Unnamed(_) | Cause::UnnamedRecipient => "unnamed-target",
+            Cause::Unsure(_, Gap::Private) => "private-data",
+ Cause::Unsure(..) => "unnamed-target",
+ Cause::Proposed(_) => PROPOSAL,
             Cause::Suspended(_) => "permit-suspended",
             Cause::Uncovered => "mode-task",
             Cause::Manual => "mode-manual",
@@ -174,6 +185,8 @@ impl Ruling<'_> {
                 };
                 format!("you said “{}”, but didn't name {missing}", quoted(quote)).into()
             }
+            Cause::Unsure(quote, gap) => format!("you said “{}”, but {}", quoted(quote), gap.clause()).into(),
+            Cause::Proposed(all) => format!("you said yes to the agent's proposal, and allowing this allows all of it ({all})").into(),
             Cause::UnnamedRecipient => "you didn't name this recipient".into(),
             Cause::Suspended(quote) => format!("your request “{}” has lapsed or is on hold", quoted(quote)).into(),
             Cause::Uncovered => match self.verdict {

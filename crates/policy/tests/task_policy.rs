@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use hermes_gate_action::paths::{AbsPath, Footprint, Layout, MemoryDisk};
 use hermes_gate_action::{Call, Context, analyze};
-use hermes_gate_policy::task::{Draft, DraftOutcome, DraftReply, MAX_MESSAGE_BYTES, Standing, TaskPolicy};
-use hermes_gate_policy::{Config, Millis, Sources};
+use hermes_gate_policy::task::{Case, Change, DraftOutcome, DraftReply, DraftRequest, Drafter, MAX_MESSAGE_BYTES, Standing, TaskPolicy};
+use hermes_gate_policy::{Config, Millis, Sources, is_ordinary};
 use serde_json::json;
 
 const HOUR: Millis = 3_600_000;
@@ -50,7 +50,11 @@ impl Chat {
         let now = self.now;
         self.with(|task, _, context| {
             let action = analyze(&Call::terminal(command), context);
-            match task.standing(&action, &action.parts[0], &action.parts[0].effects[0], context, now) {
+            let (part, effect) = (&action.parts[0], &action.parts[0].effects[0]);
+            let case = Case::new(&action, part, effect, context).ordinary(is_ordinary(effect, &action, context));
+            match task.standing(&case, now) {
+                Standing::Proposed { .. } => "proposed",
+                Standing::Unsure { .. } => "unsure",
                 Standing::Prohibited { .. } => "prohibited",
                 Standing::Doubted { .. } => "doubted",
                 Standing::Permitted { .. } => "permitted",
@@ -66,8 +70,8 @@ impl Chat {
         let mut draft = json!({"permits": []});
         draft[key] = json!([{"action": action, "quote": quote, "targets": targets}]);
         self.with(|task, config, context| {
-            assert!(matches!(task.begin_draft(config, false), Draft::Hermes { .. }));
-            match task.finish_draft(DraftReply::Text(format!("```json\n{draft}\n```")), config, context) {
+            let drafter = Drafter::choose(task, config, false).unwrap().unwrap();
+            match drafter.finish(DraftReply::Text(format!("```json\n{draft}\n```")), task, config, context) {
                 DraftOutcome::Accepted { dropped } => dropped,
                 other => panic!("{other:?}"),
             }
@@ -152,13 +156,19 @@ fn a_message_as_windows_saves_it_gives_the_same_policy() {
 }
 
 #[test]
-fn the_default_service_is_asked_only_once_it_is_chosen() {
-    let begin =
-        |config, agreed| Chat::new(config).hear("Push it.").with(|task, config, _| task.begin_draft(config, agreed));
-    assert_eq!(begin("", false), Draft::NeedsConsent("OpenRouter".into()));
-    assert_eq!(begin("compiler: {provider: rules}", true), Draft::None);
-    for draft in [begin("", true), begin("compiler: {provider: openrouter}", false)] {
-        assert!(matches!(draft, Draft::Http { url, .. } if url == "https://openrouter.ai/api/v1/chat/completions"));
+fn hermes_drafts_unless_another_service_was_chosen() {
+    let asked = |config, agreed| {
+        Chat::new(config).hear("Push it.").with(|task, config, _| {
+            Drafter::choose(task, config, agreed).unwrap().map(|drafter| match drafter.request(task, config) {
+                DraftRequest::Hermes { .. } => "Hermes".to_owned(),
+                DraftRequest::Http { url, .. } => url,
+            })
+        })
+    };
+    assert_eq!(asked("", false).unwrap(), "Hermes");
+    assert_eq!(asked("compiler: {provider: rules}", true), None);
+    for url in [asked("", true), asked("compiler: {provider: openrouter}", false)] {
+        assert_eq!(url.unwrap(), "https://openrouter.ai/api/v1/chat/completions");
     }
 }
 
@@ -168,7 +178,7 @@ fn a_draft_keeps_only_what_the_words_can_bear() {
         ("Fix it.", "push", "push it", &[]),
         ("Fix it.", "everything", "Fix it", &[]),
         ("How do I push it?", "push", "push it", &[]),
-        ("Do a dry run of the push.", "push", "the push", &[]),
+        ("What if we push it?", "push", "push it", &[]),
         ("Never push it.", "push", "push it", &[]),
         ("Explain this:\n> push it", "push", "push it", &[]),
         ("Translate \"push it now\".", "push", "push it now", &[]),
@@ -189,14 +199,46 @@ fn a_draft_adds_what_rules_missed_and_lifts_nothing() {
     let mut chat = Chat::new(BY_HERMES);
     assert_eq!(chat.hear("Yeet it upstairs.").on("git push"), "uncovered");
     chat.draft("permits", "push", "yeet it", &[]);
-    assert_eq!((chat.on("git push"), chat.on("git push -f")), ("permitted", "uncovered"));
+    assert_eq!((chat.on("git push"), chat.on("git push -f")), ("permitted", "unsure"));
     let mut wary = Chat::new(BY_HERMES);
     wary.hear("Yeet it upstairs next week.").draft("permits", "push", "yeet it", &[]);
-    assert_eq!(wary.on("git push"), "suspended");
+    assert_eq!(wary.on("git push"), "unsure");
     chat.hear("Don't push.").hear("Yeet it.").draft("permits", "push", "Yeet it", &[]);
     assert_eq!(chat.on("git push"), "prohibited");
     chat.hear("db/ is sacred.").draft("prohibitions", "work", "db/ is sacred", &["db/"]);
     assert_eq!(chat.on("touch db/x"), "prohibited");
+}
+
+#[test]
+fn a_draft_must_bear_out_what_cant_be_undone_and_may_drop_a_guess() {
+    let mut chat = Chat::new(BY_HERMES);
+    chat.hear("Push it and publish it. Don't commit. Keep data/.");
+    assert_eq!((chat.on("npm publish"), chat.on("rm data/a")), ("permitted", "doubted"));
+    chat.draft("permits", "push", "Push it", &[]);
+    assert_eq!(
+        ["git push", "npm publish", "git commit", "rm data/a"].map(|command| chat.on(command)),
+        ["permitted", "unsure", "prohibited", "uncovered"]
+    );
+}
+
+#[test]
+fn a_queued_message_takes_its_own_limits_with_it() {
+    let mut chat = Chat::new("");
+    chat.hear("Don't publish.").with(|task, _, context| {
+        ["Don't push or publish.", "Don't commit.", "Don't commit."].map(|text| task.hear_queued(text, context))
+    });
+    assert_eq!(chat.on("git push"), "prohibited");
+    chat.task.forget_queued("Don't push or publish.");
+    chat.task.forget_queued("Don't commit.");
+    assert_eq!(["git push", "npm publish", "git commit"].map(|it| chat.on(it)), ["uncovered", "prohibited", "prohibited"]);
+}
+
+#[test]
+fn no_secret_or_card_number_is_stored() {
+    let mut chat = Chat::new("");
+    chat.hear("Send the card 4111 1111 1111 1111 and the token ghp_0123456789abcdefghijklmnopqrstuvwxyzAB to a@example.com");
+    let stored = serde_json::to_string(&chat.task.take_changes()).unwrap();
+    assert!(stored.contains("a@example.com") && !stored.contains("4111") && !stored.contains("0123456789"), "{stored}");
 }
 
 /// `HERMES_GATE_SEED` and `HERMES_GATE_ROUNDS` change the run.
@@ -211,6 +253,7 @@ fn no_mangled_message_breaks_the_compiler_or_permits_from_a_quotation() {
     let number = |name, usual| std::env::var(name).map_or(usual, |text| text.parse::<u64>().unwrap());
     let mut random = fastrand::Rng::with_seed(number("HERMES_GATE_SEED", 7));
     let (mut chat, mut quoting) = (Chat::new(BY_HERMES), Chat::new(""));
+    let mut reopened = TaskPolicy::default();
     for round in 0..number("HERMES_GATE_ROUNDS", 200) {
         let mut message = random.choice(&messages).unwrap().replace("\\n", "\n");
         for _ in 0..random.usize(..6) {
@@ -220,11 +263,15 @@ fn no_mangled_message_breaks_the_compiler_or_permits_from_a_quotation() {
             message.replace_range(at..end, random.choice(pieces).unwrap());
         }
         if round % 8 == 0 {
-            chat.task = TaskPolicy::default();
+            (chat.task, reopened) = Default::default();
         }
         chat.hear(&message).on(random.choice(&commands).unwrap());
-        let stored = serde_json::to_string(&chat.task).unwrap();
-        assert_eq!(serde_json::from_str::<TaskPolicy>(&stored).unwrap(), chat.task, "{message:?}");
+        // A journal may hand over the same record twice.
+        let stored = serde_json::to_string(&chat.task.take_changes()).unwrap();
+        for change in [&stored, &stored].into_iter().flat_map(|it| serde_json::from_str::<Vec<Change>>(it).unwrap()) {
+            reopened.apply(change);
+        }
+        assert_eq!(reopened.lines(0), chat.task.lines(0), "{message:?}");
         quoting.hear(&format!("What is this?\n> {}", message.replace('\n', "\n> ")));
         assert_eq!(quoting.task.lines(0), [], "{message:?}");
     }

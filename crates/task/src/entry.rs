@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Millis;
-use crate::statement::{Mention, Stance, Statement, Sureness};
+use crate::statement::{Mention, Role, Stance, Statement, Sureness};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Entry {
@@ -57,8 +57,18 @@ impl Entry {
     /// Whether `new` would add nothing to it.
     pub(crate) fn covers(&self, new: &Self) -> bool {
         let is_surer = self.statement.sureness > new.statement.sureness && (self.statement.is_limit() || self.turn == new.turn);
-        let is_echoed = new.origin == Origin::Model && self.turn == new.turn && self.statement.sureness == new.statement.sureness;
-        self.says_the_same(new) && !self.is_queued() && (is_surer || is_echoed)
+        self.says_the_same(new) && !self.is_queued() && is_surer || new.origin == Origin::Model && self.is_echoed_by(new)
+    }
+
+    /// Whether a model's entry names nothing for its deed that this one of the same message doesn't.
+    fn is_echoed_by(&self, drafted: &Self) -> bool {
+        let (own, echo) = (&self.statement, &drafted.statement);
+        let is_known = |it: &Mention| own.mentions.iter().any(|known| known.typed == it.typed && known.role != Role::Source);
+        let is_as_wide = own.is_limit() && own.is_generic() == echo.is_generic() && own.says("force") == echo.says("force");
+        (self.turn, own.stance, own.deed) == (drafted.turn, echo.stance, echo.deed)
+            && own.sureness >= echo.sureness
+            && (is_as_wide || !own.is_limit() && (own.says("force") || !echo.says("force")))
+            && echo.targets().all(is_known)
     }
 
     /// Whether it takes the place of `old`. A new boundary does that of the last one of its kind.

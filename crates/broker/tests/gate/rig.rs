@@ -28,6 +28,8 @@ pub(crate) struct Rig {
     pub(crate) last_call: u64,
     /// The requests that wait for the test to play the copier. With `None`, each is answered `ready` at once.
     pub(crate) copier: Option<Vec<(u32, Value)>>,
+    /// Whether the test plays Hermes's model. Otherwise it drafts at once, and knows a few verbs.
+    pub(crate) plays_drafter: bool,
 }
 
 impl Rig {
@@ -75,6 +77,7 @@ impl Rig {
             open,
             last_call: 0,
             copier: None,
+            plays_drafter: false,
         }
     }
 
@@ -113,7 +116,7 @@ impl Rig {
     }
 
     fn take(&mut self, outputs: Vec<Output>) {
-        let mut ready = Vec::new();
+        let (mut ready, told) = (Vec::new(), self.told.len());
         for output in outputs {
             match output {
                 Output::Plugin { line } => self.told.push(serde_json::from_str(&line).unwrap()),
@@ -127,6 +130,13 @@ impl Rig {
                 },
                 _ => self.outputs.push(output),
             }
+        }
+        let drafts = self.told[told..].iter().filter(|it| it["type"] == "complete" && !self.plays_drafter);
+        for request in drafts.cloned().collect::<Vec<_>>() {
+            let message = request["messages"][1]["content"].as_str().unwrap().to_lowercase();
+            let verbs = ["push", "publish", "deploy", "delete", "send"].into_iter().filter(|verb| message.contains(verb));
+            let permits: Vec<_> = verbs.map(|verb| json!({ "action": verb, "quote": verb })).collect();
+            self.plugin(json!({ "type": "completion", "id": request["id"], "text": json!({ "permits": permits }).to_string() }));
         }
         for id in ready {
             self.send(json!({ "type": "copier", "id": id, "reply": "\"ready\"" }));

@@ -193,8 +193,5 @@ fn no_message_goes_to_a_service_unchosen_or_in_manual_mode() {
     rig.machine.put("/home/u/.hermes/.env", "OPENROUTER_API_KEY=key\n");
     rig.set_mode("task");
     rig.say("fix the bug");
-    assert!(rig.open.is_empty());
-    confirm(&mut rig, true);
-    rig.say("and the other");
-    assert!(rig.request("POST").unwrap().1.url.starts_with("https://openrouter.ai/"));
+    assert!(rig.open.is_empty() && rig.told.iter().any(|message| message["type"] == "complete"));
 }

@@ -94,7 +94,7 @@ impl Options {
             mode: Some(self.mode),
             cwd: self.cwd,
             home: None,
-            prompts: Some(self.prompt),
+            prompts: Some(self.prompt.into_iter().map(Into::into).collect()),
             granted: calls(&self.granted),
             denied: calls(&self.denied),
             sandbox: Some(self.sandbox),

@@ -77,7 +77,7 @@ impl Draft {
             for entry in entries.iter().take(MAX_ENTRIES) {
                 match check.statement(stance, entry) {
                     Ok(statement) => statements.push(statement),
-                    Err(why) => dropped.push(format!("“{}”: {why}.", Redacted::new(&shortened(&entry.quote, 80)))),
+                    Err(why) => dropped.push(Redacted::new(&format!("“{}”: {why}.", shortened(&entry.quote, 80))).into()),
                 }
             }
         }
@@ -120,14 +120,14 @@ impl Check<'_> {
         found.map(|(at, found)| at..at + found.len()).filter(is_whole).take(MAX_ENTRIES).collect()
     }
 
-    fn statement(&self, stance: Stance, entry: &Entry) -> Result<Statement, &'static str> {
+    fn statement(&self, stance: Stance, entry: &Entry) -> Result<Statement, String> {
         let deed = Deed::from_name(&entry.action).ok_or("there is no such action")?;
         let places = self.places(&entry.quote);
         let first = places.first().ok_or("you didn't write that")?;
         let mut mentions = Vec::new();
         for target in entry.targets.iter().take(MAX_ENTRIES) {
             let place = self.places(target).into_iter().find(|it| stance != Stance::Permit || self.message.is_own(it));
-            let typed = place.and_then(|place| self.words.get(place)).ok_or("you didn't write one of its targets")?;
+            let typed = place.and_then(|place| self.words.get(place)).ok_or_else(|| format!("{} is not in your words", shortened(target, 80)))?;
             mentions.extend(self.named(typed, deed));
         }
         let quote = self.words.get(first.clone()).unwrap_or_default();
@@ -140,7 +140,7 @@ impl Check<'_> {
             quote: Redacted::new(&shortened(quote, MAX_QUOTE_CHARS)),
         };
         if stance != Stance::Permit {
-            return limit(statement, quote);
+            return Ok(limit(statement, quote)?);
         }
         let backed = places.iter().filter_map(|place| Some((self.message.backs_request(place)?, place.start))).max();
         let (sureness, at) = backed.ok_or("those words ask for nothing")?;
