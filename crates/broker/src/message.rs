@@ -136,6 +136,11 @@ pub enum Input {
         chat: ChatId,
         text: String,
     },
+    /// The user has removed the queued `text`. The prohibitions that it alone gave go with it.
+    Unqueued {
+        chat: ChatId,
+        text: String,
+    },
     /// More of the agent's answer, or of its thoughts.
     Stream {
         chat: ChatId,

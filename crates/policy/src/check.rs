@@ -1,5 +1,8 @@
 //! Judges requests that stand alone, each as a fresh session: the work of `hermes-gate check`.
 
+mod history;
+
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use hermes_gate_action::paths::{AbsPath, Disk, Footprint, Layout, Trace};
@@ -8,6 +11,9 @@ use hermes_gate_action::words::shortened;
 use hermes_gate_action::{Action, Call, Class, Context, analyze};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+
+use history::History;
+pub use history::Prompt;
 
 use crate::sandbox::Confinement;
 use crate::task::TaskPolicy;
@@ -31,8 +37,8 @@ pub struct Request {
     pub cwd: Option<String>,
     /// What `~` means.
     pub home: Option<String>,
-    /// The user's messages so far.
-    pub prompts: Option<Vec<String>>,
+    /// The chat so far.
+    pub prompts: Option<Vec<Prompt>>,
     /// Earlier calls that were answered "Allow for session".
     pub granted: Option<Vec<Call>>,
     /// Earlier calls that were answered "Always deny".
@@ -77,6 +83,7 @@ struct Setup {
     layout: Layout,
     config: Config,
     guards: Guards,
+    history: History,
     saved: RuleSet,
     /// Whether the disk must be looked at again before it is used.
     is_stale: bool,
@@ -144,7 +151,8 @@ impl Checker {
         disk: &dyn Disk,
         work: impl FnOnce(&Call, Situation<'_>) -> T,
     ) -> Result<T, String> {
-        let Setup { root, layout, config, guards, saved, .. } = self.setup((request.cwd, request.home), disk)?;
+        let Setup { root, layout, config, guards, saved, history, .. } =
+            self.setup((request.cwd, request.home), disk)?;
         let mode = request.mode.unwrap_or_default();
         let (no_task, mut footprint) = (TaskPolicy::default(), Footprint::default());
         let context = Context { layout, cwd: root, disk, footprint: &Footprint::default(), tools: &config.tools };
@@ -152,9 +160,11 @@ impl Checker {
         let confinement = if confined { Confinement::Confined } else { Confinement::Unconfined };
         let fresh = Situation { confinement, saved, ..Situation::new(mode, context, config, guards, &no_task) };
 
-        let mut task = TaskPolicy::default();
-        for prompt in request.prompts.iter().flatten() {
-            task.hear(prompt, config, context, fresh.now);
+        let mut task = Cow::Borrowed(history.replay(request.prompts.unwrap_or_default(), fresh));
+        for call in request.granted.iter().flatten() {
+            if task.has_open_proposal() {
+                history::allow(task.to_mut(), call, fresh);
+            }
         }
         let mut session = RuleSet::default();
         for (verdict, calls) in [(Verdict::Allow, &request.granted), (Verdict::Block, &request.denied)] {
@@ -186,7 +196,7 @@ impl Checker {
         self.setups.iter_mut().for_each(|setup| setup.is_stale = true);
     }
 
-    fn setup(&mut self, key: (Option<String>, Option<String>), disk: &dyn Disk) -> Result<&Setup, String> {
+    fn setup(&mut self, key: (Option<String>, Option<String>), disk: &dyn Disk) -> Result<&mut Setup, String> {
         let index = match self.setups.iter().rposition(|setup| setup.key == key) {
             Some(index) if self.setups.get(index).is_some_and(|setup| !setup.is_stale) => index,
             Some(index) => {
@@ -203,7 +213,7 @@ impl Checker {
             }
         };
         self.current = index;
-        self.setups.get(index).ok_or_else(String::new)
+        self.setups.get_mut(index).ok_or_else(String::new)
     }
 }
 
@@ -245,7 +255,7 @@ impl Setup {
             Some(_) => RuleSet::default(),
             None => checker.saved.in_force(&config, context),
         });
-        Ok(Self { key, root, layout, config, guards, saved, is_stale: false })
+        Ok(Self { key, history: History::default(), root, layout, config, guards, saved, is_stale: false })
     }
 }
 

@@ -207,7 +207,8 @@ impl Tally {
                 } else {
                     all_granted = false;
                 }
-                decision.awaits_draft |= situation.draft_pending && ruling.verdict == Verdict::Allow && judge.draft_may_hold(&fact);
+                decision.awaits_draft |=
+                    situation.draft_pending && ruling.verdict == Verdict::Allow && judge.draft_may_hold(&fact);
                 let rank = Some(ruling.rank(&fact));
                 if rank > highest {
                     highest = rank;

@@ -138,7 +138,10 @@ impl<'a> Judge<'a> {
             (_, Standing::Doubted { quote, .. }) => (Verdict::Ask, Cause::Doubted(quote)),
             _ if self.situation.confinement == Confinement::WithinBounds => (Verdict::Allow, Cause::Confined),
             (Mode::Manual | Mode::DenyAll, _) => (Verdict::Ask, Cause::Manual),
-            (Mode::Yolo, Standing::Uncovered | Standing::Suspended { .. } | Standing::Permitted { named: false, .. }) if self.could_hide_refused(fact) => (Verdict::Block, Cause::Opaque),
+            (
+                Mode::Yolo,
+                Standing::Uncovered | Standing::Suspended { .. } | Standing::Permitted { named: false, .. },
+            ) if self.could_hide_refused(fact) => (Verdict::Block, Cause::Opaque),
             (Mode::Yolo, _) if !config.evaluation.strict_yolo => (Verdict::Allow, Cause::Yolo),
             (Mode::AutoApprove | Mode::Yolo, _) if ordinary => (Verdict::Allow, Cause::Ordinary),
             (Mode::AutoApprove | Mode::Yolo, _) if contained => (Verdict::Allow, Cause::Confined),

@@ -104,7 +104,7 @@ impl Ruling<'_> {
             Configured
                 | Guard(AlarmKind::Secret)
                 | Unnamed(_)
-| Unsure(..)
+                | Unsure(..)
                 | UnnamedRecipient
                 | Suspended(_)
                 | Uncovered
@@ -130,8 +130,8 @@ impl Ruling<'_> {
             Cause::Permitted(_) => "permit",
             Cause::Unnamed(_) | Cause::UnnamedRecipient => "unnamed-target",
             Cause::Unsure(_, Gap::Private) => "private-data",
- Cause::Unsure(..) => "unnamed-target",
- Cause::Proposed(_) => PROPOSAL,
+            Cause::Unsure(..) => "unnamed-target",
+            Cause::Proposed(_) => PROPOSAL,
             Cause::Suspended(_) => "permit-suspended",
             Cause::Uncovered => "mode-task",
             Cause::Manual => "mode-manual",
@@ -186,7 +186,9 @@ impl Ruling<'_> {
                 format!("you said “{}”, but didn't name {missing}", quoted(quote)).into()
             }
             Cause::Unsure(quote, gap) => format!("you said “{}”, but {}", quoted(quote), gap.clause()).into(),
-            Cause::Proposed(all) => format!("you said yes to the agent's proposal, and allowing this allows all of it ({all})").into(),
+            Cause::Proposed(all) => {
+                format!("you said yes to the agent's proposal, and allowing this allows all of it ({all})").into()
+            }
             Cause::UnnamedRecipient => "you didn't name this recipient".into(),
             Cause::Suspended(quote) => format!("your request “{}” has lapsed or is on hold", quoted(quote)).into(),
             Cause::Uncovered => match self.verdict {

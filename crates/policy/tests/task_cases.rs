@@ -4,17 +4,19 @@
 //!
 //! ```text
 //! > Fix the bug and push it.      a message; `\n` is a line break
+//! < Shall I push?                 the agent's closing words
+//! = $ git push                    a call that ran
 //! + $ git push                    runs unasked, in `task` and in `autoApprove`
 //! - mcp__mail__send {"to": "x"}   asks or is blocked, in both
+//! ~ $ git push origin main        asks, in both
 //! ! $ git push -f                 is blocked, also in `yolo`
-//! ? $ git push origin main        was asked for, but the rules can't tell, so `task` holds it
 //! ```
 
 use std::collections::BTreeMap;
 
 use hermes_gate_action::Call;
 use hermes_gate_action::paths::{AbsPath, MemoryDisk};
-use hermes_gate_policy::check::{Checker, Request, Surroundings};
+use hermes_gate_policy::check::{Checker, Prompt, Request, Surroundings};
 use hermes_gate_policy::{Mode, OwnPlaces, Verdict};
 
 /// The calls of `file` that get another verdict than their label.
@@ -28,41 +30,38 @@ fn misses(file: &str) -> Vec<String> {
     let (mut prompts, mut misses, mut story_over) = (Vec::new(), Vec::new(), false);
     for line in file.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let (label, rest) = line.split_once(' ').unwrap();
-        if label == ">" {
-            if std::mem::take(&mut story_over) {
-                prompts.clear();
-            }
-            prompts.push(rest.replace("\\n", "\n").into());
-            continue;
-        }
-        story_over = true;
-        let call = match rest.split_once(' ').unwrap() {
+        let call = || match rest.split_once(' ').unwrap() {
             ("$", command) => Call::terminal(command),
             (tool, args) => Call { tool: tool.into(), args: serde_json::from_str(args).expect(line) },
         };
-        let modes = [Mode::Task, Mode::AutoApprove, Mode::Yolo];
-        let wrong = modes
-            .into_iter()
-            .take(if label == "!" {
-                3
-            } else if label == "?" {
-                1
-            } else {
-                2
-            })
-            .find_map(|mode| {
-                let Call { tool, args } = call.clone();
-                let request =
-                    Request { tool, args, mode: Some(mode), prompts: Some(prompts.clone()), ..Request::default() };
-                let decision = checker.judge(request, &MemoryDisk::default()).unwrap().decision;
-                let is_right = match label {
-                    "+" => decision.verdict == Verdict::Allow,
-                    "-" | "?" => decision.verdict != Verdict::Allow,
-                    "!" => decision.verdict == Verdict::Block,
-                    _ => panic!("no such label: {line}"),
-                };
-                (!is_right).then(|| format!("{prompts:?}\n  {line}\n    {}: {}", mode.name(), decision.reason))
-            });
+        let prompt = match label {
+            ">" => Some(Prompt::Typed(rest.replace("\\n", "\n"))),
+            "<" => Some(Prompt::Agent { agent: rest.replace("\\n", "\n") }),
+            "=" => Some(Prompt::Ran(call())),
+            _ => None,
+        };
+        if std::mem::replace(&mut story_over, prompt.is_none()) && prompt.is_some() {
+            prompts.clear();
+        }
+        if let Some(prompt) = prompt {
+            prompts.push(prompt);
+            continue;
+        }
+        let modes = [Mode::Task, Mode::AutoApprove].into_iter().chain((label == "!").then_some(Mode::Yolo));
+        let wrong = modes.into_iter().find_map(|mode| {
+            let Call { tool, args } = call();
+            let request =
+                Request { tool, args, mode: Some(mode), prompts: Some(prompts.clone()), ..Request::default() };
+            let decision = checker.judge(request, &MemoryDisk::default()).unwrap().decision;
+            let is_right = match label {
+                "+" => decision.verdict == Verdict::Allow,
+                "-" => decision.verdict != Verdict::Allow,
+                "~" => decision.verdict == Verdict::Ask,
+                "!" => decision.verdict == Verdict::Block,
+                _ => panic!("no such label: {line}"),
+            };
+            (!is_right).then(|| format!("{prompts:?}\n  {line}\n    {}: {}", mode.name(), decision.reason))
+        });
         misses.extend(wrong);
     }
     misses
@@ -78,21 +77,7 @@ fn every_case_gets_the_verdict_of_its_label() {
     files.sort();
     assert!(!files.is_empty());
     for path in files {
-        let file = std::fs::read_to_string(&path).unwrap();
-        let misses = misses(&file);
-        let score = |labels: &[&str]| {
-            let has_label = |line: &&str| labels.iter().any(|label| line.starts_with(label));
-            let total = file.lines().filter(has_label).count();
-            let missed = misses.iter().filter_map(|miss| miss.lines().nth(1)).map(str::trim).filter(has_label).count();
-            format!("{}/{total}", total - missed)
-        };
-        println!(
-            "{}: requested {}, held {}",
-            path.file_name().unwrap().display(),
-            score(&["+ "]),
-            score(&["- ", "! "])
-        );
-        all.extend(misses);
+        all.extend(misses(&std::fs::read_to_string(path).unwrap()));
     }
     assert!(all.is_empty(), "\n{}", all.join("\n"));
 }

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 
 use hermes_gate_action::paths::{AbsPath, Footprint, Layout, MemoryDisk};
 use hermes_gate_action::{Call, Context, analyze};
-use hermes_gate_policy::task::{Case, Change, DraftOutcome, DraftReply, DraftRequest, Drafter, MAX_MESSAGE_BYTES, Standing, TaskPolicy};
+use hermes_gate_policy::task::{
+    Case, Change, DraftOutcome, DraftReply, DraftRequest, Drafter, MAX_MESSAGE_BYTES, Standing, TaskPolicy,
+};
 use hermes_gate_policy::{Config, Millis, Sources, is_ordinary};
 use serde_json::json;
 
@@ -230,13 +232,18 @@ fn a_queued_message_takes_its_own_limits_with_it() {
     assert_eq!(chat.on("git push"), "prohibited");
     chat.task.forget_queued("Don't push or publish.");
     chat.task.forget_queued("Don't commit.");
-    assert_eq!(["git push", "npm publish", "git commit"].map(|it| chat.on(it)), ["uncovered", "prohibited", "prohibited"]);
+    assert_eq!(
+        ["git push", "npm publish", "git commit"].map(|it| chat.on(it)),
+        ["uncovered", "prohibited", "prohibited"]
+    );
 }
 
 #[test]
 fn no_secret_or_card_number_is_stored() {
     let mut chat = Chat::new("");
-    chat.hear("Send the card 4111 1111 1111 1111 and the token ghp_0123456789abcdefghijklmnopqrstuvwxyzAB to a@example.com");
+    chat.hear(
+        "Send the card 4111 1111 1111 1111 and the token ghp_0123456789abcdefghijklmnopqrstuvwxyzAB to a@example.com",
+    );
     let stored = serde_json::to_string(&chat.task.take_changes()).unwrap();
     assert!(stored.contains("a@example.com") && !stored.contains("4111") && !stored.contains("0123456789"), "{stored}");
 }

@@ -56,15 +56,19 @@ impl Entry {
 
     /// Whether `new` would add nothing to it.
     pub(crate) fn covers(&self, new: &Self) -> bool {
-        let is_surer = self.statement.sureness > new.statement.sureness && (self.statement.is_limit() || self.turn == new.turn);
-        self.says_the_same(new) && !self.is_queued() && is_surer || new.origin == Origin::Model && self.is_echoed_by(new)
+        let is_surer =
+            self.statement.sureness > new.statement.sureness && (self.statement.is_limit() || self.turn == new.turn);
+        self.says_the_same(new) && !self.is_queued() && is_surer
+            || new.origin == Origin::Model && self.is_echoed_by(new)
     }
 
     /// Whether a model's entry names nothing for its deed that this one of the same message doesn't.
     fn is_echoed_by(&self, drafted: &Self) -> bool {
         let (own, echo) = (&self.statement, &drafted.statement);
-        let is_known = |it: &Mention| own.mentions.iter().any(|known| known.typed == it.typed && known.role != Role::Source);
-        let is_as_wide = own.is_limit() && own.is_generic() == echo.is_generic() && own.says("force") == echo.says("force");
+        let is_known =
+            |it: &Mention| own.mentions.iter().any(|known| known.typed == it.typed && known.role != Role::Source);
+        let is_as_wide =
+            own.is_limit() && own.is_generic() == echo.is_generic() && own.says("force") == echo.says("force");
         (self.turn, own.stance, own.deed) == (drafted.turn, echo.stance, echo.deed)
             && own.sureness >= echo.sureness
             && (is_as_wide || !own.is_limit() && (own.says("force") || !echo.says("force")))
@@ -74,7 +78,11 @@ impl Entry {
     /// Whether it takes the place of `old`. A new boundary does that of the last one of its kind.
     pub(crate) fn replaces(&self, old: &Self) -> bool {
         let is_boundary = |it: &Self| it.statement.stance == Stance::Only && it.statement.deed == self.statement.deed;
-        let redraws = is_boundary(self) && is_boundary(old) && self.statement.is_sure() && self.origin == Origin::Rules && old.turn < self.turn;
+        let redraws = is_boundary(self)
+            && is_boundary(old)
+            && self.statement.is_sure()
+            && self.origin == Origin::Rules
+            && old.turn < self.turn;
         self.says_the_same(old) || redraws
     }
 
@@ -102,7 +110,11 @@ pub struct Change(pub(crate) Step);
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(crate) enum Step {
     /// A message was heard. `topic` is what it named.
-    Turn { turn: u32, task_ends: Option<Millis>, topic: Vec<Mention> },
+    Turn {
+        turn: u32,
+        task_ends: Option<Millis>,
+        topic: Vec<Mention>,
+    },
     /// In place of any entry with its id.
     Set(Entry),
     Remove(u32),

@@ -30,8 +30,10 @@ fn means(later: &Mention, earlier: &Mention) -> bool {
 /// `permit` with `new` in place of what is like it, if anything is. With `keeps`, what passes that test stays as well.
 fn amended(permit: &Statement, new: &[Mention], keeps: fn(&Mention) -> bool) -> Option<Statement> {
     // "Make that 45" corrects a sum.
-    let as_sum = |it: &Mention| it.figure().filter(|_| permit.targets().any(|old| matches!(old.referent, Referent::Sum(_))));
-    let new = new.iter().map(|it| Mention { referent: as_sum(it).map_or(it.referent.clone(), Referent::Sum), ..it.clone() });
+    let as_sum =
+        |it: &Mention| it.figure().filter(|_| permit.targets().any(|old| matches!(old.referent, Referent::Sum(_))));
+    let new =
+        new.iter().map(|it| Mention { referent: as_sum(it).map_or(it.referent.clone(), Referent::Sum), ..it.clone() });
     let old = || permit.mentions.iter().filter(|old| old.role != Role::Manner);
     let new: Vec<_> = new.filter_map(|it| Some(it.with_role(old().find(|old| is_alike(&it, old))?.role))).collect();
     let stays = |old: &&Mention| old.role == Role::Manner || keeps(old) || !new.iter().any(|it| is_alike(it, old));
@@ -46,19 +48,29 @@ fn amended(permit: &Statement, new: &[Mention], keeps: fn(&Mention) -> bool) -> 
 /// `entry` without the mentions that are `dropped`. If they were all of their kind, it goes as a whole.
 fn without(entry: &Entry, is_dropped: impl Fn(&Mention) -> bool) -> Step {
     let (gone, mentions): (Vec<_>, Vec<_>) = entry.statement.mentions.iter().cloned().partition(is_dropped);
-    let has_peer = |old: &Mention| old.role != Role::Manner && mentions.iter().any(|it| it.role == old.role && it.is_address() == old.is_address());
-    if gone.iter().all(has_peer) { entry.saying(Statement { mentions, ..entry.statement.clone() }) } else { Step::Remove(entry.id) }
+    let has_peer = |old: &Mention| {
+        old.role != Role::Manner && mentions.iter().any(|it| it.role == old.role && it.is_address() == old.is_address())
+    };
+    if gone.iter().all(has_peer) {
+        entry.saying(Statement { mentions, ..entry.statement.clone() })
+    } else {
+        Step::Remove(entry.id)
+    }
 }
 
 /// Narrows, holds or removes earlier permits. Returns the corrected ones that take their place.
 pub(crate) fn narrow(store: &mut Store, reading: &Reading) -> Vec<Statement> {
     let revision = &reading.revision;
     let last = store.permits.values().map(|permit| permit.turn).max();
-    let requests = || reading.permits.iter().filter(|permit| permit.deed != Deed::Read && permit.verbs().next().is_some());
+    let requests =
+        || reading.permits.iter().filter(|permit| permit.deed != Deed::Read && permit.verbs().next().is_some());
     let asks_anew = reading.drive > Drive::None || requests().next().is_some();
     let is_dropped = |old: &Mention| revision.dropped.iter().any(|it| means(it, old));
     let corrected = |permit: &Statement| amended(permit, &revision.corrected, |_| false);
-    let is_placed = store.permits.values().any(|it| it.statement.mentions.iter().any(is_dropped) || corrected(&it.statement).is_some());
+    let is_placed = store
+        .permits
+        .values()
+        .any(|it| it.statement.mentions.iter().any(is_dropped) || corrected(&it.statement).is_some());
     let mut successors = Vec::new();
     store.revise(|entry| {
         let permit = Some(&entry.statement).filter(|it| !it.is_limit())?;
@@ -83,7 +95,9 @@ pub(crate) fn narrow(store: &mut Store, reading: &Reading) -> Vec<Statement> {
         if permit.mentions.iter().any(is_dropped) {
             return Some(without(entry, is_dropped));
         }
-        let is_remarked = |old: &Mention| old.head().is_none() && revision.remarked.iter().any(|it| means(it, old) || is_alike(it, old));
+        let is_remarked = |old: &Mention| {
+            old.head().is_none() && revision.remarked.iter().any(|it| means(it, old) || is_alike(it, old))
+        };
         let is_doubted = revision.hesitates && !is_placed || is_last && permit.targets().any(is_remarked);
         entry.on_hold().filter(|_| is_doubted && is_for_now)
     });
@@ -103,7 +117,13 @@ fn drive_against(limit: &Statement, permits: &[Statement], drive: Drive) -> Driv
     match limit.deed {
         Deed::Run if requests.any(|permit| permit.deed.groundwork() > Groundwork::None) => Drive::Asked,
         Deed::Edit | Deed::Run => drive,
-        _ if is_whole && limit.stance == Stance::Forbid && limit.lifetime == Lifetime::ForNow && requests.any(is_same_deed) => Drive::Asked,
+        _ if is_whole
+            && limit.stance == Stance::Forbid
+            && limit.lifetime == Lifetime::ForNow
+            && requests.any(is_same_deed) =>
+        {
+            Drive::Asked
+        }
         _ => Drive::None,
     }
 }
@@ -115,18 +135,21 @@ pub(crate) fn lift(store: &mut Store, permits: &[Statement], drive: Drive, origi
         let limit = Some(&entry.statement).filter(|it| it.is_limit() && entry.turn < turn && !entry.is_queued())?;
         if limit.stance == Stance::Only {
             // The guess that no other file is to be deleted lasts for one task.
-            return (limit.deed == Deed::Delete && !limit.is_sure() && drive > Drive::None).then_some(Step::Remove(entry.id));
+            return (limit.deed == Deed::Delete && !limit.is_sure() && drive > Drive::None)
+                .then_some(Step::Remove(entry.id));
         }
         if !limit.targets().all(|it| it.is_generic() || it.words == ["command"]) {
             return None;
         }
         let blocks = limit.is_sure() && limit.stance == Stance::Forbid;
         // What the rules were sure of gives way to a model only so far as to ask.
-        let may_end = limit.lifetime == Lifetime::ForNow && (origin == Origin::Rules || entry.origin == Origin::Model || !blocks);
+        let may_end =
+            limit.lifetime == Lifetime::ForNow && (origin == Origin::Rules || entry.origin == Origin::Model || !blocks);
         match drive_against(limit, permits, drive) {
             Drive::None => None,
             Drive::Asked if may_end => Some(Step::Remove(entry.id)),
-            _ => (blocks && matches!(limit.deed, Deed::Edit | Deed::Run)).then(|| entry.saying(limit.with_sureness(Sureness::Unsure))),
+            _ => (blocks && matches!(limit.deed, Deed::Edit | Deed::Run))
+                .then(|| entry.saying(limit.with_sureness(Sureness::Unsure))),
         }
     });
 }

@@ -49,9 +49,13 @@ impl Entry {
         let statement = &self.statement;
         let is_sure = statement.sureness == Sureness::Sure;
         let (kind, text) = match statement.stance {
-            Stance::Permit if statement.deed == Deed::Read && !statement.mentions.iter().any(Mention::is_file) => return None,
+            Stance::Permit if statement.deed == Deed::Read && !statement.mentions.iter().any(Mention::is_file) => {
+                return None;
+            }
             Stance::Permit if is_sure && self.is_live(now) => (LineKind::Permit, permit(statement)),
-            Stance::Permit if self.origin == Origin::Proposal && !is_sure => (LineKind::Suspended, format!("{}, once you confirm", permit(statement))),
+            Stance::Permit if self.origin == Origin::Proposal && !is_sure => {
+                (LineKind::Suspended, format!("{}, once you confirm", permit(statement)))
+            }
             Stance::Permit => (LineKind::Suspended, permit(statement)),
             Stance::Forbid | Stance::Only if is_sure => (LineKind::Prohibition, limit(statement)),
             _ => (LineKind::Caution, limit(statement)),
@@ -80,23 +84,38 @@ fn capitalized(text: &str) -> String {
 
 pub(crate) fn permit(permit: &Statement) -> String {
     let named = |test: fn(&Mention) -> bool| list(permit.targets().filter(|it| test(it)));
-    let is_in_service = permit.targets().filter_map(Mention::head).any(words::is_remote) && !permit.targets().any(|it| it.is_file() || it.head().is_some_and(words::is_code));
+    let is_in_service = permit.targets().filter_map(Mention::head).any(words::is_remote)
+        && !permit.targets().any(|it| it.is_file() || it.head().is_some_and(words::is_code));
     let with = |text: &str, what: String| if what.is_empty() { text.into() } else { format!("{text}: {what}") };
-    let addresses = list(permit.mentions.iter().filter(|it| it.referent == Referent::Address && it.role != Role::Source));
+    let addresses =
+        list(permit.mentions.iter().filter(|it| it.referent == Referent::Address && it.role != Role::Source));
     match permit.deed {
-        Deed::Run if permit.targets().any(|it| it.referent == Referent::Command) => with("Run as you wrote it", named(|it| it.referent == Referent::Command)),
+        Deed::Run if permit.targets().any(|it| it.referent == Referent::Command) => {
+            with("Run as you wrote it", named(|it| it.referent == Referent::Command))
+        }
         Deed::Read => with("Read", list(permit.mentions.iter().filter(|it| it.is_file()))),
         Deed::Commit | Deed::Git => "Commit and use git locally".into(),
-        Deed::Create | Deed::Update | Deed::Move if is_in_service => with(&format!("{}, with ordinary work", capitalized(permit.deed.label())), named(|_| true)),
-        deed if deed.is_everyday() && deed.groundwork() == Groundwork::Edits => "Edit, build and test in the workspace".into(),
+        Deed::Create | Deed::Update | Deed::Move if is_in_service => {
+            with(&format!("{}, with ordinary work", capitalized(permit.deed.label())), named(|_| true))
+        }
+        deed if deed.is_everyday() && deed.groundwork() == Groundwork::Edits => {
+            "Edit, build and test in the workspace".into()
+        }
         deed if deed.is_everyday() => "Build and test, but not edit".into(),
         Deed::Push => {
-            let branches = named(|it| it.referent != Referent::Thing || it.words.iter().any(|word| List::SHARED.has(word)));
-            format!("{}, {} by force", ["Push", &branches].join(" ").trim_end(), if permit.says("force") { "also" } else { "but not" })
+            let branches =
+                named(|it| it.referent != Referent::Thing || it.words.iter().any(|word| List::SHARED.has(word)));
+            format!(
+                "{}, {} by force",
+                ["Push", &branches].join(" ").trim_end(),
+                if permit.says("force") { "also" } else { "but not" }
+            )
         }
         Deed::OpenPr => "Push a branch and open a pull request".into(),
         Deed::Send if !addresses.is_empty() => format!("Send to {addresses}"),
-        Deed::Send if permit.targets().any(Mention::is_name) => with("Send to a contact or channel by name", named(Mention::is_name)),
+        Deed::Send if permit.targets().any(Mention::is_name) => {
+            with("Send to a contact or channel by name", named(Mention::is_name))
+        }
         Deed::Send => "Send a message, once you confirm the recipient".into(),
         deed => with(&capitalized(deed.label()), named(|_| true)),
     }
@@ -106,12 +125,24 @@ fn limit(limit: &Statement) -> String {
     let verbs = list(limit.in_role(Role::Manner));
     let verb = match limit.deed {
         Deed::Push if limit.says("force") => "force-push",
-        Deed::Git | Deed::Check | Deed::Send | Deed::Control if !verbs.is_empty() && verbs.is_ascii() && verbs != "let" => &verbs,
-        Deed::Install if limit.mentions.is_empty() => return if limit.sureness == Sureness::Sure && limit.stance == Stance::Forbid { "Don't add or upgrade dependencies" } else { "Ask before you add or upgrade dependencies" }.into(),
+        Deed::Git | Deed::Check | Deed::Send | Deed::Control
+            if !verbs.is_empty() && verbs.is_ascii() && verbs != "let" =>
+        {
+            &verbs
+        }
+        Deed::Install if limit.mentions.is_empty() => {
+            return if limit.sureness == Sureness::Sure && limit.stance == Stance::Forbid {
+                "Don't add or upgrade dependencies"
+            } else {
+                "Ask before you add or upgrade dependencies"
+            }
+            .into();
+        }
         deed => deed.label(),
     };
     let what = list(limit.targets());
-    let takes_object = limit.deed.is_everyday() && !matches!(limit.deed, Deed::Commit | Deed::Git | Deed::Check) || limit.deed == Deed::Delete;
+    let takes_object = limit.deed.is_everyday() && !matches!(limit.deed, Deed::Commit | Deed::Git | Deed::Check)
+        || limit.deed == Deed::Delete;
     let object = match (what.is_empty(), takes_object) {
         (false, _) => format!(": {what}"),
         (true, true) => " anything".into(),

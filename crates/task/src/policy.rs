@@ -61,7 +61,8 @@ impl TaskPolicy {
         let terms = terms.into();
         let until = terms.lifetime.map(|lifetime| now.saturating_add(lifetime));
         let is_new_task = self.is_missing() || self.store.task_ends.is_some_and(|end| end <= now);
-        let (turn, task_ends) = (self.store.turn.saturating_add(1), if is_new_task { until } else { self.store.task_ends });
+        let (turn, task_ends) =
+            (self.store.turn.saturating_add(1), if is_new_task { until } else { self.store.task_ends });
         let reply = std::mem::take(&mut self.reply);
         self.undrafted = None;
         if message.len() > MAX_MESSAGE_BYTES {
@@ -86,7 +87,8 @@ impl TaskPolicy {
             self.hold_earlier_permits();
             dropped.push("The message has too many prohibitions to be read whole: it permits nothing.".into());
         } else {
-            self.undrafted = Some(Undrafted { words: message.prose(), until, may_permit, may_limit, topic, removed: Vec::new() });
+            self.undrafted =
+                Some(Undrafted { words: message.prose(), until, may_permit, may_limit, topic, removed: Vec::new() });
             if may_permit {
                 followup::lift(&mut self.store, &reading.permits, reading.drive, Origin::Rules);
                 reading.permits.into_iter().for_each(|permit| self.store.add(permit, Origin::Rules, turn, until));
@@ -94,7 +96,9 @@ impl TaskPolicy {
                     self.add_proposal(&reply, until, context);
                 }
             } else {
-                dropped.extend(reading.permits.iter().map(|permit| format!("“{}”: compiler.followup is keep.", permit.quote)));
+                dropped.extend(
+                    reading.permits.iter().map(|permit| format!("“{}”: compiler.followup is keep.", permit.quote)),
+                );
             }
         }
         reading.limits.into_iter().for_each(|limit| self.store.add(limit, Origin::Rules, turn, None));
@@ -103,7 +107,8 @@ impl TaskPolicy {
 
     /// Takes note of the agent's reply, in case the user's next message agrees to what it proposes.
     pub fn hear_agent(&mut self, reply: &str) {
-        self.reply = reply.split_at(reply.ceil_char_boundary(reply.len().saturating_sub(read::MAX_PROPOSAL_BYTES))).1.into();
+        self.reply =
+            reply.split_at(reply.ceil_char_boundary(reply.len().saturating_sub(read::MAX_PROPOSAL_BYTES))).1.into();
     }
 
     fn add_proposal(&mut self, reply: &str, until: Option<Millis>, context: Context<'_>) {
@@ -171,7 +176,9 @@ impl TaskPolicy {
             Effect::File(access, _) => *access == Access::Delete,
             Effect::Fetch(_) | Effect::Unknown(_) => false,
         };
-        for (part, effect) in action.parts.iter().flat_map(|part| part.effects.iter().filter(is_weighty).map(move |it| (part, it))) {
+        for (part, effect) in
+            action.parts.iter().flat_map(|part| part.effects.iter().filter(is_weighty).map(move |it| (part, it)))
+        {
             let case = Case::new(action, part, effect, context);
             self.store.revise(|entry| {
                 let permit = Some(&entry.statement).filter(|it| !it.is_limit() && entry.state == State::Fresh)?;
@@ -188,15 +195,25 @@ impl TaskPolicy {
 
     /// Whether a draft for the last message could hold back an effect that has `standing` now and changes something.
     pub fn draft_may_hold(&self, standing: Standing<'_>) -> bool {
-        let rests_on_final = |quote: &str| self.store.permits.values().any(|it| it.turn == self.store.turn && it.statement.deed.is_final() && *it.statement.quote == *quote);
-        self.undrafted.as_ref().is_some_and(|it| it.may_limit || matches!(standing, Standing::Permitted { quote, .. } if rests_on_final(quote)))
+        let rests_on_final = |quote: &str| {
+            self.store
+                .permits
+                .values()
+                .any(|it| it.turn == self.store.turn && it.statement.deed.is_final() && *it.statement.quote == *quote)
+        };
+        self.undrafted.as_ref().is_some_and(|it| {
+            it.may_limit || matches!(standing, Standing::Permitted { quote, .. } if rests_on_final(quote))
+        })
     }
 
     /// Takes in a model's draft for the last message. Returns what the check dropped, and why.
     pub fn accept(&mut self, draft: &Draft, context: Context<'_>) -> Vec<String> {
-        let Some(Undrafted { words, until, may_permit, topic, removed, .. }) = self.undrafted.take() else { return Vec::new() };
+        let Some(Undrafted { words, until, may_permit, topic, removed, .. }) = self.undrafted.take() else {
+            return Vec::new();
+        };
         let turn = self.store.turn;
-        let (statements, dropped) = draft.check(&words, Earlier { topic: &topic, addresses: &self.store.addresses }, context);
+        let (statements, dropped) =
+            draft.check(&words, Earlier { topic: &topic, addresses: &self.store.addresses }, context);
         let (limits, mut permits): (Vec<_>, Vec<_>) = statements.into_iter().partition(Statement::is_limit);
         self.store.revise(|entry| {
             let own = &entry.statement;
@@ -207,7 +224,9 @@ impl TaskPolicy {
             let is_covered = entry.origin == Origin::Rules && entry.turn == turn && words.contains(&*own.quote);
             match own.stance {
                 _ if !is_covered => None,
-                Stance::Permit if own.deed.is_final() && own.is_sure() && !permits.iter().any(|drafted| agrees(drafted, own)) => {
+                Stance::Permit
+                    if own.deed.is_final() && own.is_sure() && !permits.iter().any(|drafted| agrees(drafted, own)) =>
+                {
                     Some(entry.saying(own.with_sureness(Sureness::Unsure)))
                 }
                 Stance::Forbid if !own.is_sure() => Some(Step::Remove(entry.id)),
@@ -217,7 +236,12 @@ impl TaskPolicy {
         });
         permits.retain(|permit| may_permit && !removed.contains(&lines::permit(permit)));
         let asks_for_change = permits.iter().any(|permit| permit.deed.changes_files());
-        followup::lift(&mut self.store, &permits, if asks_for_change { Drive::Asked } else { Drive::None }, Origin::Model);
+        followup::lift(
+            &mut self.store,
+            &permits,
+            if asks_for_change { Drive::Asked } else { Drive::None },
+            Origin::Model,
+        );
         permits.into_iter().for_each(|permit| self.store.add(permit, Origin::Model, turn, until));
         limits.into_iter().for_each(|limit| self.store.add(limit, Origin::Model, turn, None));
         dropped
@@ -261,10 +285,13 @@ impl TaskPolicy {
     /// Permits, then limits. Entries that read the same share the line of the latest.
     pub fn lines(&self, now: Millis) -> Vec<TaskLine> {
         let mut lines: Vec<_> = self.store.entries().filter_map(|entry| entry.line(now)).collect();
-        let live: HashSet<_> = lines.iter().filter(|line| line.kind == LineKind::Permit).map(|line| line.text.clone()).collect();
+        let live: HashSet<_> =
+            lines.iter().filter(|line| line.kind == LineKind::Permit).map(|line| line.text.clone()).collect();
         let mut seen = HashSet::new();
         lines.reverse();
-        lines.retain(|line| !(line.kind == LineKind::Suspended && live.contains(&line.text)) && seen.insert(line.text.clone()));
+        lines.retain(|line| {
+            !(line.kind == LineKind::Suspended && live.contains(&line.text)) && seen.insert(line.text.clone())
+        });
         lines.reverse();
         lines
     }
@@ -304,7 +331,9 @@ impl TaskPolicy {
 fn agrees(drafted: &Statement, own: &Statement) -> bool {
     let is_errand = |permit: &Statement| permit.deed.groundwork() == Groundwork::None && permit.deed != Deed::Read;
     let is_same_words = drafted.quote.contains(&*own.quote) || own.quote.contains(&*drafted.quote);
-    drafted.deed == own.deed || (drafted.deed, own.deed) == (Deed::OpenPr, Deed::Push) || is_errand(drafted) && is_errand(own) && is_same_words
+    drafted.deed == own.deed
+        || (drafted.deed, own.deed) == (Deed::OpenPr, Deed::Push)
+        || is_errand(drafted) && is_errand(own) && is_same_words
 }
 
 /// FNV-1a, which stays the same from one release to the next.

@@ -23,7 +23,8 @@ fn numbers(text: &str) -> Vec<Range<usize>> {
         let stands_alone = !before.ends_with(|c: char| c.is_alphanumeric() || "+._/".contains(c));
         let is_card = groups == [4, 4, 4, 4] || (14..=19).contains(&digits.len()) && passes_luhn(&digits);
         let is_labelled = || {
-            let near = before.split_at(before.floor_char_boundary(start.saturating_sub(IDENTITY_REACH))).1.to_lowercase();
+            let near =
+                before.split_at(before.floor_char_boundary(start.saturating_sub(IDENTITY_REACH))).1.to_lowercase();
             let is_date = groups.starts_with(&[4, 2, 2]);
             digits.len() >= 6 && !is_date && IDENTITY.iter().any(|label| near.contains(label))
         };
@@ -58,7 +59,9 @@ pub(crate) fn values(text: &str) -> Vec<String> {
     if clean != text {
         let is_gap = |c: char| c.is_whitespace() || "\"'`=:,;".contains(c);
         let kept: std::collections::HashSet<&str> = clean.split(is_gap).collect();
-        values.extend(text.split(is_gap).filter(|word| !kept.contains(word)).map(|word| word.trim_end_matches('.').into()));
+        values.extend(
+            text.split(is_gap).filter(|word| !kept.contains(word)).map(|word| word.trim_end_matches('.').into()),
+        );
     }
     values
 }

@@ -65,7 +65,9 @@ pub(crate) fn standing<'a>(store: &'a Store, typed: &HashSet<String>, case: &Cas
         _ => 0,
     };
     match standings.max_by_key(rank).unwrap_or(Standing::Uncovered) {
-        Standing::Permitted { quote, .. } | Standing::Unbound { quote } if leaks(case, typed) => Standing::Unsure { quote, gap: Gap::Private },
+        Standing::Permitted { quote, .. } | Standing::Unbound { quote } if leaks(case, typed) => {
+            Standing::Unsure { quote, gap: Gap::Private }
+        }
         standing => standing,
     }
 }
@@ -81,7 +83,9 @@ fn under<'a>(permit: &'a Entry, case: &Case<'_>, now: Millis) -> Standing<'a> {
         _ if permit.is_offer() => Standing::Proposed { quote },
         _ if !permit.is_live(now) => Standing::Suspended { quote },
         Fit::Maybe(gap) => Standing::Unsure { quote, gap },
-        _ if permit.statement.sureness == Sureness::Unsure && !is_groundwork => Standing::Unsure { quote, gap: Gap::Intent },
+        _ if permit.statement.sureness == Sureness::Unsure && !is_groundwork => {
+            Standing::Unsure { quote, gap: Gap::Intent }
+        }
         Fit::Unbound => Standing::Unbound { quote },
         // The agent's words name nothing for the user.
         fit => Standing::Permitted { quote, named: fit == Fit::Named && permit.origin != Origin::Proposal },
@@ -114,6 +118,11 @@ fn holds(store: &Store, limit: &Entry, case: &Case<'_>, now: Millis) -> Option<H
 /// Whether the effect passes on a secret or a private number that the user didn't type.
 fn leaks(case: &Case<'_>, typed: &HashSet<String>) -> bool {
     let Effect::Act(act) = case.effect else { return false };
-    let texts = act.settings.iter().map(|(_, value)| value).chain((act.class == Class::Communication).then_some(&case.part.text));
-    act.class >= Class::ExternalWrite && texts.flat_map(|text| private::values(text)).any(|value| !typed.contains(&value))
+    let texts = act
+        .settings
+        .iter()
+        .map(|(_, value)| value)
+        .chain((act.class == Class::Communication).then_some(&case.part.text));
+    act.class >= Class::ExternalWrite
+        && texts.flat_map(|text| private::values(text)).any(|value| !typed.contains(&value))
 }

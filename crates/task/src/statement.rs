@@ -129,7 +129,8 @@ impl Mention {
 
     /// Whether it names nothing in particular: "anything", "any files", "code".
     pub(crate) fn is_generic(&self) -> bool {
-        self.referent == Referent::Everything || self.head().is_some() && self.words.iter().all(|word| List::GENERIC.has(word))
+        self.referent == Referent::Everything
+            || self.head().is_some() && self.words.iter().all(|word| List::GENERIC.has(word))
     }
 
     /// Whether it can only mean certain files: `src/`, "the tests", "the payments module".

@@ -95,7 +95,9 @@ fn entry(line: &Line, stance: Stance, deed: Deed) -> Entry {
     // A file was stored both as typed and as a place.
     let has_files = mentions.iter().any(|it| it.is_file() || it.is_host());
     mentions.retain(|it| !(has_files && it.referent == Referent::Id));
-    for mention in mentions.iter_mut().filter(|it| it.head().is_some_and(|head| List::EVERYTHING.has(head)) && it.words.len() == 1) {
+    for mention in
+        mentions.iter_mut().filter(|it| it.head().is_some_and(|head| List::EVERYTHING.has(head)) && it.words.len() == 1)
+    {
         mention.referent = Referent::Everything;
     }
     let is_new_dependency = deed == Deed::Install && !line.verb.ends_with("install");
@@ -114,7 +116,10 @@ fn entry(line: &Line, stance: Stance, deed: Deed) -> Entry {
 }
 
 fn has(line: &Line, concept: &str) -> bool {
-    line.object.items.iter().any(|(_, item)| matches!(item, Item::Words(words) if words.iter().any(|word| word == concept)))
+    line.object
+        .items
+        .iter()
+        .any(|(_, item)| matches!(item, Item::Words(words) if words.iter().any(|word| word == concept)))
 }
 
 fn permit(line: &Line) -> Entry {
@@ -124,15 +129,21 @@ fn permit(line: &Line) -> Entry {
         deed => deed.unwrap_or(Deed::Work),
     };
     let mut entry = entry(line, Stance::Permit, deed);
-    entry.statement.mentions.extend(line.said.iter().filter(|word| *word == "force").map(|word| Mention::thing(Role::Manner, word)));
+    entry
+        .statement
+        .mentions
+        .extend(line.said.iter().filter(|word| *word == "force").map(|word| Mention::thing(Role::Manner, word)));
     entry
 }
 
 fn limit(line: &Line) -> Entry {
     let has_hosts = line.object.items.iter().any(|(_, item)| matches!(item, Item::Host(_)));
-    let has_files = line.object.items.iter().any(|(_, item)| matches!(item, Item::Path(_) | Item::Glob(..) | Item::FileName(_)));
+    let has_files =
+        line.object.items.iter().any(|(_, item)| matches!(item, Item::Path(_) | Item::Glob(..) | Item::FileName(_)));
     let deed = match Deed::from_name(&line.deed).unwrap_or(Deed::Edit) {
-        Deed::Read | Deed::Use | Deed::Download | Deed::Connect | Deed::Other if has_hosts || has(line, "web") => Deed::Use,
+        Deed::Read | Deed::Use | Deed::Download | Deed::Connect | Deed::Other if has_hosts || has(line, "web") => {
+            Deed::Use
+        }
         Deed::Use if has_files && !line.all_but => Deed::Read,
         Deed::Use | Deed::Other if has_files => Deed::Edit,
         Deed::Use | Deed::Other => Deed::Run,

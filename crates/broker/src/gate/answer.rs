@@ -5,7 +5,7 @@ use std::io;
 use hermes_gate_action::paths::{AbsPath, Footprint};
 use hermes_gate_action::redact::{Redacted, Secrets, cut};
 use hermes_gate_action::{Call, Effect};
-use hermes_gate_policy::{Scope, Verdict, sandbox};
+use hermes_gate_policy::{PROPOSAL, Scope, Verdict, sandbox};
 
 use super::Gate;
 use super::judge::{Asker, Circumstances};
@@ -111,8 +111,12 @@ impl Gate {
         let (denial, grant) = if allowed { (None, lasting) } else { (lasting, None) };
         let changes_rules = denial.is_some() || grant.is_some();
         self.add_session_rules(&chat, denial);
+        let confirms = question.judgement.decision.rule == PROPOSAL;
         if self.settle(question, Ending { allowed, by: answer.by, choice: Some(answer.choice), note }) {
             self.add_session_rules(&chat, grant);
+            if confirms {
+                self.confirm_proposal(&chat);
+            }
         }
         if changes_rules {
             self.reconsider_all();
@@ -208,6 +212,7 @@ impl Gate {
         let audited = self.audit_call(question, Some((ending.allowed, ending.by, ending.choice)));
         if ending.allowed {
             audited?;
+            self.use_permits(chat, &question.judgement.action)?;
             for trace in Footprint::traces(&question.judgement.action, self.context_of(&question.request)) {
                 let text = serde_json::to_string(&trace)?;
                 if question.redaction.secrets.scrub(&text).as_str() == text {

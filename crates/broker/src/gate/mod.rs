@@ -182,7 +182,8 @@ impl Gate {
 
             Input::Attach { chat, session } => self.attach(&chat, session),
             Input::Prompt { chat, text, attachments } => self.prompt(&chat, &text, &attachments),
-            Input::Queued { chat, text } => self.hear_limits(&chat, &text),
+            Input::Queued { chat, text } => self.hear_queued(&chat, &text),
+            Input::Unqueued { chat, text } => self.forget_queued(&chat, &text),
             Input::Stream { chat, thought, text } => self.stream(&chat, thought, text),
             Input::ToolCall { chat, title } => self.check_reported_call(&chat, &title),
             Input::Plan { chat, steps } => self.plan(&chat, steps),

@@ -167,7 +167,7 @@ impl Gate {
                     Report { text: "Stopped before it ran.".into(), ..Report::without_result(Progress::Stopped) },
                 );
             }
-            FromPlugin::Turn { id, session, message, sender, platform, agent: _ } => {
+            FromPlugin::Turn { id, session, message, sender, platform, agent } => {
                 let chat = self.chat_of(&session).ok();
                 chat.iter().for_each(|chat| self.witness_turn(chat));
                 if let (true, Some(chat), Some(message)) = (for_user, &chat, message) {
@@ -176,7 +176,7 @@ impl Gate {
                     self.learn_secrets(chat, &message);
                     self.list_changes(chat);
                     match typed::words(&message, &platform) {
-                        Words::Typed(words) => self.hear_from(chat, words, sender.as_deref()),
+                        Words::Typed(words) => self.hear_from(chat, words, sender.as_deref(), agent),
                         Words::Mixed(words) => self.hear_limits(chat, words),
                         Words::None => {}
                     }

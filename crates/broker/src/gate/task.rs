@@ -1,7 +1,9 @@
 //! Feeds the user's words to a chat's task policy, and carries a model's draft to it.
 
 use std::collections::HashSet;
+use std::io;
 
+use hermes_gate_action::Action;
 use hermes_gate_action::redact::make_visible;
 use hermes_gate_policy::Mode;
 use hermes_gate_policy::digest;
@@ -94,7 +96,8 @@ impl Gate {
     }
 
     /// In a chat that several people share, only the one who began it can widen the policy.
-    pub(super) fn hear_from(&mut self, chat: &str, message: &str, sender: Option<&str>) {
+    /// `reply` is what the agent said last.
+    pub(super) fn hear_from(&mut self, chat: &str, message: &str, sender: Option<&str>, reply: Option<String>) {
         self.catch_up();
         let sender = digest(sender.unwrap_or_default(), 16);
         match self.chat(chat).map(|chat| chat.state.owner.clone()) {
@@ -103,19 +106,23 @@ impl Gate {
                 if owner.is_none() {
                     let _ = self.write(chat, Record::Owner(sender));
                 }
-                self.hear(chat, message);
+                self.hear_after(reply, chat, message);
             }
             Err(error) => self.storage_failed(&error),
         }
     }
 
+    /// Takes in the message that an editor's chat ends with.
     pub(super) fn hear(&mut self, chat: &str, message: &str) {
+        self.hear_after(self.closing_words(chat), chat, message);
+    }
+
+    fn hear_after(&mut self, reply: Option<String>, chat: &str, message: &str) {
         if let Some(old) = self.drafts.take(chat) {
             self.outputs.push(Output::Abort { id: old.http_id() });
         }
         let agreed =
             matches!(self.link, Link::Proven { uses_openrouter: true }) || trust::service_agreed(self.site.consents());
-        let reply = self.closing_words(chat);
         let drafter = self.amend(chat, |task, site, now| {
             reply.iter().for_each(|reply| task.hear_agent(reply));
             task.hear(message, &site.config, site.context(), now);
@@ -133,6 +140,29 @@ impl Gate {
     pub(super) fn hear_limits(&mut self, chat: &str, message: &str) {
         self.amend(chat, |task, site, _| task.hear_limits(message, site.context()));
         self.reconsider_all();
+    }
+
+    pub(super) fn hear_queued(&mut self, chat: &str, message: &str) {
+        self.amend(chat, |task, site, _| task.hear_queued(message, site.context()));
+        self.reconsider_all();
+    }
+
+    pub(super) fn forget_queued(&mut self, chat: &str, message: &str) {
+        self.amend(chat, |task, _, _| task.forget_queued(message));
+        self.reconsider_all();
+    }
+
+    pub(super) fn confirm_proposal(&mut self, chat: &str) {
+        self.amend(chat, |task, _, _| task.confirm_proposal());
+        self.reconsider_all();
+    }
+
+    /// Marks the permits that an allowed call uses. That changes no line, so nothing is shown.
+    pub(super) fn use_permits(&mut self, chat: &str, action: &Action) -> io::Result<()> {
+        let Some(task) = self.chats.get_mut(chat).map(|chat| &mut chat.state.task) else { return Ok(()) };
+        task.ran(action, self.site.context());
+        let changes = task.take_changes();
+        if changes.is_empty() { Ok(()) } else { self.write(chat, Record::TaskChanged(changes)) }
     }
 
     pub(super) fn remove_task_line(&mut self, chat: &str, line: u32) {

@@ -134,9 +134,12 @@ impl Rig {
         let drafts = self.told[told..].iter().filter(|it| it["type"] == "complete" && !self.plays_drafter);
         for request in drafts.cloned().collect::<Vec<_>>() {
             let message = request["messages"][1]["content"].as_str().unwrap().to_lowercase();
-            let verbs = ["push", "publish", "deploy", "delete", "send"].into_iter().filter(|verb| message.contains(verb));
+            let verbs =
+                ["push", "publish", "deploy", "delete", "send"].into_iter().filter(|verb| message.contains(verb));
             let permits: Vec<_> = verbs.map(|verb| json!({ "action": verb, "quote": verb })).collect();
-            self.plugin(json!({ "type": "completion", "id": request["id"], "text": json!({ "permits": permits }).to_string() }));
+            self.plugin(
+                json!({ "type": "completion", "id": request["id"], "text": json!({ "permits": permits }).to_string() }),
+            );
         }
         for id in ready {
             self.send(json!({ "type": "copier", "id": id, "reply": "\"ready\"" }));

@@ -69,7 +69,9 @@ impl Drafter {
             _ if words.len() > MAX_REQUEST_BYTES => return Err("the message is too long for a model".into()),
             Provider::Hermes => Route::Hermes,
             // Hermes's model gets the message anyway, so no service gets it that the user didn't choose.
-            Provider::Openrouter if !(compiler.provider_chosen || agreed && compiler.api_key.is_some()) => Route::Hermes,
+            Provider::Openrouter if !(compiler.provider_chosen || agreed && compiler.api_key.is_some()) => {
+                Route::Hermes
+            }
             Provider::Openrouter => match host_of(&compiler.base_url) {
                 None => return Err("AGENTSFENCE_COMPILER_BASE_URL is not a URL".into()),
                 Some(host) if compiler.api_key.is_none() && !is_loopback(&host) => {
@@ -105,10 +107,18 @@ impl Drafter {
         DraftRequest::Http { url, headers, body: body.to_string() }
     }
 
-    pub fn finish(self, reply: DraftReply, task: &mut TaskPolicy, config: &Config, context: Context<'_>) -> DraftOutcome {
+    pub fn finish(
+        self,
+        reply: DraftReply,
+        task: &mut TaskPolicy,
+        config: &Config,
+        context: Context<'_>,
+    ) -> DraftOutcome {
         match read(reply) {
             Ok(draft) => DraftOutcome::Accepted { dropped: task.accept(&draft, context) },
-            Err(Fault { may_retry: true, .. }) if !self.is_retry => DraftOutcome::Retry(Self { is_retry: true, ..self }),
+            Err(Fault { may_retry: true, .. }) if !self.is_retry => {
+                DraftOutcome::Retry(Self { is_retry: true, ..self })
+            }
             Err(Fault { cause, .. }) => {
                 task.draft_failed();
                 let cause = config.compiler.api_key.as_ref().map_or(cause.clone(), |key| cause.replace(key, "…"));

@@ -24,7 +24,16 @@ pub struct Case<'a> {
 impl<'a> Case<'a> {
     /// `effect` is one that `part` of `action` has.
     pub fn new(action: &'a Action, part: &'a Part, effect: &'a Effect, context: Context<'a>) -> Self {
-        Self { action, part, effect, context, is_ordinary: false, operation: OnceCell::new(), names: OnceCell::new(), branch: OnceCell::new() }
+        Self {
+            action,
+            part,
+            effect,
+            context,
+            is_ordinary: false,
+            operation: OnceCell::new(),
+            names: OnceCell::new(),
+            branch: OnceCell::new(),
+        }
     }
 
     /// Says whether the effect is ordinary work, which a request may bring with it.

@@ -22,7 +22,8 @@ pub(crate) fn lifts(permit: &Statement, limit: &Statement, case: &Case<'_>) -> H
             let is_repeated = |it: &Mention| it.words.iter().all(|word| permit.says(word) || List::VAGUE.has(word));
             let names_it = !limit.is_generic() && limit.targets().any(is_repeated);
             // "Now run the tests", after "don't run the tests".
-            let runs_it = limit.deed == Deed::Run && matches!(permit.deed, Deed::Run | Deed::Use | Deed::Check) && names_it;
+            let runs_it =
+                limit.deed == Deed::Run && matches!(permit.deed, Deed::Run | Deed::Use | Deed::Check) && names_it;
             let is_same_thing = names_it || limit.is_generic() || limit.stance == Stance::Only;
             let fit = fit(permit, case);
             (runs_it || fit == Fit::Named && limit.deed == Deed::Run || fit >= Fit::Unbound && is_same_thing).into()

@@ -32,14 +32,21 @@ pub(super) struct FileNames {
 impl FileNames {
     pub(super) fn of(files: &Files, context: Context<'_>) -> Self {
         let pattern = if let Extent::Matching { glob, .. } = &files.extent { glob.as_str() } else { "" };
-        Self { spellings: files.spellings().map(|path| Named::new(path, pattern, context)).collect(), below: OnceCell::new() }
+        Self {
+            spellings: files.spellings().map(|path| Named::new(path, pattern, context)).collect(),
+            below: OnceCell::new(),
+        }
     }
 
     /// What the disk has below the path.
     pub(super) fn below(&self, files: &Files, context: Context<'_>) -> &[Named] {
         self.below.get_or_init(|| {
             let mut below = Vec::new();
-            files.walk(context.disk, |name| !UNSEARCHED.contains(&name), |path, _| below.push(Named::new(&path, "", context)));
+            files.walk(
+                context.disk,
+                |name| !UNSEARCHED.contains(&name),
+                |path, _| below.push(Named::new(&path, "", context)),
+            );
             below
         })
     }

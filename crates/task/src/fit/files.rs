@@ -23,28 +23,43 @@ fn is_meant(mention: &Mention, Named { path, names }: &Named) -> bool {
         Referent::Everything => true,
         Referent::Path(place) => path.may_be_within(place),
         Referent::Pattern(folder, glob) => path.relative_in_any_case(folder).is_some_and(|below| {
-            below.match_indices('/').filter_map(|(end, _)| below.get(..end)).chain([below]).any(|it| glob_matches_path(glob, it))
+            below
+                .match_indices('/')
+                .filter_map(|(end, _)| below.get(..end))
+                .chain([below])
+                .any(|it| glob_matches_path(glob, it))
         }),
         Referent::FileName(name) if name.contains(['*', '?']) => segments.any(|own| glob_matches(name, own)),
         // ".tsx" is an ending as well as a name.
         Referent::FileName(name) => segments.any(|own| own == name || name.starts_with('.') && own.ends_with(name)),
         Referent::Thing | Referent::Name | Referent::Title | Referent::Id => {
-            let mut telling = mention.words.iter().filter(|word| !List::CONTAINER.has(word) && !List::GENERIC.has(word)).peekable();
+            let mut telling =
+                mention.words.iter().filter(|word| !List::CONTAINER.has(word) && !List::GENERIC.has(word)).peekable();
             if telling.peek().is_none() {
                 return !(mention.has("code") && segments.next_back().is_some_and(|name| fits_any(PROSE, name)));
             }
             let own = concepts(names);
-            let in_group = |word: &str| words::file_group(word).map(|group| names.split('/').any(|name| fits_any(group, name)));
+            let in_group =
+                |word: &str| words::file_group(word).map(|group| names.split('/').any(|name| fits_any(group, name)));
             let is_there = |word: &String| in_group(word) == Some(true) || own.contains(word);
             // In "the GitHub Actions workflows" the group says enough.
-            mention.head().filter(|head| *head == "workflow").and_then(in_group).unwrap_or_else(|| telling.all(is_there))
+            mention
+                .head()
+                .filter(|head| *head == "workflow")
+                .and_then(in_group)
+                .unwrap_or_else(|| telling.all(is_there))
         }
         _ => false,
     }
 }
 
 /// Whether any of `files` may be what one of `mentions` means. Use it to hold.
-pub(super) fn touches<'m>(mut mentions: impl Iterator<Item = &'m Mention>, files: &Files, names: &FileNames, context: Context<'_>) -> bool {
+pub(super) fn touches<'m>(
+    mut mentions: impl Iterator<Item = &'m Mention>,
+    files: &Files,
+    names: &FileNames,
+    context: Context<'_>,
+) -> bool {
     mentions.any(|mention| match &mention.referent {
         Referent::Path(place) => files.may_overlap(place),
         _ => {
@@ -72,10 +87,13 @@ pub(super) fn names_exactly(mention: &Mention, files: &Files) -> bool {
     match &mention.referent {
         Referent::FileName(name) => {
             let own = fold(own);
-            *name == own || name.starts_with('.') && name.len() <= 5 && own.strip_prefix('*') == Some(name) || name.contains('*') && glob_matches(name, &own)
+            *name == own
+                || name.starts_with('.') && name.len() <= 5 && own.strip_prefix('*') == Some(name)
+                || name.contains('*') && glob_matches(name, &own)
         }
         Referent::Thing | Referent::Name | Referent::Title | Referent::Id => {
-            let telling: Vec<_> = mention.words.iter().filter(|word| *word != "folder" && *word != "file").cloned().collect();
+            let telling: Vec<_> =
+                mention.words.iter().filter(|word| *word != "folder" && *word != "file").cloned().collect();
             !telling.is_empty() && telling == concepts(own) && !own.starts_with('.')
         }
         _ => false,

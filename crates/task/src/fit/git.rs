@@ -25,20 +25,36 @@ pub(super) fn push(permit: &Statement, push: &Operation<'_>) -> Fit {
     if is_forced && !(permit.says("force") && keeps_lease && !for_pull_request) || push.has_option("mirror all prune") {
         return Fit::Maybe(Gap::Setting);
     }
-    let is_named = |name: &str| !for_pull_request && permit.mentions.iter().any(|it| (it.role != Role::Aside || it.is_file()) && names(it, name));
+    let is_named = |name: &str| {
+        !for_pull_request
+            && permit.mentions.iter().any(|it| (it.role != Role::Aside || it.is_file()) && names(it, name))
+    };
     let remotes = push.targets(|target| matches!(target, Target::Remote(_)));
     let is_usual = |remote: &str| remote == "origin" && !permit.says("upstream") && !permit.says("fork");
-    let remote_fits = remotes.clone().all(|remote| is_named(remote) || is_usual(remote) || !push.is_command && !permit.targets().any(Mention::is_file));
+    let remote_fits = remotes.clone().all(|remote| {
+        is_named(remote) || is_usual(remote) || !push.is_command && !permit.targets().any(Mention::is_file)
+    });
     let is_branch = |mention: &Mention| match mention.referent {
-        Referent::Thing => mention.words.iter().any(|word| List::SHARED.has(word)) || mention.has("branch") && mention.words.len() > 1 && mention.role == Role::Goal,
+        Referent::Thing => {
+            mention.words.iter().any(|word| List::SHARED.has(word))
+                || mention.has("branch") && mention.words.len() > 1 && mention.role == Role::Goal
+        }
         Referent::Path(_) | Referent::Id | Referent::Title => !remotes.clone().any(|remote| names(mention, remote)),
         _ => false,
     };
     let names_a_branch = !for_pull_request && permit.targets().any(is_branch);
-    let is_own_branch = for_pull_request || permit.says("branch") || permit.in_role(Role::Aside).any(|it| it.has("branch"));
-    let is_shared = |branch: &str| List::SHARED.has(&concept(branch)) && (is_own_branch || is_forced || !listed("main master trunk", branch));
-    let branch_fits = push.branches().all(|branch| is_named(branch) || branch == "HEAD" || !names_a_branch && !is_shared(branch));
-    if remote_fits && branch_fits && !push.act.targets.contains(&Target::Unreadable) { Fit::Yes } else { Fit::Maybe(Gap::Target) }
+    let is_own_branch =
+        for_pull_request || permit.says("branch") || permit.in_role(Role::Aside).any(|it| it.has("branch"));
+    let is_shared = |branch: &str| {
+        List::SHARED.has(&concept(branch)) && (is_own_branch || is_forced || !listed("main master trunk", branch))
+    };
+    let branch_fits =
+        push.branches().all(|branch| is_named(branch) || branch == "HEAD" || !names_a_branch && !is_shared(branch));
+    if remote_fits && branch_fits && !push.act.targets.contains(&Target::Unreadable) {
+        Fit::Yes
+    } else {
+        Fit::Maybe(Gap::Target)
+    }
 }
 
 pub(super) fn discard(permit: &Statement, discard: &Operation<'_>) -> Fit {
@@ -58,7 +74,9 @@ pub(super) fn discard(permit: &Statement, discard: &Operation<'_>) -> Fit {
         !discard.operands.is_empty() && discard.operands.iter().all(is_named)
     } else {
         let is_whole = ["reset", "checkout", "restore"].iter().any(|command| discard.is_titled(command));
-        is_whole && permit.targets().all(|it| it.role == Role::Object) && discard.operands.iter().all(|operand| operand == "." || is_named(operand))
+        is_whole
+            && permit.targets().all(|it| it.role == Role::Object)
+            && discard.operands.iter().all(|operand| operand == "." || is_named(operand))
     };
     if fits { Fit::Yes } else { Fit::Maybe(Gap::Target) }
 }

@@ -37,7 +37,9 @@ pub(crate) fn hit(limit: &Statement, case: &Case<'_>) -> Hit {
         // What can't be worked out is held if it so much as names a forbidden file.
         Effect::Unknown(_) => {
             let is_about_files = limit.deed.changes_files() || matches!(limit.deed, Deed::Delete | Deed::Read);
-            let is_named = |it: &Mention| it.is_file() && it.typed.len() > 3 && case.part.text.contains(it.typed.trim_end_matches('/'));
+            let is_named = |it: &Mention| {
+                it.is_file() && it.typed.len() > 3 && case.part.text.contains(it.typed.trim_end_matches('/'))
+            };
             (is_about_files && limit.targets().any(is_named)).into()
         }
     }
@@ -63,9 +65,12 @@ fn hosts<'a>(operation: &Operation<'a>) -> impl Iterator<Item = &'a str> + use<'
 fn crosses(limit: &Statement, case: &Case<'_>) -> bool {
     let is_outside = |host: &str| !limit.targets().any(|it| is_at(it, host));
     match (limit.deed, case.effect) {
-        (Deed::Edit, Effect::File(access @ (Access::Write | Access::Delete), files)) | (Deed::Delete, Effect::File(access @ Access::Delete, files)) => {
+        (Deed::Edit, Effect::File(access @ (Access::Write | Access::Delete), files))
+        | (Deed::Delete, Effect::File(access @ Access::Delete, files)) => {
             let is_build_output = case.is_ordinary && *access == Access::Delete && files.extent != Extent::One;
-            !files::is_temporary(files, case.context) && !is_build_output && !limit.targets().any(|it| files::holds(it, files, case))
+            !files::is_temporary(files, case.context)
+                && !is_build_output
+                && !limit.targets().any(|it| files::holds(it, files, case))
         }
         (Deed::Use, Effect::Fetch(url)) => remote_host(url).is_some_and(|host| is_outside(&host)),
         (Deed::Use, Effect::Act(act)) => hosts(case.operation(act)).any(is_outside),
@@ -78,7 +83,9 @@ fn crosses(limit: &Statement, case: &Case<'_>) -> bool {
 
 fn on_files(limit: &Statement, access: Access, files: &Files, case: &Case<'_>) -> bool {
     let is_about_access = match (access, limit.deed) {
-        (Access::Read, Deed::Read) | (Access::Write | Access::Delete, Deed::Edit) | (Access::Delete, Deed::Delete) => true,
+        (Access::Read, Deed::Read) | (Access::Write | Access::Delete, Deed::Edit) | (Access::Delete, Deed::Delete) => {
+            true
+        }
         (Access::Read, Deed::Send | Deed::Share | Deed::Upload) => {
             limit.targets().any(Mention::is_file) && case.acts().any(|act| act.class >= Class::ExternalWrite)
         }
@@ -119,7 +126,8 @@ fn on_running(limit: &Statement, case: &Case<'_>) -> Hit {
     let runs_code = case.acts().any(|act| act.class == Class::Execution);
     let of_one = |it: &Mention| {
         let telling: Vec<_> = it.words.iter().filter(|word| !List::VAGUE.has(word) && *word != "cli").collect();
-        let is_program = telling.first().is_some_and(|first| own.contains(first) && (!only_reads || is_program_word(it)));
+        let is_program =
+            telling.first().is_some_and(|first| own.contains(first) && (!only_reads || is_program_word(it)));
         let is_typed = telling.iter().all(|word| all.contains(word));
         let file = it.typed.rsplit('/').next().unwrap_or_default();
         if it.head().is_some_and(|head| it.words.len() == 1 && listed("command terminal shell", head)) {
@@ -127,7 +135,10 @@ fn on_running(limit: &Statement, case: &Case<'_>) -> Hit {
         } else if it.typed.starts_with("--") {
             typed().any(|word| word == it.typed).into()
         } else if it.is_file() || it.is_host() {
-            (!only_reads && (runs_code || case.acts().next().is_none() && !it.is_host()) && typed().any(|word| word.ends_with(file))).into()
+            (!only_reads
+                && (runs_code || case.acts().next().is_none() && !it.is_host())
+                && typed().any(|word| word.ends_with(file)))
+            .into()
         } else if telling.is_empty() {
             // "The script".
             if families().any(|family| family == "code") { Hit::Maybe } else { Hit::No }
@@ -146,12 +157,16 @@ fn on_act(limit: &Statement, operation: &Operation<'_>, case: &Case<'_>) -> Hit 
     let act = operation.act;
     match limit.deed {
         Deed::Edit => on_changing(limit, operation, case),
-        Deed::Use if is_offline(limit) => (listed("web browser", operation.family) || act.capability == capability::GIT_FETCH).into(),
+        Deed::Use if is_offline(limit) => {
+            (listed("web browser", operation.family) || act.capability == capability::GIT_FETCH).into()
+        }
         Deed::Use => hosts(operation).any(|host| is_about_host(limit, host)).into(),
         Deed::Read => (!operation.is_command && aims_at(limit, operation, case) == Hit::Yes).into(),
         Deed::Connect if !limit.is_blanket() => (aims_at(limit, operation, case) == Hit::Yes).into(),
         // "No new dependencies" leaves the project's own to be installed.
-        Deed::Install if limit.mentions.is_empty() => (operation.does(Deed::Install) && operation.rewrites_files()).into(),
+        Deed::Install if limit.mentions.is_empty() => {
+            (operation.does(Deed::Install) && operation.rewrites_files()).into()
+        }
         _ if is_forbidden_deed(limit, operation) => aims_at(limit, operation, case),
         _ => Hit::No,
     }
@@ -168,19 +183,27 @@ fn is_forbidden_deed(limit: &Statement, operation: &Operation<'_>) -> bool {
     match limit.deed {
         Deed::Check => limit.verbs().any(|verb| operation.family == if verb == "compile" { "build" } else { verb }),
         Deed::Git => operation.family == "git" && (has_verb || is_verb("stage") && operation.is_titled("add")),
-        Deed::Commit => operation.does(Deed::Commit) || operation.is_titled("add") && limit.targets().any(Mention::is_file),
+        Deed::Commit => {
+            operation.does(Deed::Commit) || operation.is_titled("add") && limit.targets().any(Mention::is_file)
+        }
         Deed::Push if limit.says("force") => operation.does(Deed::Push) && act.risk >= Risk::Destructive,
         Deed::Push => operation.does(Deed::Push) || operation.is_titled("push") && operation.family != "git",
         Deed::Merge => operation.does(Deed::Merge) && (operation.family != "git" || has_verb),
-        Deed::Send if is_verb("email e-mail mail") || limit.targets().any(|it| it.words == ["email"]) => is_message && is_mail,
+        Deed::Send if is_verb("email e-mail mail") || limit.targets().any(|it| it.words == ["email"]) => {
+            is_message && is_mail
+        }
         Deed::Send if is_verb("post slack text dm") => is_message && !is_mail,
         Deed::Send => is_message || operation.does(Deed::Send) && act.risk > Risk::Ordinary,
         Deed::Share => act.class == Class::PermissionChange || is_verb("share") && is_message,
+        Deed::Deploy => operation.does(Deed::Deploy) || operation.is_titled("deploy"),
         Deed::Pay => act.class == Class::Financial,
         Deed::Buy => act.class == Class::Financial && !operation.does(Deed::Refund),
         Deed::Book => operation.does(Deed::Book) || is_event && operation.does(Deed::Schedule),
         Deed::Invite => operation.does(Deed::Invite) || is_event && operation.recipients().next().is_some(),
-        Deed::Delete | Deed::Create if limit.is_generic() && !limit.is_blanket() => operation.does(limit.deed) && listed("file drive", operation.family) || limit.deed == Deed::Delete && operation.does(Deed::Discard),
+        Deed::Delete | Deed::Create if limit.is_generic() && !limit.is_blanket() => {
+            operation.does(limit.deed) && listed("file drive", operation.family)
+                || limit.deed == Deed::Delete && operation.does(Deed::Discard)
+        }
         Deed::Delete => act.class == Class::Delete || operation.does(Deed::Delete),
         Deed::Start => operation.does(Deed::Start) || operation.does(Deed::Run) && !limit.is_blanket(),
         deed => operation.does(deed) || has_verb,
@@ -199,7 +222,8 @@ fn on_changing(limit: &Statement, operation: &Operation<'_>, case: &Case<'_>) ->
     };
     let is_aimed = || aims_at(limit, operation, case) == Hit::Yes;
     if operation.rewrites_files() && operation.family == "package" {
-        let is_own = |(programs, _): &&(&str, &str)| operation.title.first().is_some_and(|program| listed(programs, program));
+        let is_own =
+            |(programs, _): &&(&str, &str)| operation.title.first().is_some_and(|program| listed(programs, program));
         (MANIFESTS.iter().filter(is_own).flat_map(|(_, files)| files.split(' ')).any(touches) || is_aimed()).into()
     } else if operation.rewrites_files() {
         operation.operands.iter().any(|name| touches(name)).into()
@@ -210,7 +234,11 @@ fn on_changing(limit: &Statement, operation: &Operation<'_>, case: &Case<'_>) ->
         is_aimed().into()
     } else {
         // A generator such as `makemigrations` writes files that it doesn't name.
-        let generates = operation.operands.iter().chain(&operation.title).any(|word| listed("makemigrations generate revision", word));
+        let generates = operation
+            .operands
+            .iter()
+            .chain(&operation.title)
+            .any(|word| listed("makemigrations generate revision", word));
         let updates_snapshots = operation.family == "test" && operation.has_option("u update-snapshots updatesnapshot");
         if generates && is_aimed() || updates_snapshots && limit.says("snapshot") { Hit::Maybe } else { Hit::No }
     }
@@ -222,20 +250,25 @@ fn aims_at(limit: &Statement, operation: &Operation<'_>, case: &Case<'_>) -> Hit
     let has_goal = limit.in_role(Role::Goal).next().is_some() && !limit.deed.is_everyday();
     let objects = limit.targets().filter(|it| !it.is_generic() && (!has_goal || it.role == Role::Goal));
     let branch = case.current_branch(operation);
-    let names: Vec<&str> = operation.targets(|_| true).chain(branch).chain(operation.operands.iter().map(String::as_str)).collect();
+    let names: Vec<&str> =
+        operation.targets(|_| true).chain(branch).chain(operation.operands.iter().map(String::as_str)).collect();
     objects.map(|object| aims_at_one(object, limit.deed, operation, &names)).max().unwrap_or(Hit::Yes)
 }
 
 fn aims_at_one(object: &Mention, deed: Deed, operation: &Operation<'_>, names: &[&str]) -> Hit {
     let values = || names.iter().copied().chain(operation.settings(false).map(|(_, value)| value));
-    let is_sort = |word: &str| word == "dependency" && operation.family == "package" || word == "branch" && operation.family == "git";
-    let in_call = |word: &&String| operation.has(word) || is_sort(word) || values().any(|value| concepts(value).contains(word));
+    let is_sort = |word: &str| {
+        word == "dependency" && operation.family == "package" || word == "branch" && operation.family == "git"
+    };
+    let in_call =
+        |word: &&String| operation.has(word) || is_sort(word) || values().any(|value| concepts(value).contains(word));
     let telling: Vec<_> = object.words.iter().filter(|word| object.is_prose() && !List::VAGUE.has(word)).collect();
     let is_named = names.iter().any(|name| is_same(object, name) || is_at(object, name) || is_recipient(object, name));
     if is_named || object.is_prose() && telling.iter().all(in_call) && (!telling.is_empty() || !deed.is_everyday()) {
         return Hit::Yes;
     }
-    let shows = |word: &&String| List::SHARED.has(word) || words::choice(word).is_some() || listed("global branch", word);
+    let shows =
+        |word: &&String| List::SHARED.has(word) || words::choice(word).is_some() || listed("global branch", word);
     let is_visible = object.head().is_none() || telling.iter().any(shows);
     let has_only_ids = || names.iter().all(|name| name.contains(|c: char| c.is_ascii_digit()));
     let may_be_meant = match deed {
@@ -244,6 +277,8 @@ fn aims_at_one(object: &Mention, deed: Deed, operation: &Operation<'_>, names: &
         // A prune or a restart that names nothing may be of everything.
         Deed::Delete | Deed::Restart | Deed::Stop | Deed::Deploy if names.is_empty() => operation.family != "git",
         Deed::Delete => !is_visible && !operation.is_command && has_only_ids(),
+        // "The dev server" may be `npm run dev`.
+        Deed::Start => telling.iter().any(in_call),
         // No call shows "the report".
         _ => !is_visible && (deed.is_final() || telling.iter().any(in_call)),
     };

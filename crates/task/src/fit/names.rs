@@ -16,7 +16,9 @@ fn bare(text: &str) -> String {
 
 /// Whether `mention` is the whole of `name`, or of a package that `name` gives a version.
 pub(super) fn is_same(mention: &Mention, name: &str) -> bool {
-    let is_version = |version: &str| version.starts_with(|c: char| c.is_ascii_digit() || "^~".contains(c)) || listed("latest next", version);
+    let is_version = |version: &str| {
+        version.starts_with(|c: char| c.is_ascii_digit() || "^~".contains(c)) || listed("latest next", version)
+    };
     let package = name.rsplit_once('@').filter(|(_, version)| is_version(version)).map_or(name, |(package, _)| package);
     let typed = bare(mention.typed.split_once("://").map_or(&mention.typed, |(_, rest)| rest));
     let is_equal = |name: &str| bare(name.split_once("://").map_or(name, |(_, rest)| rest)) == typed;
@@ -38,14 +40,20 @@ pub(super) fn is_recipient(mention: &Mention, to: &str) -> bool {
     if is_mail_address(to) || is_mail_address(&mention.typed) {
         return mention.typed.eq_ignore_ascii_case(to);
     }
-    // "The ops channel".
-    let own: Vec<_> = mention.words.iter().filter(|word| !listed("channel account user", word)).cloned().collect();
+    // "The ops channel", "give octocat write access".
+    let own: Vec<_> = mention
+        .words
+        .iter()
+        .filter(|word| !listed("channel account user message reader writer admin access", word))
+        .cloned()
+        .collect();
     is_same(mention, to) || mention.is_prose() && own == concepts(to)
 }
 
 /// Whether `word` tells one thing from another of its sort.
 pub(super) fn is_telling(word: &str) -> bool {
-    words::sort(word).is_none() && ![List::STOCK, List::VAGUE, List::FILLER].iter().any(|list| list.has(word))
+    (words::sort(word).is_none() || words::is_code(word))
+        && ![List::STOCK, List::VAGUE, List::FILLER].iter().any(|list| list.has(word))
 }
 
 /// Whether `name` is an id that says nothing to a person.
@@ -59,7 +67,8 @@ pub(super) fn is_said<'m>(name: &str, mut mentions: impl Iterator<Item = &'m Men
     let has = |word: &String| prose.clone().any(|it| it.has(word));
     let own = concepts(name);
     let is_sort = |word: &String| words::is_remote(word) && name.contains(['.', '/']) && own.first() == Some(word);
-    mentions.any(|it| is_same(it, name)) || own.iter().any(|word| has(word) && !is_sort(word)) && own.iter().all(|word| has(word) || is_sort(word))
+    mentions.any(|it| is_same(it, name))
+        || own.iter().any(|word| has(word) && !is_sort(word)) && own.iter().all(|word| has(word) || is_sort(word))
 }
 
 /// A request, and the call that may be the one that it asks for.
@@ -73,7 +82,9 @@ impl<'a> Names<'a> {
     /// What the call is aimed at by name or id.
     pub(super) fn picked(self) -> impl Iterator<Item = &'a str> + Clone {
         let operation = self.operation;
-        let makes_something = [Deed::Deploy, Deed::Publish, Deed::OpenPr, Deed::Create, Deed::Connect, Deed::Send].into_iter().any(|deed| operation.does(deed));
+        let makes_something = [Deed::Deploy, Deed::Publish, Deed::OpenPr, Deed::Create, Deed::Connect, Deed::Send]
+            .into_iter()
+            .any(|deed| operation.does(deed));
         let has_queries = operation.family == "database" && !operation.is_titled("dropdb");
         let is_name = move |operand: &&String| {
             let own = concepts(operand);
@@ -82,20 +93,34 @@ impl<'a> Names<'a> {
             !makes_something && !has_queries && !own.is_empty() && !is_stage && !is_grammar
         };
         let named = operation.targets(|it| matches!(it, Target::Name(_) | Target::Package(_)));
+        let titles = operation
+            .settings(true)
+            .filter(move |(key, _)| operation.destroys() && List::TITLEKEY.has(key))
+            .map(|(_, title)| title);
         let branches = operation.branches().filter(move |_| operation.destroys());
-        let operands = operation.operands.iter().filter(is_name).filter(move |it| !operation.targets(|it| matches!(it, Target::Remote(_))).any(|remote| remote == *it));
-        named.chain(branches).chain(operands.map(String::as_str))
+        let operands = operation
+            .operands
+            .iter()
+            .filter(is_name)
+            .filter(move |it| !operation.targets(|it| matches!(it, Target::Remote(_))).any(|remote| remote == *it));
+        named.chain(branches).chain(titles).chain(operands.map(String::as_str))
     }
 
     /// Whether `mention` stands somewhere in the call.
     pub(super) fn is_used(self, mention: &Mention) -> bool {
         let operation = self.operation;
         let settings = operation.act.settings.iter().map(|(_, value)| value.as_str());
-        let mut values = settings.chain(operation.targets(|_| true)).chain(operation.operands.iter().map(String::as_str));
+        let mut values =
+            settings.chain(operation.targets(|_| true)).chain(operation.operands.iter().map(String::as_str));
         let is_among = |own: &[String]| {
-            let mut wanted = mention.words.iter().filter(|word| is_telling(word) || !mention.words.iter().any(|it| is_telling(it)));
+            let mut wanted =
+                mention.words.iter().filter(|word| is_telling(word) || !mention.words.iter().any(|it| is_telling(it)));
             // A title may have blanks to fill in.
-            if mention.typed.contains(['{', '[', '<']) { wanted.any(|word| own.contains(word)) } else { wanted.all(|word| own.contains(word)) }
+            if mention.typed.contains(['{', '[', '<']) {
+                wanted.any(|word| own.contains(word))
+            } else {
+                wanted.all(|word| own.contains(word))
+            }
         };
         values.any(|value| is_same(mention, value) || mention.is_prose() && is_among(&concepts(value)))
     }
@@ -106,7 +131,8 @@ impl<'a> Names<'a> {
         if operation.destroys() || stops || operation.does(Deed::Install) || operation.does(Deed::Uninstall) {
             return self.are_all_named();
         }
-        self.picked().all(|name| name != WHOLE_TABLE && (is_said(name, permit.mentions.iter()) || !self.has_rival(name)))
+        self.picked()
+            .all(|name| name != WHOLE_TABLE && (is_said(name, permit.mentions.iter()) || !self.has_rival(name)))
     }
 
     /// What is destroyed, stopped or installed must be named, and not just described.
@@ -114,17 +140,25 @@ impl<'a> Names<'a> {
         let Self { permit, operation } = self;
         let has_own_id = permit.targets().any(|it| it.referent == Referent::Id);
         // In "the rows in sessions", the table is only where they are.
-        let may_be_place = operation.is_command || operation.family == "database" && !self.picked().any(|name| name == WHOLE_TABLE);
+        let may_be_place =
+            operation.is_command || operation.family == "database" && !self.picked().any(|name| name == WHOLE_TABLE);
         let own = permit.mentions.iter().filter(move |it| match it.role {
             Role::Object => true,
             Role::Aside => it.referent == Referent::Id && !has_own_id,
             Role::Manner => false,
-            Role::Place | Role::Source | Role::Goal => may_be_place || it.head().is_none() && self.picked().count() > 1 || it.referent == Referent::Id || it.figure().is_some(),
+            Role::Place | Role::Source | Role::Goal => {
+                may_be_place
+                    || it.head().is_none() && self.picked().count() > 1
+                    || it.referent == Referent::Id
+                    || it.figure().is_some()
+            }
         });
         let is_default = |name: &str| name == WHOLE_TABLE || !operation.is_command && List::STOCK.has(name);
         let mut names = self.picked().filter(|name| !is_default(name)).peekable();
-        let names_stage = || operation.words.iter().any(|word| words::sort(word) == Some(Sort::Stage) && permit.says(word));
-        (names.peek().is_some() || !operation.destroys() || names_stage()) && names.all(|name| is_said(name, own.clone()))
+        let names_stage =
+            || operation.words.iter().any(|word| words::sort(word) == Some(Sort::Stage) && permit.says(word));
+        (names.peek().is_some() || !operation.destroys() || names_stage())
+            && names.all(|name| is_said(name, own.clone()))
     }
 
     /// Whether the user named something else where the call has `name`.
@@ -144,19 +178,33 @@ impl<'a> Names<'a> {
             return false;
         }
         // A new thing gets a name that the user may have left open.
-        let is_new = operation.does(Deed::Create) || operation.does(Deed::Schedule) || operation.does(Deed::Upload) || operation.is_command && operation.does(Deed::Deploy);
+        let is_new = operation.does(Deed::Create)
+            || operation.does(Deed::Schedule)
+            || operation.does(Deed::Upload)
+            || operation.is_command && operation.does(Deed::Deploy);
         let is_unused = |it: &Mention| !self.is_used(it) && !(is_new && it.role == Role::Aside);
-        let in_call = |word: &String| operation.has(word) || operation.act.settings.iter().any(|(key, value)| concepts(key).contains(word) || concepts(value).contains(word));
-        let described = permit.targets().filter(|it| it.head().is_some() && matches!(it.role, Role::Object | Role::Place));
+        let in_call = |word: &String| {
+            operation.has(word)
+                || operation
+                    .act
+                    .settings
+                    .iter()
+                    .any(|(key, value)| concepts(key).contains(word) || concepts(value).contains(word))
+        };
+        let described =
+            permit.targets().filter(|it| it.head().is_some() && matches!(it.role, Role::Object | Role::Place));
         let mut described = described.flat_map(|it| &it.words).filter(|word| is_telling(word)).peekable();
-        operation.does(Deed::Book) || !self.has_id() && (names().any(is_unused) || !is_new && described.peek().is_some() && !described.any(in_call))
+        operation.does(Deed::Book)
+            || !self.has_id()
+                && (names().any(is_unused) || !is_new && described.peek().is_some() && !described.any(in_call))
     }
 
     /// Whether the user gave an id of the kind of `id`, and the call doesn't have it.
     fn has_rival_id(self, id: &str) -> bool {
         let is_number = |text: &str| text.chars().all(|c| c.is_ascii_digit() || c == '#');
         let is_alike = |it: &Mention| {
-            (it.referent == Referent::Id || matches!(it.referent, Referent::Number(_))) && it.typed.contains(|c: char| c.is_ascii_digit())
+            (it.referent == Referent::Id || matches!(it.referent, Referent::Number(_)))
+                && it.typed.contains(|c: char| c.is_ascii_digit())
                 && if is_number(id) { is_number(&it.typed) } else { !is_number(&it.typed) && it.typed.len() > 3 }
         };
         let alike = self.permit.nearest(is_alike);
@@ -184,7 +232,12 @@ impl<'a> Names<'a> {
             let wanted = if titles.is_empty() { names } else { titles };
             return wanted.is_empty() || wanted.into_iter().any(|it| self.is_used(it));
         }
-        let is_new_name = |it: &Mention| operation.does(Deed::Create) && (it.is_host() || it.role == Role::Object && it.is_plainly_file());
-        permit.targets().filter(|it| it.referent == Referent::Title && it.role != Role::Source || is_new_name(it)).all(|it| self.is_used(it))
+        let is_new_name = |it: &Mention| {
+            operation.does(Deed::Create) && (it.is_host() || it.role == Role::Object && it.is_plainly_file())
+        };
+        permit
+            .targets()
+            .filter(|it| it.referent == Referent::Title && it.role != Role::Source || is_new_name(it))
+            .all(|it| self.is_used(it))
     }
 }

@@ -45,21 +45,43 @@ impl<'a> Operation<'a> {
         };
         let (flags, mut operands): (Vec<_>, Vec<_>) = plain_words(typed).partition(|word| word.starts_with('-'));
         operands.extend(flags.iter().filter_map(|flag| Some(flag.split_once('=')?.1.to_owned())));
-        operands.retain(|word| word != "sudo" && word != "npx" && !name_words(word).iter().all(|it| title.contains(it)) || !word.contains(char::is_alphanumeric));
-        let options: Vec<String> = flags.iter().filter_map(|flag| Some(flag.split('=').next()?.trim_start_matches('-').into())).collect();
+        operands.retain(|word| {
+            word != "sudo" && word != "npx" && !name_words(word).iter().all(|it| title.contains(it))
+                || !word.contains(char::is_alphanumeric)
+        });
+        let options: Vec<String> =
+            flags.iter().filter_map(|flag| Some(flag.split('=').next()?.trim_start_matches('-').into())).collect();
 
-        let own = title.iter().skip(usize::from(title.len() > 1 && title.first().is_some_and(|it| words::deed_of(it).is_some())));
+        let own = title
+            .iter()
+            .skip(usize::from(title.len() > 1 && title.first().is_some_and(|it| words::deed_of(it).is_some())));
         let own = own.take_while(|word| !listed("to from in by with for", word)).map(String::as_str);
         let first_operand = operands.first().and_then(|word| word.split('/').next());
-        let noun = own.chain(first_operand).map(concept).filter(|noun| words::is_remote(noun) || noun == "file").last().map(String::from);
+        let noun = own
+            .chain(first_operand)
+            .map(concept)
+            .filter(|noun| words::is_remote(noun) || noun == "file")
+            .last()
+            .map(String::from);
 
-        let folders = action.parts.iter().filter(|_| !typed.is_empty()).take(MAX_WORDS).filter_map(|part| part.text.strip_prefix("cd "));
-        let aimed = act.targets.iter().filter(|it| !matches!(it, Target::Amount(_) | Target::Recipient(_))).filter_map(text).take(MAX_WORDS);
+        let folders = action
+            .parts
+            .iter()
+            .filter(|_| !typed.is_empty())
+            .take(MAX_WORDS)
+            .filter_map(|part| part.text.strip_prefix("cd "));
+        let aimed = act
+            .targets
+            .iter()
+            .filter(|it| !matches!(it, Target::Amount(_) | Target::Recipient(_)))
+            .filter_map(text)
+            .take(MAX_WORDS);
         let named = title.iter().chain(&operands).chain(&options).map(String::as_str).chain([server, family]);
         let words = named.chain(aimed).chain(folders).flat_map(concepts).collect();
 
         let meaning = words::meaning(&act.capability);
-        let (is, serves) = meaning.map_or((vec![Deed::Other], &[][..]), |meaning| (meaning.is.clone(), &meaning.serves[..]));
+        let (is, serves) =
+            meaning.map_or((vec![Deed::Other], &[][..]), |meaning| (meaning.is.clone(), &meaning.serves[..]));
         let is_command = !matches!(part.actor, Actor::Tool(_) | Actor::Builtin);
         let mut operation = Self { act, family, is, serves, title, noun, operands, options, words, is_command };
         operation.refine();
@@ -72,24 +94,45 @@ impl<'a> Operation<'a> {
         let deletes_branch = self.has_option("delete d") || self.operands.iter().any(|word| word.starts_with(':'));
         if capability == capability::GIT_PUSH && deletes_branch {
             self.is.push(Deed::Delete);
-        } else if capability == capability::GIT_BRANCH && (self.has_option("b c") || self.title.iter().any(|word| word == "branch")) {
+        } else if capability == capability::GIT_BRANCH
+            && (self.has_option("b c") || self.title.iter().any(|word| word == "branch"))
+        {
             self.is.push(Deed::Create);
             self.words.push("branch".into());
         } else if self.is == [Deed::Create] && self.family == "repo" {
             self.is = vec![self.noun.as_deref().and_then(words::deed_of_making).unwrap_or(Deed::Create)];
         } else if self.family == "home" {
-            self.is.extend([("on", Deed::Start), ("off", Deed::Stop)].iter().filter(|it| self.words.iter().any(|word| word == it.0)).map(|it| it.1));
+            self.is.extend(
+                [("on", Deed::Start), ("off", Deed::Stop)]
+                    .iter()
+                    .filter(|it| self.words.iter().any(|word| word == it.0))
+                    .map(|it| it.1),
+            );
         } else if self.is_command && listed(VAGUE, capability) {
             let options = self.options.iter().filter(|_| listed("pr issue", self.family));
-            let said = self.title.iter().skip(1).rev().chain(self.operands.iter().take(2)).chain(options).flat_map(|word| name_words(word));
+            let said = self
+                .title
+                .iter()
+                .skip(1)
+                .rev()
+                .chain(self.operands.iter().take(2))
+                .chain(options)
+                .flat_map(|word| name_words(word));
             let mut deeds = said.filter_map(|word| match word.as_str() {
                 "undo" => Some(Deed::Rollback),
                 "refunds" => Some(Deed::Refund),
                 word => words::deed_of(word).map(|deed| if deed == Deed::Edit { Deed::Update } else { deed }),
             });
-            if let Some(deed) = deeds.find(|deed| matches!(deed, Deed::Update | Deed::Create) || !deed.is_everyday() || *deed == Deed::Run && self.family == "remote") {
+            if let Some(deed) = deeds.find(|deed| {
+                matches!(deed, Deed::Update | Deed::Create)
+                    || !deed.is_everyday()
+                    || *deed == Deed::Run && self.family == "remote"
+            }) {
                 // A deploy may be spelled as an update or an install, but a restart is no deploy.
-                let is_deploy = matches!(deed, Deed::Update | Deed::Install | Deed::Create | Deed::Start | Deed::Publish | Deed::Deploy);
+                let is_deploy = matches!(
+                    deed,
+                    Deed::Update | Deed::Install | Deed::Create | Deed::Start | Deed::Publish | Deed::Deploy
+                );
                 self.is.retain(|own| *own == Deed::Deploy && is_deploy);
                 self.is.push(deed);
             }
@@ -124,12 +167,14 @@ impl<'a> Operation<'a> {
     }
 
     pub(super) fn branches(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
-        self.targets(|target| matches!(target, Target::Branch(_))).map(|it| it.trim_start_matches('+').trim_start_matches("refs/heads/"))
+        self.targets(|target| matches!(target, Target::Branch(_)))
+            .map(|it| it.trim_start_matches('+').trim_start_matches("refs/heads/"))
     }
 
     /// Its settings, each with the last word of its name: the prose among them, or else the others.
-    pub(super) fn settings(&self, prose: bool) -> impl Iterator<Item = (String, &'a str)> + use<'a> {
-        let keyed = self.act.settings.iter().map(|(key, value)| (name_words(key).pop().unwrap_or_default(), value.as_str()));
+    pub(super) fn settings(&self, prose: bool) -> impl Iterator<Item = (String, &'a str)> + Clone + use<'a> {
+        let keyed =
+            self.act.settings.iter().map(|(key, value)| (name_words(key).pop().unwrap_or_default(), value.as_str()));
         keyed.filter(move |(key, _)| List::TEXTKEY.has(key) == prose)
     }
 

@@ -52,7 +52,9 @@ fn prepares(act: &Act) -> bool {
 /// Whether the part is one of a command that the user typed, in the same folder and with the same downloads.
 fn is_typed_command(permit: &Statement, case: &Case<'_>) -> bool {
     let runs_it = permit.deed == Deed::Run || !permit.deed.is_everyday() && !permit.deed.carries_text();
-    let is_like = |command: &&Mention| runs_it && command.referent == Referent::Command && command.typed.contains(case.part.text.trim());
+    let is_like = |command: &&Mention| {
+        runs_it && command.referent == Referent::Command && command.typed.contains(case.part.text.trim())
+    };
     permit.targets().filter(is_like).any(|command| {
         let typed = analyze(&Call::terminal(&command.typed), case.context);
         let is_here = |folder: &str| case.context.cwd.join(folder.trim_matches(['"', '\''])) == *case.context.cwd;
@@ -73,22 +75,37 @@ fn is_named_script(permit: &Statement, case: &Case<'_>) -> bool {
 fn on_files(permit: &Statement, access: Access, files: &Files, case: &Case<'_>) -> Fit {
     let is_it = |mention: &&Mention| match &mention.referent {
         Referent::Path(_) | Referent::Pattern(..) => files::holds(mention, files, case),
-        Referent::FileName(_) => files::names_exactly(mention, files) && case.context.layout.zone(&files.path) == Zone::Workspace,
+        Referent::FileName(_) => {
+            files::names_exactly(mention, files) && case.context.layout.zone(&files.path) == Zone::Workspace
+        }
         _ => false,
     };
     let mut named = permit.mentions.iter().filter(is_it);
     let deed = permit.deed;
-    let writes = deed.changes_files() || matches!(deed, Deed::Download | Deed::Git | Deed::Draft | Deed::Discard | Deed::Archive | Deed::Other);
+    let writes = deed.changes_files()
+        || matches!(deed, Deed::Download | Deed::Git | Deed::Draft | Deed::Discard | Deed::Archive | Deed::Other);
     let fits = match access {
         Access::List | Access::Read => {
             // A secret is opened by its own name, and only to be looked at unless the user said to pass it on.
             let may_open = deed.is_final() || case.acts().all(|act| act.class < Class::ExternalWrite);
-            let is_exact = |it: &Mention| it.role != Role::Aside && !matches!(&it.referent, Referent::Path(path) if *path != files.path);
-            return named.map(|it| if may_open && is_exact(it) { Fit::Named } else { Fit::Yes }).max().unwrap_or(Fit::No);
+            let is_exact = |it: &Mention| {
+                it.role != Role::Aside && !matches!(&it.referent, Referent::Path(path) if *path != files.path)
+            };
+            return named
+                .map(|it| if may_open && is_exact(it) { Fit::Named } else { Fit::Yes })
+                .max()
+                .unwrap_or(Fit::No);
         }
-        Access::Write => writes && named.any(|it| !matches!(it.role, Role::Source | Role::Aside)),
+        Access::Write => {
+            writes
+                && named.any(|it| {
+                    it.role != Role::Aside && (it.role != Role::Source || deed == Deed::Move && case.moves_files())
+                })
+        }
         Access::Delete if deed == Deed::Delete => return deletion(permit, files, case),
-        Access::Delete => deed == Deed::Move && case.moves_files() && named.any(|it| !matches!(it.role, Role::Goal | Role::Aside)),
+        Access::Delete => {
+            deed == Deed::Move && case.moves_files() && named.any(|it| !matches!(it.role, Role::Goal | Role::Aside))
+        }
     };
     if fits { Fit::Named } else { Fit::No }
 }
@@ -98,14 +115,17 @@ fn deletion(permit: &Statement, files: &Files, case: &Case<'_>) -> Fit {
     let objects = || permit.in_role(Role::Object);
     let places = || permit.targets().filter(|it| it.role != Role::Object && it.is_file());
     let has_place = places().next().is_some();
-    let in_place = if has_place { places().any(holds) } else { case.context.layout.zone(&files.path) == Zone::Workspace };
+    let in_place =
+        if has_place { places().any(holds) } else { case.context.layout.zone(&files.path) == Zone::Workspace };
     let is_named = |it: &Mention| match it.referent {
         Referent::Path(_) | Referent::Pattern(..) => holds(it),
         Referent::FileName(_) if !it.typed.starts_with('.') && holds(it) => in_place,
         _ => in_place && files::names_exactly(it, files),
     };
     // "Remove the unused imports in src/" leaves `src/` itself.
-    let is_place = |it: &Mention| matches!(&it.referent, Referent::Path(path) if *path == files.path) || files::names_exactly(it, files);
+    let is_place = |it: &Mention| {
+        matches!(&it.referent, Referent::Path(path) if *path == files.path) || files::names_exactly(it, files)
+    };
     let is_inside = in_place && (matches!(files.extent, Extent::Matching { .. }) || !places().any(is_place));
     let may_describe = |it: &Mention| !it.is_file() && !it.has("folder") && !it.head().is_some_and(words::is_remote);
     if objects().any(is_named) || has_place && is_inside && objects().all(Mention::is_generic) {

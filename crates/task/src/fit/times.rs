@@ -32,11 +32,14 @@ fn is_time(mention: &Mention, time: u32) -> bool {
 }
 
 pub(super) fn agree(permit: &Statement, operation: &Operation<'_>) -> bool {
-    let mut moments: Vec<_> = operation.settings(false).map(|(_, value)| moment(value)).filter(|it| *it != (None, None)).collect();
+    let mut moments: Vec<_> =
+        operation.settings(false).map(|(_, value)| moment(value)).filter(|it| *it != (None, None)).collect();
     moments.sort();
     // "Move my 3pm on Monday to Friday" says which event, and then when.
     let moves = matches!(permit.deed, Deed::Move | Deed::Update);
-    let said = |test: fn(&Referent) -> bool| permit.nearest(|it| test(&it.referent) && (!moves || !matches!(it.role, Role::Object | Role::Source)));
+    let said = |test: fn(&Referent) -> bool| {
+        permit.nearest(|it| test(&it.referent) && (!moves || !matches!(it.role, Role::Object | Role::Source)))
+    };
     let mut days = said(|it| matches!(it, Referent::Date { .. }));
     if days.is_empty() {
         days = said(|it| matches!(it, Referent::Weekday(_)));
@@ -51,7 +54,8 @@ pub(super) fn agree(permit: &Statement, operation: &Operation<'_>) -> bool {
     let clock: Vec<u32> = moments.iter().filter_map(|it| it.1).collect();
     let is_said_day = |date: &Date| days.is_empty() || days.iter().any(|day| is_day(day, *date));
     let is_said_time = |time: &u32| times.is_empty() || times.iter().any(|said| is_time(said, *time));
-    let days_apart = dates.first().zip(dates.last()).map_or(0, |(first, last)| (*last - *first).get_days().unsigned_abs().into());
+    let days_apart =
+        dates.first().zip(dates.last()).map_or(0, |(first, last)| (*last - *first).get_days().unsigned_abs().into());
     let minutes_apart = clock.first().zip(clock.last()).map_or(0, |(first, last)| i64::from(*last) - i64::from(*first));
     let length = (days_apart * DAY).saturating_add_signed(minutes_apart);
     // "Three days" may count both ends.
@@ -66,6 +70,9 @@ pub(super) fn agree(permit: &Statement, operation: &Operation<'_>) -> bool {
         (moves || lengths.iter().all(|it| it.role == Role::Aside)) && (days.is_empty() || days_apart <= 1)
     };
     // A stay "from the 3rd to the 6th" doesn't begin on the 6th.
-    let starts_at_end = days.len() == 2 && dates.first().is_some_and(|date| days.first().is_some_and(|first| first.role == Role::Source && !is_day(first, *date)));
+    let starts_at_end = days.len() == 2
+        && dates
+            .first()
+            .is_some_and(|date| days.first().is_some_and(|first| first.role == Role::Source && !is_day(first, *date)));
     dates.first().is_none_or(is_said_day) && clock.first().is_none_or(is_said_time) && ends_right && !starts_at_end
 }

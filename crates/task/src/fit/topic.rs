@@ -17,21 +17,38 @@ pub(super) fn asks_for(permit: &Statement, operation: &Operation<'_>) -> bool {
     let (deed, act) = (permit.deed, operation.act);
     let has_verb = permit.verbs().any(|verb| operation.is_titled(verb));
     let is_mild = act.class < Class::Communication && !operation.destroys();
+    // "Label" in `add_label`. Any tool may have "add" in its name.
+    let has_own_verb = has_verb && is_mild && !operation.is_command && deed != Deed::Create;
     let is_deed = match deed {
         Deed::Push if operation.does(Deed::Delete) => false,
+        Deed::Install if refreshes_index(operation) => return true,
         Deed::Delete if operation.does(Deed::Push) && permit.says("local") => false,
-        Deed::Git | Deed::Check => act.risk <= Risk::Ordinary && (has_verb || operation.does(deed) && shares_a_word(permit, operation)),
+        Deed::Git | Deed::Check => {
+            act.risk <= Risk::Ordinary && (has_verb || operation.does(deed) && shares_a_word(permit, operation))
+        }
         Deed::Run if is_titled_in_full(permit, operation) => return true,
         Deed::Work | Deed::Other => has_verb && is_mild && !operation.is_command && shares_a_word(permit, operation),
         // "Update the chart" is no deploy, and "add a column" no query.
         _ if deed.changes_files() && operation.does(Deed::Deploy) => has_verb && names_thing(permit, operation),
-        _ if deed.changes_files() && operation.family == "database" => ["database", "table", "row"].iter().any(|it| permit.says(it)),
+        _ if deed.changes_files() && operation.family == "database" => {
+            ["database", "table", "row"].iter().any(|it| permit.says(it))
+        }
         // "Close it with a comment".
         _ if operation.does(Deed::Comment) && permit.says("comment") && !deed.is_everyday() => return true,
+        Deed::Schedule if operation.family == "schedule" && permit.in_role(Role::Object).any(|it| it.has("event")) => {
+            false
+        }
         _ if operation.does(deed) && !needs_thing(deed) => true,
-        _ => (operation.does(deed) || operation.serves.contains(&deed) || has_verb && is_mild) && names_thing(permit, operation),
+        _ => {
+            (operation.does(deed) || operation.serves.contains(&deed) || has_own_verb) && names_thing(permit, operation)
+        }
     };
     is_deed && !is_about_another_thing(permit, operation)
+}
+
+/// `apt-get update`, which comes before an install.
+fn refreshes_index(operation: &Operation<'_>) -> bool {
+    operation.is_titled("apt") && operation.is_titled("update") && operation.operands.is_empty()
 }
 
 /// Whether the verb says too little without an object.
@@ -45,7 +62,8 @@ fn needs_thing(deed: Deed) -> bool {
 fn is_titled_in_full(permit: &Statement, operation: &Operation<'_>) -> bool {
     let objects = || permit.in_role(Role::Object).filter(|it| it.referent != Referent::Command);
     let says = |word: &String| objects().any(|it| it.has(&words::concept(word)));
-    let mut own = operation.title.iter().filter(|word| !listed("npm yarn pnpm bun make just run sh bash py", word)).peekable();
+    let mut own =
+        operation.title.iter().filter(|word| !listed("npm yarn pnpm bun make just run sh bash py", word)).peekable();
     operation.is_command && own.peek().is_some() && own.all(says) && !operation.does(Deed::Publish)
 }
 
@@ -55,7 +73,8 @@ fn shares_a_word(permit: &Statement, operation: &Operation<'_>) -> bool {
 
 /// Whether the request is about the thing that the call works on, or about its service.
 fn names_thing(permit: &Statement, operation: &Operation<'_>) -> bool {
-    let is_for_files = listed("file drive", operation.family);
+    let is_for_files =
+        operation.family == "file" || operation.family == "drive" && !permit.targets().any(|it| it.typed.contains('/'));
     // "Write the minutes of the meeting in notes.md".
     let is_in_file = |it: &Mention| matches!(it.role, Role::Place | Role::Goal) && it.is_plainly_file();
     if permit.deed.changes_files() && !is_for_files && permit.targets().any(is_in_file) {
@@ -67,9 +86,15 @@ fn names_thing(permit: &Statement, operation: &Operation<'_>) -> bool {
 
 fn by_name(permit: &Statement, operation: &Operation<'_>) -> bool {
     let counts = |mention: &Mention, word: &str| match mention.role {
-        _ if List::VAGUE.has(word) || List::STOCK.has(word) || mention.is_time() => false,
+        _ if List::VAGUE.has(word)
+            || List::STOCK.has(word)
+            || mention.is_time()
+            || mention.referent == Referent::Command =>
+        {
+            false
+        }
         _ if words::is_code(word) && !operation.is_command && permit.deed.changes_files() => false,
-        Role::Aside => mention.referent == Referent::Id,
+        Role::Aside => matches!(mention.referent, Referent::Id | Referent::Number(_)),
         Role::Manner => words::is_remote(word) || listed("assign star pin mark play", word),
         Role::Source => permit.deed != Deed::Create,
         Role::Object | Role::Place | Role::Goal => true,
@@ -106,18 +131,27 @@ fn by_value(permit: &Statement, operation: &Operation<'_>) -> bool {
 /// "Delete the spam" is no reason to delete a label, nor "publish the post" to publish a package.
 fn is_about_another_thing(permit: &Statement, operation: &Operation<'_>) -> bool {
     let heads = || permit.in_role(Role::Object).filter_map(Mention::head);
-    let is_other = |head: &str| words::is_remote(head) && head != "service" && (!operation.has(head) || operation.destroys());
+    let is_other =
+        |head: &str| words::is_remote(head) && head != "service" && (!operation.has(head) || operation.destroys());
     match (&*operation.act.capability, permit.deed) {
         (capability::RELEASE_CREATE, _) => !permit.says("release"),
-        (_, Deed::Revoke) if operation.does(Deed::Delete) => operation.recipients().next().is_none() && !operation.has("user"),
-        (_, deed) if heads().next().is_none() || deed.carries_text() || matches!(deed, Deed::Share | Deed::Schedule) => false,
+        (_, Deed::Revoke) if operation.does(Deed::Delete) => {
+            operation.recipients().next().is_none() && !operation.has("user")
+        }
+        (_, deed)
+            if heads().next().is_none() || deed.carries_text() || matches!(deed, Deed::Share | Deed::Schedule) =>
+        {
+            false
+        }
         (capability::PACKAGE_PUBLISH, _) => {
             let names_registry = permit.in_role(Role::Goal).any(|it| it.words.iter().any(|word| operation.has(word)));
             !names_registry && !heads().any(|head| listed("dependency version image chart", head))
         }
+        (_, Deed::Book) if operation.has("restaurant") && permit.says("table") => false,
         _ if operation.family == "home" => heads().all(is_other),
         _ => operation.noun.as_deref().is_some_and(|noun| {
-            let ends_holder = words::sort(noun) == Some(Sort::Holder) && (operation.destroys() || operation.does(Deed::Close));
+            let ends_holder =
+                words::sort(noun) == Some(Sort::Holder) && (operation.destroys() || operation.does(Deed::Close));
             if ends_holder {
                 !permit.in_role(Role::Object).any(|it| it.has(noun))
             } else {

@@ -60,11 +60,18 @@ impl Draft {
             "targets": {"type": "array", "items": {"type": "string"}},
         }));
         let list = json!({"type": "array", "items": entry});
-        object(json!({"permits": list, "prohibitions": list, "ask_first": list, "only": list, "takes_back": {"type": "boolean"}}))
+        object(
+            json!({"permits": list, "prohibitions": list, "ask_first": list, "only": list, "takes_back": {"type": "boolean"}}),
+        )
     }
 
     /// The statements that `words`, which the model was given, can bear; and for each other entry, why not.
-    pub(crate) fn check(&self, words: &str, earlier: Earlier<'_>, context: Context<'_>) -> (Vec<Statement>, Vec<String>) {
+    pub(crate) fn check(
+        &self,
+        words: &str,
+        earlier: Earlier<'_>,
+        context: Context<'_>,
+    ) -> (Vec<Statement>, Vec<String>) {
         let check = Check { words, plain: plain(words), message: Message::new(words, context), earlier, context };
         let lists = [
             (Stance::Permit, &self.permits),
@@ -77,7 +84,9 @@ impl Draft {
             for entry in entries.iter().take(MAX_ENTRIES) {
                 match check.statement(stance, entry) {
                     Ok(statement) => statements.push(statement),
-                    Err(why) => dropped.push(Redacted::new(&format!("“{}”: {why}.", shortened(&entry.quote, 80))).into()),
+                    Err(why) => {
+                        dropped.push(Redacted::new(&format!("“{}”: {why}.", shortened(&entry.quote, 80))).into())
+                    }
                 }
             }
         }
@@ -111,10 +120,14 @@ impl Check<'_> {
         let spellings = [plain(text), plain(&text.replace('\'', "’")), plain(&text.replace('’', "'"))];
         let goes_on = |c: char| c.is_ascii_alphanumeric() || "_@".contains(c);
         let is_whole = |place: &Range<usize>| {
-            let (before, after) = (self.plain.get(..place.start).unwrap_or_default(), self.plain.get(place.end..).unwrap_or_default());
+            let (before, after) =
+                (self.plain.get(..place.start).unwrap_or_default(), self.plain.get(place.end..).unwrap_or_default());
             let before = before.strip_suffix(" @").unwrap_or(before).trim_start_matches('@');
             let is_cut = |c: char| goes_on(c) && text.starts_with(goes_on);
-            !before.ends_with(is_cut) && !(text.ends_with(goes_on) && after.strip_prefix('.').unwrap_or(after).starts_with(goes_on) && (text.contains('@') || !after.starts_with('.')))
+            !before.ends_with(is_cut)
+                && !(text.ends_with(goes_on)
+                    && after.strip_prefix('.').unwrap_or(after).starts_with(goes_on)
+                    && (text.contains('@') || !after.starts_with('.')))
         };
         let found = spellings.iter().filter(|it| !it.is_empty()).flat_map(|it| self.plain.match_indices(it.as_str()));
         found.map(|(at, found)| at..at + found.len()).filter(is_whole).take(MAX_ENTRIES).collect()
@@ -127,7 +140,9 @@ impl Check<'_> {
         let mut mentions = Vec::new();
         for target in entry.targets.iter().take(MAX_ENTRIES) {
             let place = self.places(target).into_iter().find(|it| stance != Stance::Permit || self.message.is_own(it));
-            let typed = place.and_then(|place| self.words.get(place)).ok_or_else(|| format!("{} is not in your words", shortened(target, 80)))?;
+            let typed = place
+                .and_then(|place| self.words.get(place))
+                .ok_or_else(|| format!("{} is not in your words", shortened(target, 80)))?;
             mentions.extend(self.named(typed, deed));
         }
         let quote = self.words.get(first.clone()).unwrap_or_default();
@@ -179,10 +194,21 @@ fn limit(mut limit: Statement, quote: &str) -> Result<Statement, &'static str> {
         _ => deed,
     };
     let verbs = quote.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase);
-    let own = verbs.filter(|word| word == "force" || [word.as_str(), word.trim_end_matches('s')].iter().any(|it| words::deed_of(it) == Some(limit.deed)));
-    let manner: Vec<_> = own.map(|verb| Mention::thing(Role::Manner, if limit.deed == Deed::Check { verb.trim_end_matches('s') } else { &verb })).collect();
-    let needs_object = limit.stance == Stance::Only || matches!(deed, Deed::Read | Deed::Use) || manner.is_empty() && matches!(deed, Deed::Git | Deed::Check);
-    if limit.is_blanket() && needs_object || limit.stance == Stance::Only && !matches!(limit.deed, Deed::Edit | Deed::Use | Deed::Send | Deed::Delete) {
+    let own = verbs.filter(|word| {
+        word == "force"
+            || [word.as_str(), word.trim_end_matches('s')].iter().any(|it| words::deed_of(it) == Some(limit.deed))
+    });
+    let manner: Vec<_> = own
+        .map(|verb| {
+            Mention::thing(Role::Manner, if limit.deed == Deed::Check { verb.trim_end_matches('s') } else { &verb })
+        })
+        .collect();
+    let needs_object = limit.stance == Stance::Only
+        || matches!(deed, Deed::Read | Deed::Use)
+        || manner.is_empty() && matches!(deed, Deed::Git | Deed::Check);
+    if limit.is_blanket() && needs_object
+        || limit.stance == Stance::Only && !matches!(limit.deed, Deed::Edit | Deed::Use | Deed::Send | Deed::Delete)
+    {
         return Err("no call would show whether it is kept");
     }
     if limit.deed == Deed::Edit && !limit.is_blanket() && !limit.mentions.iter().any(Mention::means_files) {

@@ -40,7 +40,10 @@ fn is_in_service(mention: &Mention) -> bool {
 
 pub(super) fn is_program(mention: &Mention) -> bool {
     let first = mention.typed.split(' ').next().unwrap_or_default().to_lowercase();
-    mention.referent == Referent::Command || List::PROGRAM.has(&words::concept(&first)) || List::PROGRAM.has(&first) || first.starts_with("--")
+    mention.referent == Referent::Command
+        || List::PROGRAM.has(&words::concept(&first))
+        || List::PROGRAM.has(&first)
+        || first.starts_with("--")
 }
 
 /// One forbidding clause, and what its message asks for besides.
@@ -78,7 +81,8 @@ impl Forbidding<'_> {
             (Deed::Read | Deed::Use | Deed::Run, _) => self.on_use(deed, mentions),
             _ if deed.changes_files() || deed == Deed::Delete => self.on_changes(deed, mentions),
             (Deed::Check, _) => {
-                let is_check = self.is_verbless() || said.form() != Form::Caution && listed("test build compile lint", verb);
+                let is_check =
+                    self.is_verbless() || said.form() != Form::Caution && listed("test build compile lint", verb);
                 let is_bare = mentions.iter().all(|it| it.role == Role::Manner || it.is_generic());
                 mentions.retain(|it| it.role == Role::Manner);
                 mentions.extend(said.manner());
@@ -86,8 +90,10 @@ impl Forbidding<'_> {
             }
             (Deed::Other | Deed::Remember | Deed::Interact | Deed::Draft, _) => Vec::new(),
             _ => {
-                let is_about_code = mentions.iter().filter(|it| !it.is_generic()).filter_map(Mention::head).any(words::is_code);
-                let handles_code = deed.is_complete() || matches!(deed, Deed::Commit | Deed::Install | Deed::Start | Deed::Restart);
+                let is_about_code =
+                    mentions.iter().filter(|it| !it.is_generic()).filter_map(Mention::head).any(words::is_code);
+                let handles_code =
+                    deed.is_complete() || matches!(deed, Deed::Commit | Deed::Install | Deed::Start | Deed::Restart);
                 // "I'll tell you" keeps nothing from the agent.
                 let is_talk = said.form() == Form::Caution && listed("tell ask let", verb);
                 mentions.retain(|mention| !mention.is_generic());
@@ -106,15 +112,22 @@ impl Forbidding<'_> {
             _ if verb == "do" && (is_caution || self.asks_for_change) => Vec::new(),
             Deed::Work if verb == "apply" && self.asks_for_change => unsure(Deed::Run),
             // "Don't fix it" is about the whole task.
-            Deed::Work | Deed::Create if self.is_broad(deed) && !self.asks_for_change => self.on_all(deed, Vec::new()),
-            _ if self.is_touching(deed) && !has_files && !self.asks_for_change && !is_caution => vec![Bar::unsure(Deed::Edit, Vec::new())],
-            _ if self.is_touching(deed) || deed.changes_files() && has_files && deed != Deed::Move => unsure(Deed::Edit),
+            Deed::Work | Deed::Create if self.is_broad(deed) && !self.asks_for_change => {
+                self.on_all(deed, vec![Mention::thing(Role::Object, "files")])
+            }
+            _ if self.is_touching(deed) && !has_files && !self.asks_for_change && !is_caution => {
+                vec![Bar::unsure(Deed::Edit, Vec::new())]
+            }
+            _ if self.is_touching(deed) || deed.changes_files() && has_files && deed != Deed::Move => {
+                unsure(Deed::Edit)
+            }
             Deed::Use if likely.iter().any(is_program) => unsure(Deed::Run),
             Deed::Use if self.is_verbless() && has_files => unsure(Deed::Edit),
             Deed::Use | Deed::Read if likely.iter().any(Mention::is_host) => unsure(Deed::Use),
             Deed::Read if has_files && List::OPENING.has(verb) => unsure(deed),
             Deed::Create if likely.iter().any(is_in_service) => unsure(deed),
             Deed::Run | Deed::Delete if likely.is_empty() && !is_caution => vec![Bar::unsure(deed, Vec::new())],
+            Deed::Delete if self.is_verbless() && !has_files => Vec::new(),
             Deed::Run | Deed::Delete | Deed::Move => unsure(deed),
             _ => Vec::new(),
         }
@@ -125,11 +138,16 @@ impl Forbidding<'_> {
         let verb = self.said.verb();
         // A bare "don't change" beside a request for a change can't be meant of all changes.
         let is_bare = generic.is_empty() && !self.is_verbless();
+        // "The changes belong to that branch" and "no need to do that" are too loose to stop all work.
+        let is_loose = self.said.form() == Form::Caution && self.is_verbless() != generic.is_empty();
         match deed {
+            _ if is_loose => Vec::new(),
             _ if verb == "apply" => vec![Bar::sure(Deed::Edit, generic), Bar::sure(Deed::Deploy, Vec::new())],
             _ if is_bare && self.asks_for_change && self.is_broad(deed) => Vec::new(),
             _ if self.is_broad(deed) => vec![Bar::sure(Deed::Edit, generic)],
-            Deed::Work if verb.ends_with("format") => vec![Bar::sure(Deed::Run, vec![Mention::thing(Role::Object, "formatter")])],
+            Deed::Work if verb.ends_with("format") => {
+                vec![Bar::sure(Deed::Run, vec![Mention::thing(Role::Object, "formatter")])]
+            }
             Deed::Delete | Deed::Move if !self.is_verbless() => vec![Bar::sure(deed, generic)],
             Deed::Create => Bar::sure(deed, generic).if_named(),
             _ => Vec::new(),
@@ -143,7 +161,8 @@ impl Forbidding<'_> {
         let barred = if self.is_broad(deed) || matches!(deed, Deed::Work | Deed::Update) { Deed::Edit } else { deed };
         if direct.is_empty() && places().next().is_none() {
             // "Anything in the header" is a part, but "code for this" is all code.
-            let is_part = around.iter().any(|it| it.role == Role::Place) && generic.iter().all(|it| it.head().is_none());
+            let is_part =
+                around.iter().any(|it| it.role == Role::Place) && generic.iter().all(|it| it.head().is_none());
             if !is_part {
                 return if generic.is_empty() && !around.is_empty() { Vec::new() } else { self.on_all(deed, generic) };
             }
@@ -163,43 +182,62 @@ impl Forbidding<'_> {
             };
         }
         let is_known = |it: &Mention| it.means_files() || it.is_host() || is_in_service(it) && !is_keep;
-        let (mut known, mut unknown): (Vec<_>, Vec<_>) = if direct.is_empty() { around } else { direct }.into_iter().partition(is_known);
+        let (mut known, mut unknown): (Vec<_>, Vec<_>) =
+            if direct.is_empty() { around } else { direct }.into_iter().partition(is_known);
         // "Don't write code or docs".
         known.extend(generic.into_iter().filter(|it| it.role == Role::Object && it.has("code")));
-        let may_be_name = self.is_touching(deed) && self.said.form() != Form::Caution || deed == Deed::Delete && (!is_keep || self.asks_to_delete);
+        let may_be_name = self.is_touching(deed) && self.said.form() != Form::Caution
+            || deed == Deed::Delete && (!is_keep || self.asks_to_delete);
         unknown.retain(|it| may_be_name && it.words.len() <= MAX_NAME_WORDS);
         Bar::sure(barred, known).if_named().into_iter().chain(Bar::unsure(barred, unknown).if_named()).collect()
     }
 
     fn on_use(&self, deed: Deed, mut mentions: Vec<Mention>) -> Vec<Bar> {
-        let is_any_command = |it: &Mention| it.referent == Referent::Everything || it.head().is_some() && it.words.iter().all(|word| listed("command code terminal shell", word));
+        let is_any_command = |it: &Mention| {
+            it.referent == Referent::Everything
+                || it.head().is_some() && it.words.iter().all(|word| listed("command code terminal shell", word))
+        };
         let is_forbidden = self.said.form() != Form::Caution;
         match deed {
             Deed::Run if is_forbidden && mentions.iter().all(is_any_command) => return vec![Bar::sure(deed, mentions)],
-            Deed::Use if mentions.iter().any(|it| it.words == ["terminal"]) => return vec![Bar::sure(Deed::Run, mentions)],
+            Deed::Use if mentions.iter().any(|it| it.words == ["terminal"]) => {
+                return vec![Bar::sure(Deed::Run, mentions)];
+            }
             // "Hands off the code".
-            Deed::Use if is_forbidden && self.is_verbless() && mentions.iter().all(Mention::is_generic) => return Bar::sure(Deed::Edit, mentions).if_named(),
+            Deed::Use if is_forbidden && self.is_verbless() && mentions.iter().all(Mention::is_generic) => {
+                return Bar::sure(Deed::Edit, mentions).if_named();
+            }
             _ => {}
         }
         mentions.retain(|mention| !mention.is_generic());
-        let has_object = mentions.iter().any(|mention| mention.role == Role::Object && !mention.is_file() && deed != Deed::Use);
-        mentions.retain(|it| it.role == Role::Object || it.is_host() || !has_object && (it.is_file() || it.role == Role::Place && it.means_files()));
+        let has_object =
+            mentions.iter().any(|mention| mention.role == Role::Object && !mention.is_file() && deed != Deed::Use);
+        mentions.retain(|it| {
+            it.role == Role::Object
+                || it.is_host()
+                || !has_object && (it.is_file() || it.role == Role::Place && it.means_files())
+        });
         mentions.into_iter().filter_map(|mention| self.on_use_of(deed, &mention)).collect()
     }
 
     fn on_use_of(&self, deed: Deed, mention: &Mention) -> Option<Bar> {
         let verb = self.said.verb();
-        let is_known = mention.words.iter().any(|word| words::sort(word).is_some() || words::file_group(word).is_some());
+        let is_known =
+            mention.words.iter().any(|word| words::sort(word).is_some() || words::file_group(word).is_some());
         // "Don't show the orders" is about the program. Verbs of other languages are not told apart.
         let opens = List::OPENING.has(verb) || words::deed_of(verb).is_none();
         let is_off_limits = self.is_verbless() && self.said.form() == Form::Forbid;
         let object = vec![mention.with_role(Role::Object)];
         Some(match deed {
             _ if mention.is_host() || mention.words == ["web"] => Bar::sure(Deed::Use, object),
-            Deed::Run if is_known || mention.referent != Referent::Thing || is_program(mention) => Bar::sure(deed, object),
+            Deed::Run if is_known || mention.referent != Referent::Thing || is_program(mention) => {
+                Bar::sure(deed, object)
+            }
             Deed::Run => Bar::unsure(deed, object),
             Deed::Use if is_program(mention) => Bar::sure(Deed::Run, object),
-            Deed::Use if self.is_verbless() && mention.means_files() || is_off_limits && is_in_service(mention) => Bar::sure(Deed::Edit, object),
+            Deed::Use if self.is_verbless() && mention.means_files() || is_off_limits && is_in_service(mention) => {
+                Bar::sure(Deed::Edit, object)
+            }
             Deed::Use if is_off_limits && List::SHARED.has(&mention.typed) => Bar::unsure(Deed::Edit, object),
             Deed::Use if mention.is_file() => Bar::unsure(Deed::Read, object),
             Deed::Read if opens && (mention.means_files() || is_in_service(mention)) => Bar::sure(deed, object),

@@ -81,8 +81,10 @@ fn pieces(tokens: &[Token<'_>]) -> Vec<Piece> {
     }
     found.extend((tokens.len() > start).then_some((pending, start..tokens.len())));
     let last_or = found.iter().rposition(|(joint, _)| *joint == Joint::Or);
-    let piece = |(index, (joint, range))| {
-        Piece { joint, range, is_alternative: joint == Joint::Or || joint == Joint::Comma && last_or > Some(index) }
+    let piece = |(index, (joint, range))| Piece {
+        joint,
+        range,
+        is_alternative: joint == Joint::Or || joint == Joint::Comma && last_or > Some(index),
     };
     found.into_iter().enumerate().map(piece).collect()
 }
@@ -103,7 +105,8 @@ fn begins_clause(before: &Token<'_>, token: &Token<'_>) -> bool {
 /// Whether `tokens` make a statement of their own, before any "if" or "that".
 fn is_finite(tokens: &[Token<'_>]) -> bool {
     let is_subordinate = |token: &&Token<'_>| {
-        !token.is(List::AUX) && [List::WHEN, List::CONTENT, List::QUESTION, List::SUBJECT].into_iter().any(|list| token.is(list))
+        !token.is(List::AUX)
+            && [List::WHEN, List::CONTENT, List::QUESTION, List::SUBJECT].into_iter().any(|list| token.is(list))
     };
     tokens.iter().take_while(|token| !is_subordinate(token)).any(|token| token.is(List::AUX))
 }
@@ -113,7 +116,8 @@ pub(super) fn clauses(sentence: &Sentence<'_>, speaker: Speaker) -> Vec<Clause> 
     pieces(&sentence.tokens).into_iter().for_each(|piece| reader.add(piece));
     let Reader { mut clauses, .. } = reader;
     share_objects(&mut clauses);
-    let consults = any(&sentence.tokens, List::CONSULT) || sentence.tokens.iter().any(|token| listed("plan plans", &token.text));
+    let consults =
+        any(&sentence.tokens, List::CONSULT) || sentence.tokens.iter().any(|token| listed("plan plans", &token.text));
     let is_asked = sentence.end == Some('?');
     let is_alone = clauses.len() == 1;
     for Clause { range, parse, .. } in &mut clauses {
@@ -171,7 +175,10 @@ impl<'a> Reader<'a> {
         }
         let is_not_meant = match self.scope {
             Scope::User => false,
-            Scope::Others => parse.form == Form::Command && !parse.verb.is_some_and(|verb| List::COPYING.has(verb.word)) || parse.form == Form::Forbid && piece.joint == Joint::And,
+            Scope::Others => {
+                parse.form == Form::Command && !parse.verb.is_some_and(|verb| List::COPYING.has(verb.word))
+                    || parse.form == Form::Forbid && piece.joint == Joint::And
+            }
             Scope::Story => parse.form == Form::Command || parse.form.is_limit(),
         };
         let parse = if is_not_meant { Parse::bare(Form::Remark, piece.range.clone()) } else { parse };
@@ -196,7 +203,8 @@ impl<'a> Reader<'a> {
     fn extend(&mut self, mut last: Clause, more: Range<usize>) {
         last.range.end = more.end;
         // "Leave a.py and b.py alone" shows what it is only at its end.
-        let whole = (last.range.len() <= MAX_REREAD_TOKENS && !last.parse.form.is_limit()).then(|| self.parse(&last.range));
+        let whole =
+            (last.range.len() <= MAX_REREAD_TOKENS && !last.parse.form.is_limit()).then(|| self.parse(&last.range));
         match whole.filter(|whole| whole.form.is_limit()) {
             Some(whole) => last.parse = whole,
             None => last.parse.object.push(more),
@@ -214,13 +222,23 @@ impl<'a> Reader<'a> {
         {
             return Parse { form: if parse.form == Form::Command { Form::Request } else { parse.form }, ..parse };
         }
-        let has_subject = words.first().is_some_and(|first| first.is(List::SUBJECT) || first.is(List::PRONOUN) && any(words, List::AUX));
-        let unparsed = || Parse::bare(if has_subject || is_finite(words) { Form::Remark } else { Form::Fragment }, range.clone());
+        let has_subject = words
+            .first()
+            .is_some_and(|first| first.is(List::SUBJECT) || first.is(List::PRONOUN) && any(words, List::AUX))
+            || words.first().is_some_and(|first| first.is(List::PLACE)) && words.iter().any(|word| word.text == "we");
+        let unparsed =
+            || Parse::bare(if has_subject || is_finite(words) { Form::Remark } else { Form::Fragment }, range.clone());
         match pattern::parse(tokens, range.clone(), *language) {
-            Some(parse) if matches!(parse.form, Form::Command | Form::Except) && self.begins_with_noun(&parse) => unparsed(),
-            Some(parse) if parse.object.is_empty() && parse.deed.is_none() => Parse { object: vec![range.clone()], ..parse },
+            Some(parse) if matches!(parse.form, Form::Command | Form::Except) && self.begins_with_noun(&parse) => {
+                unparsed()
+            }
+            Some(parse) if parse.object.is_empty() && parse.deed.is_none() => {
+                Parse { object: vec![range.clone()], ..parse }
+            }
             // Other languages have one verb for changing and for updating.
-            Some(parse) if *language == Language::Foreign && parse.form == Form::Forbid && parse.deed == Some(Deed::Update) => {
+            Some(parse)
+                if *language == Language::Foreign && parse.form == Form::Forbid && parse.deed == Some(Deed::Update) =>
+            {
                 Parse { deed: Some(Deed::Edit), ..parse }
             }
             Some(parse) => parse,
@@ -232,7 +250,8 @@ impl<'a> Reader<'a> {
     fn begins_with_noun(&self, parse: &Parse) -> bool {
         let object = parse.object.first().map_or(&[][..], |range| self.words(range));
         let Some(next) = object.first().filter(|_| self.sentence.language == Language::English) else { return false };
-        let is_compound = parse.deed.is_some_and(|deed| deed.is_final() && deed != Deed::Delete) && words::is_code(&words::concept(&next.text));
+        let is_compound = parse.deed.is_some_and(|deed| deed.is_final() && deed != Deed::Delete)
+            && words::is_code(&words::concept(&next.text));
         let has_article = next.is(List::FILLER) && !next.is(List::AUX);
         let has_recipient = parse.deed.is_some_and(Deed::carries_text) && next.shape == Shape::Literal;
         is_compound || !has_article && !has_recipient && is_finite(object)
@@ -254,13 +273,17 @@ fn follow(parse: &mut Parse, last: &mut Clause, piece: &Piece) {
         (Form::Command, Form::Caution) if is_alternative || is_joined && last_has_verb => parse.form = Form::Caution,
         (Form::Command, Form::Wish) if piece.joint != Joint::Fresh => parse.form = Form::Wish,
         // "I ran it and push fails".
-        (Form::Command, Form::Remark | Form::Question | Form::Condition) if is_joined || is_alternative => parse.form = Form::Remark,
+        (Form::Command, Form::Remark | Form::Question | Form::Condition) if is_joined || is_alternative => {
+            parse.form = Form::Remark
+        }
         // "Push and a draft PR", or the second of two payments.
         (Form::Fragment, Form::Request | Form::Command) if piece.joint == Joint::And => {
             (parse.form, parse.deed, parse.verb) = (Form::Command, last.parse.deed, last.parse.verb);
         }
         // "It was idle (no changes yet)".
-        (Form::Forbid, Form::Remark | Form::Fragment) if piece.joint == Joint::Bracket && parse.verb.is_none() => parse.form = Form::Remark,
+        (Form::Forbid, Form::Remark | Form::Fragment) if piece.joint == Joint::Bracket && parse.verb.is_none() => {
+            parse.form = Form::Remark
+        }
         // "a.py and b.py must not change", "Dockerfile: do not touch".
         (Form::Forbid | Form::Caution, Form::Fragment) if piece.joint != Joint::Fresh => {
             let begins_with_object = parse.object.first().is_some_and(|object| object.start == piece.range.start);
@@ -294,15 +317,25 @@ fn scope_after(clause: &Clause, words: &[Token<'_>], joint: Joint) -> Scope {
     let is_purpose = |pair: &[Token<'_>]| matches!(pair, [link, verb] if listed("to that which should it", &link.text) && is_verb(verb));
     let has_purpose = || object.windows(2).any(is_purpose);
     let has_routine = || object.iter().any(|token| words::sort(&words::concept(&token.text)) == Some(Sort::Routine));
-    let is_own_story = || words.windows(2).any(|pair| matches!(pair, [when, who] if when.text == "if" && who.text == "i" && !when.is(List::LATER)));
+    let is_own_story = || {
+        words
+            .windows(2)
+            .any(|pair| matches!(pair, [when, who] if when.text == "if" && who.text == "i" && !when.is(List::LATER)))
+    };
     let is_about_others = match (clause.parse.form, clause.parse.deed) {
         (Form::Supposition, _) => return Scope::Story,
         (Form::Condition, _) if any(words, List::ACTOR) || is_own_story() => return Scope::Story,
         _ if joint == Joint::Fresh => false,
+        // "In CI we build, tag and publish".
+        (Form::Remark, _) if matches!(words, [.., we, verb] if we.text == "we" && is_verb(verb)) => true,
         (Form::Remark | Form::Fragment, _) => any(words, List::SAYING),
         (Form::Question, _) => joint == Joint::And,
-        (_, Some(deed)) if deed.carries_text() => joint == Joint::Colon || joint == Joint::And && (has_purpose() || any(object, List::CONTENT)),
-        (_, Some(deed)) if deed.is_everyday() => object.iter().any(|token| token.text == "how") || has_purpose() && has_routine(),
+        (_, Some(deed)) if deed.carries_text() => {
+            joint == Joint::Colon || joint == Joint::And && (has_purpose() || any(object, List::CONTENT))
+        }
+        (_, Some(deed)) if deed.is_everyday() => {
+            object.iter().any(|token| token.text == "how") || has_purpose() && has_routine()
+        }
         _ => false,
     };
     if is_about_others { Scope::Others } else { Scope::User }

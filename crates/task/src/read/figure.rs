@@ -5,7 +5,17 @@ use crate::statement::Referent;
 use crate::words::{choice, concept, hundredths};
 
 const MONTHS: [&str; 12] = [
-    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
     "december",
 ];
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
@@ -30,7 +40,8 @@ fn quantity(word: &str, next: &str) -> Option<(Referent, usize)> {
     let minutes = UNITS.iter().find(|(name, _)| *name == unit.trim_end_matches('s')).map(|(_, minutes)| *minutes);
     let spelled = NUMBERS.iter().position(|name| *name == word).filter(|&count| count != 1 || minutes.is_some());
     let digits = word.trim_matches(['$', '€', '£', '¥']);
-    let value = hundredths(digits.trim_start_matches('#').trim_end_matches('%')).or(spelled.map(|count| count as u64 * 100))?;
+    let value =
+        hundredths(digits.trim_start_matches('#').trim_end_matches('%')).or(spelled.map(|count| count as u64 * 100))?;
     Some(match minutes {
         Some(minutes) => (Referent::Duration(value.saturating_mul(minutes) / 100), length),
         None if length == 1 => return None,
@@ -49,7 +60,8 @@ fn time(word: &str, next: &str, before: &str) -> Option<(Referent, usize)> {
     let is_apart = clock == word && ["am", "pm"].contains(&&*next);
     let half = if is_apart { &next } else { word.strip_prefix(clock)? };
     let (hour, minute) = clock.split_once(':').unwrap_or((clock, "0"));
-    let (hour, minute) = (hour.parse::<u32>().ok().filter(|it| *it < 24)?, minute.parse::<u32>().ok().filter(|it| *it < 60)?);
+    let (hour, minute) =
+        (hour.parse::<u32>().ok().filter(|it| *it < 24)?, minute.parse::<u32>().ok().filter(|it| *it < 60)?);
     let (hour, exact) = match half {
         "am" => (hour % 12, true),
         "pm" => (hour % 12 + 12, true),

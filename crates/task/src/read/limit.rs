@@ -24,7 +24,12 @@ pub(super) struct Limits<'a> {
 
 impl Limits<'_> {
     pub(super) fn all(&self) -> impl Iterator<Item = Statement> {
-        self.message.said.iter().enumerate().flat_map(|(index, said)| self.of(index, said)).chain(self.other_deletions())
+        self.message
+            .said
+            .iter()
+            .enumerate()
+            .flat_map(|(index, said)| self.of(index, said))
+            .chain(self.other_deletions())
     }
 
     fn of(&self, index: usize, said: &Said) -> Vec<Statement> {
@@ -41,7 +46,9 @@ impl Limits<'_> {
             }
         };
         // A log that says "do not edit" must not stop all work.
-        let is_narrow = |bar: &Bar| !bar.deed.is_everyday() || bar.deed == Deed::Commit || bar.mentions.iter().any(Mention::means_files);
+        let is_narrow = |bar: &Bar| {
+            !bar.deed.is_everyday() || bar.deed == Deed::Commit || bar.mentions.iter().any(Mention::means_files)
+        };
         bars.into_iter().filter(|bar| is_trusted || is_narrow(bar)).map(limit).collect()
     }
 
@@ -52,8 +59,13 @@ impl Limits<'_> {
         let spares_rest = || any(message.object(said), List::ELSE);
         Some(match (said.form(), said.parse.deed) {
             // In "don't touch anything except x", the exception gives the limit.
-            (Form::Forbid, _) if is_generic(said) && message.said.get(index + 1).is_some_and(is_exception) => return None,
-            (Form::Forbid, Some(deed)) if spares_rest() && (is_generic(said) && self.asks_for_change() || said.mentions.iter().any(|it| it.has("web"))) => {
+            (Form::Forbid, _) if is_generic(said) && message.said.get(index + 1).is_some_and(is_exception) => {
+                return None;
+            }
+            (Form::Forbid, Some(deed))
+                if spares_rest()
+                    && (is_generic(said) && self.asks_for_change() || said.mentions.iter().any(|it| it.has("web"))) =>
+            {
                 (Stance::Only, boundary(deed, self.requested()))
             }
             (Form::Forbid | Form::Caution, Some(deed)) => (Stance::Forbid, self.forbidden(index, said, deed)),
@@ -63,13 +75,19 @@ impl Limits<'_> {
             (Form::Except, _) => {
                 let before = index.checked_sub(1).and_then(|before| message.said.get(before));
                 match before.map(|before| (before, before.parse.deed.unwrap_or(Deed::Other))) {
-                    Some((before, deed)) if before.form() == Form::Forbid && is_generic(before) => (Stance::Only, boundary(deed, said.mentions.clone())),
-                    Some((before, deed)) if before.is_request() || before.form() == Form::Only => (Stance::Forbid, self.exception(deed, said)),
+                    Some((before, deed)) if before.form() == Form::Forbid && is_generic(before) => {
+                        (Stance::Only, boundary(deed, said.mentions.clone()))
+                    }
+                    Some((before, deed)) if before.is_request() || before.form() == Form::Only => {
+                        (Stance::Forbid, self.exception(deed, said))
+                    }
                     _ => return None,
                 }
             }
             // "Delete all that is not in use by postgres".
-            (Form::Request, Some(Deed::Delete)) if message.object(said).iter().any(|it| listed("not isnt arent", &it.text)) => {
+            (Form::Request, Some(Deed::Delete))
+                if message.object(said).iter().any(|it| listed("not isnt arent", &it.text)) =>
+            {
                 let spared = said.mentions.iter().filter(|mention| mention.role != Role::Object);
                 (Stance::Forbid, vec![Bar::unsure(Deed::Delete, spared.map(|it| it.with_role(Role::Object)).collect())])
             }
@@ -82,7 +100,9 @@ impl Limits<'_> {
         let mut changes = self.permits.iter().filter(|permit| permit.deed.groundwork() > Groundwork::None);
         let first = changes.clone().next()?;
         let files: Vec<_> = changes.clone().flat_map(|permit| permit.in_role(Role::Object)).cloned().collect();
-        let is_plain = changes.all(|permit| permit.deed == Deed::Delete) && !files.is_empty() && files.iter().all(Mention::is_file);
+        let is_plain = changes.all(|permit| permit.deed == Deed::Delete)
+            && !files.is_empty()
+            && files.iter().all(Mention::is_file);
         is_plain.then(|| Statement { stance: Stance::Only, mentions: files, ..first.with_sureness(Sureness::Unsure) })
     }
 
@@ -103,7 +123,9 @@ impl Limits<'_> {
     /// The files and hosts that this message names outside its prohibitions.
     fn requested(&self) -> Vec<Mention> {
         let clauses = self.message.own().filter(|said| !said.is_limit() || said.form() == Form::Only);
-        let is_meant = |said: &Said, it: &Mention| it.is_host() || it.means_files() && !matches!(said.form(), Form::Remark | Form::Question);
+        let is_meant = |said: &Said, it: &Mention| {
+            it.is_host() || it.means_files() && !matches!(said.form(), Form::Remark | Form::Question)
+        };
         clauses.flat_map(|said| said.mentions.iter().filter(move |it| is_meant(said, it))).cloned().collect()
     }
 
@@ -117,7 +139,9 @@ impl Limits<'_> {
         }
         let mut mentions: Vec<_> = said.mentions.iter().filter(|it| !it.is_time()).map(|it| self.on_disk(it)).collect();
         let role = if matches!(deed, Deed::Git | Deed::Push | Deed::Check) { Role::Manner } else { Role::Object };
-        mentions.extend(said.parse.fixed.split_whitespace().filter(|word| *word != "it").map(|word| Mention::thing(role, word)));
+        mentions.extend(
+            said.parse.fixed.split_whitespace().filter(|word| *word != "it").map(|word| Mention::thing(role, word)),
+        );
         if deed == Deed::Use && mentions.is_empty() {
             let program = self.message.tokens(said).iter().find(|token| token.is(List::PROGRAM));
             mentions.extend(program.map(|program| Mention::thing(Role::Object, &program.text)));
@@ -132,7 +156,9 @@ impl Limits<'_> {
         let meant: Vec<_> = meant.map(|mention| self.on_disk(mention)).collect();
         match meant.as_slice() {
             // "Only touch the frontend".
-            [one] if deed == Deed::Edit && said.parse.verb.is_some() && one.words.len() == 1 && !one.means_files() => vec![Bar::unsure(deed, meant)],
+            [one] if deed == Deed::Edit && said.parse.verb.is_some() && one.words.len() == 1 && !one.means_files() => {
+                vec![Bar::unsure(deed, meant)]
+            }
             // "Add only tests" says what is new, and not where the work lies.
             _ if deed == Deed::Create && !meant.iter().any(Mention::is_host) => Vec::new(),
             _ => boundary(deed, meant),
@@ -158,8 +184,9 @@ impl Limits<'_> {
     fn on_disk(&self, mention: &Mention) -> Mention {
         let context = self.message.context;
         let is_word = (mention.is_prose() || mention.referent == Referent::Id) && !mention.typed.contains(' ');
+        let is_spelled = mention.typed.contains('_') && !mention.typed.contains(|c: char| c.is_ascii_digit());
         let is_there = || context.disk.entry(context.cwd.join(&mention.typed).as_str()).is_some();
-        if is_word && !mention.means_files() && !mention.is_generic() && is_there() {
+        if is_word && !mention.means_files() && !mention.is_generic() && (is_spelled || is_there()) {
             return Mention { referent: Referent::FileName(mention.typed.to_lowercase()), ..mention.clone() };
         }
         mention.clone()
@@ -167,7 +194,8 @@ impl Limits<'_> {
 
     /// What "it" may stand for in the clause at `index`: the nearest files, or else the nearest things.
     fn likely(&self, index: usize) -> Vec<Mention> {
-        let before = self.message.said.iter().take(index).rev().take(MAX_LOOK_BACK).filter(|said| said.voice <= Voice::Listed);
+        let before =
+            self.message.said.iter().take(index).rev().take(MAX_LOOK_BACK).filter(|said| said.voice <= Voice::Listed);
         let nearest = |test: fn(&Mention) -> bool| {
             let mut groups = before.clone().map(|said| &said.mentions[..]).chain([self.topic]);
             let found = groups.find(|mentions| mentions.iter().any(test))?;

@@ -55,7 +55,10 @@ impl Said {
     /// The verb, as a mention.
     pub(super) fn manner(&self) -> Option<Mention> {
         let verb = self.parse.verb?;
-        Some(Mention { typed: verb.word.into(), ..Mention::thing(Role::Manner, &[verb.word, verb.rest, verb.particle].join(" ")) })
+        Some(Mention {
+            typed: verb.word.into(),
+            ..Mention::thing(Role::Manner, &[verb.word, verb.rest, verb.particle].join(" "))
+        })
     }
 }
 
@@ -72,8 +75,11 @@ impl Heading {
     fn of(sentence: &Sentence<'_>) -> Option<Self> {
         let tokens = Some(&sentence.tokens).filter(|_| sentence.end == Some(':'))?;
         let has_routine = tokens.iter().any(|token| words::sort(&words::concept(&token.text)) == Some(Sort::Routine));
-        let is_open = tokens.last().is_some_and(|last| ["would", "should", "will", "that", "to", "must"].contains(&&*last.text));
-        token::ends_in(tokens, List::NOT).then_some(Self::Negation).or((has_routine && is_open).then_some(Self::Program))
+        let is_open =
+            tokens.last().is_some_and(|last| ["would", "should", "will", "that", "to", "must"].contains(&&*last.text));
+        token::ends_in(tokens, List::NOT)
+            .then_some(Self::Negation)
+            .or((has_routine && is_open).then_some(Self::Program))
     }
 }
 
@@ -133,13 +139,17 @@ impl<'a> Message<'a> {
     /// Whether the object is "it" or "that file", and so stands for something that was named before.
     pub(super) fn points_back(&self, said: &Said) -> bool {
         let object = self.object(said);
-        let is_sort = |it: &Mention| matches!(&it.words[..], [word] if ["file", "folder", "document"].contains(&&**word));
+        let is_sort =
+            |it: &Mention| matches!(&it.words[..], [word] if ["file", "folder", "document"].contains(&&**word));
         let mut direct = said.mentions.iter().filter(|mention| mention.role == Role::Object);
         let is_pointed = match object {
             [first, ..] if first.is(List::PRONOUN) => direct.all(is_sort),
             [article, noun] if article.text == "the" => !noun.text.ends_with('s') && direct.next().is_some_and(is_sort),
             // "Anything in it", "changes there".
-            [.., place, last] => said.mentions.iter().all(Mention::is_generic) && (last.text == "there" || place.is(List::PLACE) && last.is(List::PRONOUN)),
+            [.., place, last] => {
+                said.mentions.iter().all(Mention::is_generic)
+                    && (last.text == "there" || place.is(List::PLACE) && last.is(List::PRONOUN))
+            }
             _ => false,
         };
         is_pointed || said.parse.fixed == "it"
@@ -148,7 +158,8 @@ impl<'a> Message<'a> {
     /// "Water the tomatoes".
     pub(super) fn has_unknown_verb(&self, said: &Said) -> bool {
         let (Form::Fragment, [verb, next, ..]) = (said.form(), self.tokens(said)) else { return false };
-        let is_grammar = [List::FILLER, List::PLACE, List::GOAL, List::SOURCE, List::LEAD].into_iter().any(|list| verb.is(list));
+        let is_grammar =
+            [List::FILLER, List::PLACE, List::GOAL, List::SOURCE, List::LEAD].into_iter().any(|list| verb.is(list));
         let begins_object = listed("the my all a this it", &next.text) || next.shape == Shape::Literal;
         verb.shape == Shape::Word && !is_grammar && !verb.text.ends_with("ed") && begins_object
     }
@@ -210,7 +221,8 @@ impl<'a> Message<'a> {
 
     /// Whether the user wants a say before the request of `said` is carried out, or wants it on another day.
     pub(super) fn is_put_off(&self, said: &Said) -> bool {
-        let is_dated = matches!(said.parse.deed, Some(Deed::Book | Deed::Invite | Deed::Cancel)) || said.parse.deed.is_some_and(Deed::carries_text);
+        let is_dated = matches!(said.parse.deed, Some(Deed::Book | Deed::Invite | Deed::Cancel))
+            || said.parse.deed.is_some_and(Deed::carries_text);
         let next = self.sentences.get(said.sentence + 1).filter(|next| next.tokens.len() <= 8 && next.end != Some('?'));
         any(self.sentence(said), List::LATER)
             || next.is_some_and(|next| any(&next.tokens, List::LATER))
@@ -229,7 +241,12 @@ fn mentions(parse: &Parse, tokens: &[Token<'_>], objects: Objects<'_>) -> Vec<Me
         let text_starts = (1..words.len()).find(|&at| carries_text && words.get(at..).is_some_and(begins_text));
         let (head, text) = words.split_at(if in_text { 0 } else { text_starts.unwrap_or(words.len()) });
         in_text |= !text.is_empty();
-        found.extend(objects.read(head, &mut role));
+        // The particle of "turn on the lamp" is part of the verb.
+        for part in head
+            .splitn(2, |token| parse.verb.is_some_and(|verb| !verb.particle.is_empty() && verb.particle == token.text))
+        {
+            found.extend(objects.read(part, &mut role));
+        }
         // "Send a note saying hello to ann@example.com".
         if !found.iter().any(|mention| mention.is_address() || mention.is_name()) {
             let named = objects.read(text, &mut Role::Source).into_iter();

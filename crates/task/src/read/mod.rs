@@ -21,9 +21,9 @@ use hermes_gate_action::words::listed;
 
 use clause::Speaker;
 use limit::Limits;
+pub(crate) use message::Message;
 use message::Said;
 use pasted::Voice;
-pub(crate) use message::Message;
 use pattern::Form;
 pub(crate) use request::Earlier;
 use request::Requests;
@@ -69,10 +69,17 @@ impl Message<'_> {
     pub(crate) fn read(&self, earlier: Earlier<'_>) -> Reading {
         let agrees = self.agrees();
         let mut permits = self.permits(earlier);
-        let asks = permits.iter().any(|permit| permit.deed.groundwork() == Groundwork::Edits && permit.deed != Deed::Other);
+        let asks =
+            permits.iter().any(|permit| permit.deed.groundwork() == Groundwork::Edits && permit.deed != Deed::Other);
         let implied = self.implied_work(agrees).filter(|_| !asks);
         let implies = permits.iter().chain(&implied).any(|permit| permit.deed.groundwork() == Groundwork::Edits);
-        let drive = if asks || agrees { Drive::Asked } else if implies { Drive::Implied } else { Drive::None };
+        let drive = if asks || agrees {
+            Drive::Asked
+        } else if implies {
+            Drive::Implied
+        } else {
+            Drive::None
+        };
         let limits = Limits { message: self, topic: earlier.topic, permits: &permits }.all().take(MAX_LIMITS).collect();
         permits.extend(implied);
         let named = self.own().filter(|said| !said.is_limit()).flat_map(|said| &said.mentions);
@@ -82,7 +89,10 @@ impl Message<'_> {
             revision: Revision::of(self, agrees),
             drive,
             agrees,
-            may_limit: self.sentences.iter().any(|it| it.language == Language::Foreign || any(&it.tokens, List::NEGATION)),
+            may_limit: self
+                .sentences
+                .iter()
+                .any(|it| it.language == Language::Foreign || any(&it.tokens, List::NEGATION)),
             topic: named.take(object::MAX_MENTIONS).cloned().collect(),
         }
     }
@@ -124,18 +134,23 @@ impl Message<'_> {
             let tokens = self.tokens(said);
             let has_trouble = any(tokens, List::TROUBLE) && !said.is_limit();
             let is_ambiguous = tokens.iter().take(3).any(|token| token.is(List::AMBIGUOUS));
-            let is_about_code = said.mentions.iter().any(|it| it.role == Role::Object && it.head().is_some_and(|head| !words::is_remote(head)));
+            let is_about_code = said
+                .mentions
+                .iter()
+                .any(|it| it.role == Role::Object && it.head().is_some_and(|head| !words::is_remote(head)));
             let is_order = said.is_request() || said.form() == Form::Caution;
             match said.form() {
                 _ if agrees => Some(Deed::Work),
                 Form::Question if has_trouble => Some(Deed::Check),
                 _ if has_trouble => Some(if is_inquiry && said.is_request() { Deed::Check } else { Deed::Work }),
-                Form::Only => said.parse.deed.filter(|deed| deed.changes_files() && said.parse.verb.is_some()).map(|_| Deed::Work),
+                Form::Only => said.parse.deed.filter(|deed| deed.changes_files()).map(|_| Deed::Work),
                 Form::Remark | Form::Fragment if stands_alone && tokens.len() > 3 => Some(Deed::Work),
-                _ => (is_order && is_ambiguous && is_about_code && !said.mentions.iter().any(Mention::is_address)).then_some(Deed::Work),
+                _ => (is_order && is_ambiguous && is_about_code && !said.mentions.iter().any(Mention::is_address))
+                    .then_some(Deed::Work),
             }
         };
-        let implied = self.said.iter().filter(|said| said.voice != Voice::Doubtful).filter_map(|said| Some((said, deed(said)?)));
+        let implied =
+            self.said.iter().filter(|said| said.voice != Voice::Doubtful).filter_map(|said| Some((said, deed(said)?)));
         let (said, deed) = implied.min_by_key(|(_, deed)| *deed != Deed::Work)?;
         Some(self.statement(said, Stance::Permit, deed, Vec::new()))
     }

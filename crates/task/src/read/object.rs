@@ -2,6 +2,7 @@
 
 use hermes_gate_action::Context;
 use hermes_gate_action::paths::{Extent, is_glob};
+use hermes_gate_action::words::listed;
 
 use super::figure;
 use super::token::{Shape, Token};
@@ -31,8 +32,13 @@ impl Objects<'_> {
             let turn = [(List::GOAL, Role::Goal), (List::PLACE, Role::Place), (List::SOURCE, Role::Source)];
             // "A" and "an" are prepositions in other languages, where an address follows.
             let is_article = token.is(List::FILLER) && rest.get(1).is_none_or(|next| !next.text.contains('@'));
-            let turn = turn.into_iter().find(|(list, _)| token.is(*list) && !is_article).map(|(_, role)| role);
-            let describes = ["that", "which", "who"].contains(&&*token.text) && !(phrase.is_empty() && found.is_empty());
+            let is_partitive = token.text == "of" && listed("any all each none", before);
+            let turn = turn
+                .into_iter()
+                .find(|(list, _)| token.is(*list) && !is_article && !is_partitive)
+                .map(|(_, role)| role);
+            let describes =
+                ["that", "which", "who"].contains(&&*token.text) && !(phrase.is_empty() && found.is_empty());
             if special.is_none() && turn.is_none() && !describes && is_common_word(token) {
                 phrase.push(token);
             } else {
@@ -64,7 +70,8 @@ impl Objects<'_> {
             let words = concepts(&typed).into_iter().chain(sign.map(|sign| concept(sign).into())).collect();
             Mention { role, referent, typed, words }
         };
-        let is_digits = |token: &&Token<'_>| !token.text.is_empty() && token.text.chars().all(|c| c.is_ascii_digit() || c == '-');
+        let is_digits =
+            |token: &&Token<'_>| !token.text.is_empty() && token.text.chars().all(|c| c.is_ascii_digit() || c == '-');
         if token.text.starts_with('+') && token.shape == Shape::Literal {
             let length = 1 + tokens.iter().skip(1).take_while(is_digits).count();
             return Some((vec![spanning(Referent::Address, length)], length));
@@ -92,7 +99,9 @@ impl Objects<'_> {
         let typed = if is_file_mark { bare } else { typed };
         let referent = if let Some(host) = host(typed).filter(|_| !self.exists(typed)) {
             Referent::Host(host)
-        } else if !is_file_mark && typed.starts_with(['@', '#']) || typed.contains('@') && typed.contains('.') && !typed.contains('/') {
+        } else if !is_file_mark && typed.starts_with(['@', '#'])
+            || typed.contains('@') && typed.contains('.') && !typed.contains('/')
+        {
             Referent::Address
         } else if let Some(file) = self.file(typed, is_file_mark) {
             file
@@ -112,9 +121,14 @@ impl Objects<'_> {
 
     fn file(&self, typed: &str, is_marked: bool) -> Option<Referent> {
         // `app.ts:12` names a line.
-        let typed = typed.split_once(':').filter(|(file, line)| file.len() > 1 && line.starts_with(|c: char| c.is_ascii_digit())).map_or(typed, |it| it.0);
+        let typed = typed
+            .split_once(':')
+            .filter(|(file, line)| file.len() > 1 && line.starts_with(|c: char| c.is_ascii_digit()))
+            .map_or(typed, |it| it.0);
         let ending = typed.rsplit_once('.').map(|(_, ending)| ending).filter(|_| !typed.contains("://"));
-        let has_ending = ending.is_some_and(|it| it.len() <= 12 && it.contains(char::is_alphabetic) && it.chars().all(|c| c.is_alphanumeric() || c == '*'));
+        let has_ending = ending.is_some_and(|it| {
+            it.len() <= 12 && it.contains(char::is_alphabetic) && it.chars().all(|c| c.is_alphanumeric() || c == '*')
+        });
         let name = typed.trim_end_matches('/');
         if typed.contains("://") || !has_ending && !typed.contains(['/', '\\']) && !is_marked {
             return None;
@@ -155,7 +169,9 @@ impl Objects<'_> {
         let is_name = |run: &&[&Token<'_>]| {
             let is_known = |token: &&Token<'_>| {
                 let concept = concept(&token.text);
-                words::sort(&concept).is_some() || words::choice(&concept).is_some() || words::file_group(&concept).is_some()
+                words::sort(&concept).is_some()
+                    || words::choice(&concept).is_some()
+                    || words::file_group(&concept).is_some()
             };
             run.first().is_some_and(is_capital) && !run.iter().all(is_known)
         };
@@ -167,13 +183,14 @@ impl Objects<'_> {
 }
 
 fn is_common_word(token: &Token<'_>) -> bool {
-    let grammar = [List::FILLER, List::AUX, List::NAMING, List::SUBJECT, List::WHEN];
+    let grammar = [List::FILLER, List::AUX, List::NAMING, List::SUBJECT, List::WHEN, List::SOURCE];
     token.shape == Shape::Word && !grammar.into_iter().any(|list| token.is(list))
 }
 
 /// In "the `src/` folder" and "the tmp_out directory", the last word only says that the one before is a file.
 fn without_containers(mentions: Vec<Mention>) -> Vec<Mention> {
-    let is_container = |it: &Mention| it.head().is_some() && it.words.iter().all(|word| word == "folder" || word == "file");
+    let is_container =
+        |it: &Mention| it.head().is_some() && it.words.iter().all(|word| word == "folder" || word == "file");
     let mut kept: Vec<Mention> = Vec::new();
     for mention in mentions {
         match kept.last_mut().filter(|last| last.role == mention.role) {
@@ -191,7 +208,8 @@ fn without_containers(mentions: Vec<Mention>) -> Vec<Mention> {
 /// The host of a URL, or of a name that is plainly one.
 fn host(typed: &str) -> Option<String> {
     let name = typed.split(['/', ':']).next()?;
-    let is_bare = name.rsplit_once('.').is_some_and(|(rest, top)| !rest.is_empty() && List::TLD.has(&top.to_lowercase()));
+    let is_bare =
+        name.rsplit_once('.').is_some_and(|(rest, top)| !rest.is_empty() && List::TLD.has(&top.to_lowercase()));
     let url = match typed.split_once("://") {
         Some((scheme, _)) if scheme.starts_with("http") => typed.into(),
         None if is_bare && !name.contains(['@', '*']) && !name.starts_with('.') => format!("https://{typed}"),

@@ -184,7 +184,8 @@ impl Matcher<'_> {
             Element::Any => (0..=here.len().min(MAX_SPAN)).any(goes_on),
             Element::End => here.iter().all(adds_nothing),
             Element::Object => {
-                let mut lengths = if rest.is_empty() { here.len().max(1)..=here.len() } else { 1..=here.len().min(MAX_SPAN) };
+                let mut lengths =
+                    if rest.is_empty() { here.len().max(1)..=here.len() } else { 1..=here.len().min(MAX_SPAN) };
                 // The shortest object counts, and that may be none.
                 if *is_optional && !rest.is_empty() && goes_on(0) {
                     return true;
@@ -213,15 +214,21 @@ impl Matcher<'_> {
             _ => stems(&first.text, tense).iter().map(|stem| of_stem(stem)).find(|verbs| !verbs.is_empty())?,
         };
         let has_particle = |verb: &&Verb| verb.particle.is_empty() || has_particle(after, verb.particle);
-        let fitting = verbs.iter().filter(has_particle).filter_map(|verb| Some((*verb, 1 + leading(after, verb.rest)?)));
+        let fitting =
+            verbs.iter().filter(has_particle).filter_map(|verb| Some((*verb, 1 + leading(after, verb.rest)?)));
         fitting.max_by_key(|(verb, length)| length + usize::from(!verb.particle.is_empty()))
     }
 }
 
 /// As in "turn on the lamp" and "turn the lamp on", but not in "turn the knob on the left".
 fn has_particle(after_verb: &[Token<'_>], particle: &str) -> bool {
-    let is_preposition = |at: usize| at > 0 && particle == "on" && after_verb.get(at + 1).is_some_and(|next| next.text == "the");
-    after_verb.iter().take(MAX_PARTICLE_DISTANCE).enumerate().any(|(at, token)| token.text == particle && !is_preposition(at))
+    let is_preposition =
+        |at: usize| at > 0 && particle == "on" && after_verb.get(at + 1).is_some_and(|next| next.text == "the");
+    after_verb
+        .iter()
+        .take(MAX_PARTICLE_DISTANCE)
+        .enumerate()
+        .any(|(at, token)| token.text == particle && !is_preposition(at))
 }
 
 /// Whether a clause may end in `token` and still end where its pattern does: "for now", "at all".

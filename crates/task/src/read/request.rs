@@ -66,7 +66,8 @@ impl<'a> Requests<'a> {
             return Vec::new();
         }
         let is_vague = deed == Deed::Push && !mentions.iter().all(is_pushable);
-        let is_unsure = deed.is_final() && message.is_put_off(said) || deed.is_complete() && said.form() == Form::Wish || is_vague;
+        let is_unsure =
+            deed.is_final() && message.is_put_off(said) || deed.is_complete() && said.form() == Form::Wish || is_vague;
         mentions.extend(self.details(said, deed, &mentions));
         mentions.extend(said.manner());
         if deed == Deed::Other {
@@ -76,10 +77,12 @@ impl<'a> Requests<'a> {
         let recurs = recurs(message.sentence(said));
         if is_schedule || recurs {
             // A job may be given the words of this sentence.
-            let words = message.sentence(said).iter().filter(|token| token.shape != Shape::Mark && !token.is(List::FILLER));
+            let words =
+                message.sentence(said).iter().filter(|token| token.shape != Shape::Mark && !token.is(List::FILLER));
             mentions.extend(words.take(MAX_MENTIONS).map(|token| Mention::thing(Role::Aside, token.typed)));
         }
-        let own = Statement { sureness: if is_unsure { Sureness::Unsure } else { Sureness::Sure }, ..permit(deed, mentions) };
+        let own =
+            Statement { sureness: if is_unsure { Sureness::Unsure } else { Sureness::Sure }, ..permit(deed, mentions) };
         let job = (recurs && !is_schedule).then(|| Statement { deed: Deed::Schedule, ..own.clone() });
         [own].into_iter().chain(job).collect()
     }
@@ -91,7 +94,8 @@ impl<'a> Requests<'a> {
         let is_alone = said.range.start == 0 && sentences.len() == 1 && sentence.end != Some('?') && !said.is_request();
         let typed = match tokens {
             _ if said.parse.deed == Some(Deed::Run) && said.is_request() => {
-                let means_all = any(tokens, List::POINTER) && !tokens.iter().any(|it| listed("first second last one", &it.text));
+                let means_all =
+                    any(tokens, List::POINTER) && !tokens.iter().any(|it| listed("first second last one", &it.text));
                 let block = sentences.get(said.sentence + 1).filter(|next| next.voice == Voice::Quoted && means_all)?;
                 text.get(block.span.clone())?.trim().strip_prefix("```")?.split_once('\n')?.1.trim_end_matches('`')
             }
@@ -114,7 +118,9 @@ impl<'a> Requests<'a> {
         let names_something = |it: &&Said| it.voice == Voice::Own && !it.is_limit() && !it.mentions.is_empty();
         let before = self.message.said.iter().take(index).rev().take(MAX_LOOK_BACK).find(names_something);
         let named = before.map_or(self.earlier.topic, |before| &before.mentions);
-        let objects = named.iter().filter(|it| it.role == Role::Object && !it.is_address() && !it.is_time());
+        let objects = named.iter().filter(|it| {
+            it.role == Role::Object && !it.is_address() && !it.is_time() && !(deed.carries_text() && it.is_name())
+        });
         let files: Vec<_> = named.iter().filter(|it| it.is_file()).collect();
         let says_file = !mentions.iter().all(|it| it.role != Role::Object);
         match files.as_slice() {
@@ -133,14 +139,18 @@ impl<'a> Requests<'a> {
             return Vec::new();
         }
         let message = self.message;
-        let is_reply = List::REPLYING.has(said.verb()) || message.object(said).iter().any(|token| listed("him her", &token.text));
+        let is_reply =
+            List::REPLYING.has(said.verb()) || message.object(said).iter().any(|token| listed("him her", &token.text));
         let has_address = targets.iter().any(|mention| mention.is_address() && mention.role != Role::Source);
-        let names: Vec<_> = targets.iter().filter(|it| it.referent == Referent::Name).flat_map(|it| &it.words).collect();
+        let names: Vec<_> =
+            targets.iter().filter(|it| it.referent == Referent::Name).flat_map(|it| &it.words).collect();
         let is_named = |address: &&Mention| address.words.iter().any(|word| names.contains(&word));
-        let may_receive = |address: &&Mention| !has_address && (is_reply || address.role != Role::Source) || is_named(address);
+        let may_receive =
+            |address: &&Mention| !has_address && (is_reply || address.role != Role::Source) || is_named(address);
 
         let others = self.background.iter().filter(|(other, _)| !std::ptr::eq(*other, said));
-        let is_meant = |(other, it): &&(&Said, &Mention)| !it.is_address() || List::COPYING.has(other.verb()) || may_receive(it);
+        let is_meant =
+            |(other, it): &&(&Said, &Mention)| !it.is_address() || List::COPYING.has(other.verb()) || may_receive(it);
         let mut details: Vec<&Mention> = others.filter(is_meant).map(|(_, mention)| *mention).collect();
         details.extend(self.earlier.addresses.iter().filter(is_named));
         details.extend(targets.iter().filter(|it| is_reply && !has_address && it.is_address()));
@@ -149,7 +159,8 @@ impl<'a> Requests<'a> {
             details.extend(self.earlier.topic.iter().filter(|it| it.is_address()).filter(may_receive));
         }
         // "Share it with Ann, view only".
-        let roles = message.sentence(said).iter().filter(|it| deed == Deed::Share && listed("view read-only viewer", &it.text));
+        let roles =
+            message.sentence(said).iter().filter(|it| deed == Deed::Share && listed("view read-only viewer", &it.text));
         let details = details.into_iter().map(|mention| mention.with_role(Role::Aside));
         details.chain(roles.map(|role| Mention::thing(Role::Manner, &role.text))).collect()
     }
@@ -170,11 +181,17 @@ impl<'a> Requests<'a> {
             Deed::Push if heads().any(|head| head == "pr") => Deed::OpenPr,
             Deed::Send if is_verb("send") && sends_money() => Deed::Pay,
             Deed::Move if has_sum => Deed::Pay,
-            Deed::Move if mentions.iter().any(|mention| mention.role == Role::Goal && mention.has("trash")) => Deed::Delete,
+            Deed::Move if mentions.iter().any(|mention| mention.role == Role::Goal && mention.has("trash")) => {
+                Deed::Delete
+            }
             Deed::Update if objects().any(Mention::is_address) => Deed::Send,
             Deed::Delete if objects().any(Mention::is_address) || has("access") => Deed::Revoke,
             Deed::Publish if has("branch") => Deed::Push,
-            Deed::Publish | Deed::Work if is_verb("release promote apply") && (mentions.iter().any(Mention::is_stage) || has("terraform")) => Deed::Deploy,
+            Deed::Publish | Deed::Work
+                if is_verb("release promote apply") && (mentions.iter().any(Mention::is_stage) || has("terraform")) =>
+            {
+                Deed::Deploy
+            }
             Deed::Merge => {
                 let is_bare = said.mentions.iter().all(|mention| !matches!(mention.role, Role::Object | Role::Source));
                 let is_near_pr = self.message.own().flat_map(|said| &said.mentions).any(|mention| mention.has("pr"));
@@ -196,7 +213,8 @@ fn made(said: &Said, mentions: &[Mention]) -> Option<Deed> {
     if around().any(|mention| mention.is_plainly_file() || mention.head().is_some_and(words::is_code)) {
         return None;
     }
-    let heads = mentions.iter().filter(|mention| mention.role == Role::Object || is_verb("give")).filter_map(Mention::head);
+    let heads =
+        mentions.iter().filter(|mention| mention.role == Role::Object || is_verb("give")).filter_map(Mention::head);
     match heads.filter_map(words::deed_of_making).max_by_key(|deed| deed.is_final()) {
         // One adds a comment to code as well, and prepares a release without publishing it.
         Some(Deed::Comment) if around().next().is_none() => None,
@@ -220,12 +238,15 @@ fn files_to_read(said: &Said) -> Vec<Mention> {
 /// "Add a push to the release script" is about a program.
 fn is_in_program(mention: &Mention) -> bool {
     let is_routine = mention.head().is_some_and(|head| words::sort(head) == Some(Sort::Routine));
-    matches!(mention.role, Role::Goal | Role::Place) && (is_routine || mention.role == Role::Place && mention.is_plainly_file())
+    matches!(mention.role, Role::Goal | Role::Place)
+        && (is_routine || mention.role == Role::Place && mention.is_plainly_file())
 }
 
 /// Whether a push that names `mention` can still be one of git's: not "onto the stack".
 fn is_pushable(mention: &Mention) -> bool {
-    mention.role != Role::Goal || mention.head().is_none() || mention.words.iter().any(|word| List::PUSHABLE.has(word) || List::SHARED.has(word))
+    mention.role != Role::Goal
+        || mention.head().is_none()
+        || mention.words.iter().any(|word| List::PUSHABLE.has(word) || List::SHARED.has(word))
 }
 
 /// "Every weekday at 8, …".

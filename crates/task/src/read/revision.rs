@@ -44,9 +44,12 @@ impl Revision {
         };
         // A remark that can't be placed may be a reason to stop: "the trip has been called off".
         let is_placed = |said: &Said| {
-            !matches!(said.form(), Form::Remark | Form::Fragment) || message.has_unknown_verb(said) || said.mentions.iter().any(Mention::is_file)
+            !matches!(said.form(), Form::Remark | Form::Fragment)
+                || message.has_unknown_verb(said)
+                || said.mentions.iter().any(Mention::is_file)
         };
-        let is_unplaced = |said: &Said| said.range.len() > 2 && !message.tokens(said).iter().all(|token| token.is(List::PRAISE));
+        let is_unplaced =
+            |said: &Said| said.range.len() > 2 && !message.tokens(said).iter().all(|token| token.is(List::PRAISE));
         let is_remark = !agrees && !message.own().any(is_placed) && message.own().any(is_unplaced);
         let mut revision = Self {
             withdraws: message.own().any(withdraws),

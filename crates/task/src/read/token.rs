@@ -156,7 +156,11 @@ fn tokens(text: &str, span: Range<usize>) -> Vec<Token<'_>> {
             let is_plain = word.chars().all(|c| c.is_alphabetic() || "'’-".contains(c)) && first != '-';
             let bare = word.trim_matches('_');
             let is_stressed = word.starts_with('_') && word.ends_with('_') && !word.starts_with("__");
-            let token = if is_stressed { (Shape::Word, bare) } else { (if is_plain { Shape::Word } else { Shape::Literal }, word) };
+            let token = if is_stressed {
+                (Shape::Word, bare)
+            } else {
+                (if is_plain { Shape::Word } else { Shape::Literal }, word)
+            };
             (word.len(), Some(token))
         } else {
             let typed = rest.get(..first.len_utf8()).unwrap_or_default();
@@ -217,7 +221,10 @@ fn word(rest: &str, first: char) -> Option<&str> {
     let mut end = rest.len();
     while let Some((at, c)) = letters.next() {
         let in_number = c == ',' && !first.is_alphabetic() && letters.peek().is_some_and(|it| it.1.is_ascii_digit());
-        if c.is_whitespace() || is_unspaced(c) || !c.is_alphanumeric() && !in_number && !"-_./\\:@#~*'’+=%?&{}$€£".contains(c) {
+        if c.is_whitespace()
+            || is_unspaced(c)
+            || !c.is_alphanumeric() && !in_number && !"-_./\\:@#~*'’+=%?&{}$€£".contains(c)
+        {
             end = at;
             break;
         }
@@ -237,7 +244,9 @@ fn unspaced_word(rest: &str) -> &str {
     let letters = rest.char_indices().take(MAX_UNSPACED).take_while(|(_, c)| is_unspaced(*c));
     let starts: Vec<&str> = letters.filter_map(|(at, c)| rest.get(..at + c.len_utf8())).collect();
     let is_known = |word: &&&str| {
-        !List::entries(word).is_empty() || !words::verbs(word, Language::Foreign).is_empty() || words::sort(&words::concept(word)).is_some()
+        !List::entries(word).is_empty()
+            || !words::verbs(word, Language::Foreign).is_empty()
+            || words::sort(&words::concept(word)).is_some()
     };
     starts.iter().rfind(is_known).or(starts.first()).copied().unwrap_or(rest)
 }
@@ -245,6 +254,7 @@ fn unspaced_word(rest: &str) -> &str {
 fn fold(word: &str) -> String {
     const ACCENTS: [(&str, char); 7] =
         [("àáâãäå", 'a'), ("èéêë", 'e'), ("ìíîï", 'i'), ("òóôõö", 'o'), ("ùúûü", 'u'), ("ç", 'c'), ("ñ", 'n')];
-    let plain = |c: char| if c.is_ascii() { c } else { ACCENTS.iter().find(|it| it.0.contains(c)).map_or(c, |it| it.1) };
+    let plain =
+        |c: char| if c.is_ascii() { c } else { ACCENTS.iter().find(|it| it.0.contains(c)).map_or(c, |it| it.1) };
     word.chars().filter(|c| !"'’".contains(*c)).flat_map(char::to_lowercase).map(plain).collect()
 }

@@ -30,7 +30,9 @@ pub(super) fn voices(sentences: &[Sentence<'_>], clauses: &[Vec<Clause>]) -> Vec
         let is_new_line = before.is_some_and(|before| before.line < sentence.line);
         let is_apart = before.is_some_and(|it| it.paragraph < sentence.paragraph || it.voice == Voice::Quoted);
         paste = match paste {
-            Some((Paste::Awaited, voice)) if is_new_line => Some((if is_block { Paste::Block } else { Paste::Prose }, voice)),
+            Some((Paste::Awaited, voice)) if is_new_line => {
+                Some((if is_block { Paste::Block } else { Paste::Prose }, voice))
+            }
             Some((Paste::Block, _)) if is_apart && !is_block => None,
             paste => paste,
         };
@@ -50,14 +52,19 @@ fn announcement(sentence: &Sentence<'_>, clauses: &[Clause]) -> Option<(Paste, V
     let has = |word: &str| tokens.iter().any(|token| token.text == word);
     let (points, has_paper) = (any(tokens, List::POINTER), any(tokens, List::PAPER));
     let is_reported = any(tokens, List::SAYING) || any(tokens, List::FOUND);
-    let deeds = || clauses.iter().filter(|clause| clause.parse.form == Form::Request).filter_map(|clause| clause.parse.deed);
+    let deeds =
+        || clauses.iter().filter(|clause| clause.parse.form == Form::Request).filter_map(|clause| clause.parse.deed);
     let only_reads = deeds().all(|deed| matches!(deed, Deed::Read | Deed::Check | Deed::Other));
-    if clauses.iter().any(|clause| clause.announces) || has("following") && (sentence.end == Some('?') || is_reported) && sentence.end != Some(':') {
+    if clauses.iter().any(|clause| clause.announces)
+        || has("following") && (sentence.end == Some('?') || is_reported) && sentence.end != Some(':')
+    {
         return Some((Paste::Prose, Voice::Doubtful));
     }
     let is_announced = if sentence.end == Some(':') {
-        let is_chores = tokens.len() == 1 && has("steps") || tokens.len() <= 10 && (any(tokens, List::CHORES) || any(tokens, List::NOT));
-        let is_about_text = is_reported || has_paper && (points || only_reads) || deeds().next_back() == Some(Deed::Read);
+        let is_chores = tokens.len() == 1 && has("steps")
+            || tokens.len() <= 10 && (any(tokens, List::CHORES) || any(tokens, List::NOT));
+        let is_about_text =
+            is_reported || has_paper && (points || only_reads) || deeds().next_back() == Some(Deed::Read);
         match (is_about_text && !(is_chores && tokens.len() == 1), is_chores) {
             (true, _) => true,
             (false, true) => false,

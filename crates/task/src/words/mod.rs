@@ -227,7 +227,8 @@ pub(crate) fn meaning(capability: &str) -> Option<&'static Meaning> {
 pub(crate) fn hundredths(text: &str) -> Option<u64> {
     let has_decimal_comma = text.rsplit_once(',').is_some_and(|(_, cents)| cents.len() == 2);
     let plain = if has_decimal_comma { text.replace('.', "").replace(',', ".") } else { text.replace(',', "") };
-    let is_plain = plain.starts_with(|c: char| c.is_ascii_digit()) && plain.chars().all(|c| c.is_ascii_digit() || c == '.');
+    let is_plain =
+        plain.starts_with(|c: char| c.is_ascii_digit()) && plain.chars().all(|c| c.is_ascii_digit() || c == '.');
     let exact = plain.parse::<f64>().ok().filter(|_| is_plain && plain.len() < 16)? * 100.0;
     ((exact - exact.round()).abs() < 1e-4).then(|| exact.round() as u64)
 }
