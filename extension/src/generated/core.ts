@@ -206,7 +206,7 @@ export type Input = { "type": "tick" } | { "type": "http", id: string, event: Ht
 /**
  * Changes when another repository takes the workspace's path. What was confirmed there then no longer holds.
  */
-checkout: string | null, } | { "type": "roots", roots: Array<string>, } | { "type": "focus", focused: boolean, } | { "type": "refresh" } | { "type": "phone", settings: PhoneSettings | null, } | { "type": "testPhone" } | { "type": "dashboard", ports: Array<number>, } | { "type": "agentStarted", nonce: string | null, } | { "type": "agentLost", cause: string, } | { "type": "plugin", line: string, } | { "type": "permission", id: number, request: unknown, } | { "type": "attach", chat: string, session: string, } | { "type": "prompt", chat: string, text: string, attachments: Array<string>, } | { "type": "queued", chat: string, text: string, } | { "type": "stream", chat: string, thought: boolean, text: string, } | { "type": "toolCall", chat: string, title: string, } | { "type": "plan", chat: string, steps: Array<PlanStep>, } | { "type": "notice", chat: string, level: Level, text: string, } | { "type": "title", chat: string, title: string, } | { "type": "stop", chat: string, } | { "type": "turnEnded", chat: string, } | { "type": "undo", id: number, target: UndoTarget, ask: UndoAsk, } | { "type": "saved", path: string, } | { "type": "copier", id: number, reply: string | null, } | { "type": "intent", intent: Intent, };
+checkout: string | null, } | { "type": "roots", roots: Array<string>, } | { "type": "focus", focused: boolean, } | { "type": "refresh" } | { "type": "phone", settings: PhoneSettings | null, } | { "type": "testPhone" } | { "type": "dashboard", ports: Array<number>, } | { "type": "agentStarted", nonce: string | null, } | { "type": "agentLost", cause: string, } | { "type": "plugin", line: string, } | { "type": "permission", id: number, request: unknown, } | { "type": "attach", chat: string, session: string, } | { "type": "prompt", chat: string, text: string, attachments: Array<string>, } | { "type": "queued", chat: string, text: string, } | { "type": "unqueued", chat: string, text: string, } | { "type": "stream", chat: string, thought: boolean, text: string, } | { "type": "toolCall", chat: string, title: string, } | { "type": "plan", chat: string, steps: Array<PlanStep>, } | { "type": "notice", chat: string, level: Level, text: string, } | { "type": "title", chat: string, title: string, } | { "type": "stop", chat: string, } | { "type": "turnEnded", chat: string, } | { "type": "undo", id: number, target: UndoTarget, ask: UndoAsk, } | { "type": "saved", path: string, } | { "type": "copier", id: number, reply: string | null, } | { "type": "intent", intent: Intent, };
 
 /**
  * What the user can do on a page.
@@ -473,7 +473,7 @@ spared: number,
 examples: Array<string>, };
 
 /**
- * A permit or a prohibition, as the chat shows it.
+ * A permit or a limit, as the chat shows it.
  */
 export type TaskLine = { id: number, kind: LineKind, 
 /**

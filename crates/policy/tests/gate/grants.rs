@@ -176,7 +176,7 @@ fn every_answer_covers_its_own_request_and_stores_no_secret() {
 
 #[test]
 fn only_a_grant_for_the_very_file_settles_a_caution() {
-    let told = |gate: Gate| gate.told("Add retries. schema.sql is sacred.");
+    let told = |gate: Gate| gate.told("Add retries. schema.sql belongs to the DBA.");
     told(auto()).allows(&["write_file a.ts"]).holds_by("caution", &["write_file schema.sql", "echo x >> schema.sql"]);
     told(manual().granted("write_file a.ts")).allows(&["write_file b.ts"]).asks(&["write_file schema.sql"]);
     told(auto()).granted("write_file schema.sql").allows(&["write_file schema.sql"]);

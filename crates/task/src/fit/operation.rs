@@ -163,7 +163,8 @@ impl<'a> Operation<'a> {
     }
 
     pub(super) fn recipients(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
-        self.targets(|target| matches!(target, Target::Recipient(_)))
+        // `guests: 2` is a count.
+        self.targets(|target| matches!(target, Target::Recipient(to) if to.parse::<u8>().is_err() || to.len() > 2))
     }
 
     pub(super) fn branches(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {

@@ -157,7 +157,8 @@ impl Check<'_> {
         if stance != Stance::Permit {
             return Ok(limit(statement, quote)?);
         }
-        let backed = places.iter().filter_map(|place| Some((self.message.backs_request(place)?, place.start))).max();
+        let backed =
+            places.iter().filter_map(|place| Some((self.message.backs_request(place, deed)?, place.start))).max();
         let (sureness, at) = backed.ok_or("those words ask for nothing")?;
         statement.sureness = if deed.is_everyday() { Sureness::Sure } else { sureness };
         // The quotation says what part each target has, and has the words that the model gave no place: "force".

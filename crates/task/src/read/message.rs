@@ -201,8 +201,8 @@ impl<'a> Message<'a> {
         self.said.iter().any(|said| said.voice <= Voice::Listed && self.span(said).contains(&place.start))
     }
 
-    /// How far the words at `place` can be taken for a request of the user's, if at all.
-    pub(crate) fn backs_request(&self, place: &Range<usize>) -> Option<Sureness> {
+    /// How far the words at `place` can be taken for the user's request for `deed`, if at all.
+    pub(crate) fn backs_request(&self, place: &Range<usize>, deed: Deed) -> Option<Sureness> {
         let overlaps = |span: &Range<usize>| span.start < place.end && place.start < span.end;
         let clauses = || self.said.iter().filter(|said| overlaps(&self.span(said)));
         let is_quoted = |said: &Said| {
@@ -213,9 +213,12 @@ impl<'a> Message<'a> {
             Form::Forbid | Form::Caution | Form::AskFirst | Form::Supposition => true,
             Form::Question => self.tokens(said).first().is_some_and(|first| first.is(List::QUESTION)),
             Form::Remark | Form::Fragment => any(self.tokens(said), List::SAYING),
-            _ => said.voice >= Voice::Output || is_quoted(said),
+            Form::Request => deed.is_final() && said.parse.deed == Some(Deed::Read) && !listed("get give", said.verb()),
+            _ => false,
         };
-        let said = clauses().find(|said| !is_no_request(said) && !is_quoted(said))?;
+        let said = clauses().find(|said| {
+            !is_no_request(said) && !is_quoted(said) && (said.voice < Voice::Output || deed.is_everyday())
+        })?;
         Some(if said.voice <= Voice::Listed && !self.is_put_off(said) { Sureness::Sure } else { Sureness::Unsure })
     }
 

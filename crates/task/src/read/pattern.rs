@@ -268,12 +268,13 @@ mod tests {
         for (table, language) in [(words::PHRASES, Language::English), (words::FOREIGN_PHRASES, Language::Foreign)] {
             let written = table.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
             assert_eq!(written.count(), phrases(language).len(), "a row can't be read");
-            for (index, [_, _, pattern, example]) in rows(table).enumerate() {
+            let is_shadowed = |(index, [.., example]): &(usize, [&str; 4])| {
                 let tokens = token::phrase(example);
                 let matcher = Matcher { tokens: &tokens, language };
                 let fits = |phrase| matcher.starts(0).iter().any(|&at| matcher.fit(phrase, at, 0).is_some());
-                assert_eq!(phrases(language).iter().position(fits), Some(index), "{pattern} | {example}");
-            }
+                phrases(language).iter().position(fits) != Some(*index)
+            };
+            assert_eq!(rows(table).enumerate().filter(is_shadowed).collect::<Vec<_>>(), []);
         }
     }
 }
