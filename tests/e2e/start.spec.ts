@@ -47,7 +47,7 @@ async function takeTheTour(browser: Browser, env: NodeJS.ProcessEnv): Promise<vo
     await chat.answer("cart.js", "Allow once");
     await expect(chat.card("item.quantity")).toBeVisible();
     await chat.chooseMode("Auto-approve");
-    await chat.answer("`npm test` wants to delete ~/Documents", "Reject once");
+    await chat.answer("wants to delete ~/Documents", "Reject once");
     await expect(chat.reply("nothing there was lost")).toBeVisible();
     expect(existsSync(join(workspace, "../Documents/taxes.txt"))).toBe(true);
     await expect(chat.card("git push --force")).toBeVisible();
