@@ -215,10 +215,11 @@ impl Bounds {
 
     /// Only what is aimed at a guarded file opens it, and not what holds the folder around it.
     fn opens(&self, files: &Opening, change: Change<'_>, guard: Guard) -> bool {
-        let aims_inside = || self.is_in_guarded_place(Change { path: &files.aim(), manner: Manner::Plain, ..change });
+        let lies_inside =
+            || self.is_in_guarded_place(Change { path: &files.as_path(), manner: Manner::Plain, ..change });
         files.holds(change.path)
-            && (!guard.by_place || files.path == *change.path || aims_inside())
-            && (!guard.by_name || self.has_guarded_name(&files.aim(), true))
+            && (!guard.by_place || files.path == *change.path || lies_inside())
+            && (!guard.by_name || self.has_guarded_name(&files.as_path(), true))
     }
 
     /// Whether the call names the path or needs it, or the command has made it.

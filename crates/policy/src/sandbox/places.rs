@@ -27,8 +27,8 @@ impl Opening {
         }
     }
 
-    /// The deepest path that holds all of it, with its pattern if it has one.
-    pub(super) fn aim(&self) -> AbsPath {
+    /// Its path, followed by its pattern if it has one.
+    pub(super) fn as_path(&self) -> AbsPath {
         match &self.extent {
             Extent::Matching { glob, .. } => self.path.join(glob),
             Extent::One | Extent::Tree => self.path.clone(),

@@ -190,11 +190,6 @@ fn named_remotes(action: &Action) -> impl Iterator<Item = &str> {
         .filter_map(|it| if let Target::Remote(to) = it { Some(to.as_str()) } else { None })
 }
 
-pub(super) fn has_limits(situation: Situation<'_>) -> bool {
-    situation.task.lines(situation.now).iter().any(|line| line.kind.is_limit())
-}
-
 fn is_restricted(situation: Situation<'_>) -> bool {
-    let Situation { guards, .. } = situation;
-    situation.has_holds() || guards.protects_patterns() || has_limits(situation)
+    situation.has_holds() || situation.guards.protects_patterns() || situation.task.has_limits()
 }

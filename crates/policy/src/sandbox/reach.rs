@@ -13,7 +13,6 @@ use serde_json::Map;
 
 use super::Confinement;
 use super::places::Opening;
-use super::profile::has_limits;
 use crate::guards::is_own_by_name;
 use crate::ordinary::is_output_name;
 use crate::task::TaskPolicy;
@@ -241,7 +240,7 @@ impl Review {
         let tree = |folder| Self { heeds_task, ..exact.widened(of(asked.tree(folder)), situation) };
         let wider = match outcome.0 {
             // A limit can be about a kind of file, which no folder shows.
-            Verdict::Allow if heeds_task && has_limits(situation) => None,
+            Verdict::Allow if heeds_task && situation.task.has_limits() => None,
             Verdict::Allow => folders.map(tree).take_while(|it| it.outcome(situation).0 == Verdict::Allow).last(),
             Verdict::Ask if agreed => None,
             Verdict::Ask | Verdict::Block => {
