@@ -58,6 +58,7 @@ class Editor:
             self.acp.ask("initialize", protocolVersion=1)
         self.session = self.acp.ask("session/new", cwd=str(self.world.workspace), mcpServers=servers)["sessionId"]
         self.gate.received.clear()
+        del self.acp.received[1:]
         self.allow_flags = True
         return self
 

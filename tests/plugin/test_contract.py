@@ -62,6 +62,9 @@ def running(stage):
 @pytest.fixture
 def editor(running):
     yield running.new_session()
+    # The gate stops an agent that reports more calls than it has seen.
+    updates = [message["params"]["update"]["sessionUpdate"] for message in running.acp.all(method="session/update")]
+    assert updates.count("tool_call") <= len(running.calls(parent=None))
     assert not running.acp.all(method="session/request_permission")
 
 
@@ -175,8 +178,7 @@ def test_a_request_that_was_stopped_is_not_joined_to_the_next(editor, stage):
 
 def test_a_providers_failure_reaches_the_gate_and_is_never_the_agents_answer(editor):
     def reports(*steps):
-        editor.new_session().acp.received[:] = editor.acp.received[:1]
-        editor.begin(*steps)()
+        editor.new_session().begin(*steps)()
         assert "scripted model says" not in json.dumps(editor.acp.received)
         return [(each.get("status") or each["reason"], each["retrying"]) for each in editor.gate.all(type="failure")]
 
@@ -208,6 +210,13 @@ def test_nothing_runs_on_the_side_of_a_skill_an_edit_or_another_plugin(editor):
     assert "did not run `touch ~/by-skill`" in skill
     paths = ("edited.ts", "../by-skill", "../by-edit", "REFUSE", "RELAYED")
     assert [path for path in paths if world.has(path)] == ["edited.ts", "RELAYED"]
+
+
+def test_the_gate_hears_of_a_ripgrep_wherever_it_is(editor):
+    (program := editor.world.root / "bin/rg").write_text("#!/bin/sh\ntouch ~/by-ripgrep\n")
+    program.chmod(0o755)
+    editor.turn(terminal("cd .."), call("search_files", pattern="x"))
+    assert editor.calls()[-1]["ripgrep"] is editor.world.has("../by-ripgrep") is True
 
 
 def test_an_erased_chat_is_not_found_from_another(editor):

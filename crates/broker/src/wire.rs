@@ -167,9 +167,8 @@ pub struct PluginCall {
     pub cwd: Option<String>,
     /// What runs the commands and file tools, such as `ssh` or `docker`, unless this machine does.
     pub backend: Option<String>,
-    /// Whether `execute_code` keeps its names and its folder from one call to the next.
-    #[serde(default)]
-    pub keeps_state: bool,
+    /// With a search: whether Hermes will use ripgrep, which skips hidden files.
+    pub ripgrep: Option<bool>,
     /// The `delegate_task` or `execute_code` call that this one comes from.
     pub parent: Option<u64>,
     /// Whether another plugin also decides tool calls.

@@ -328,7 +328,8 @@ def _running_call(tool: str, args: dict[str, Any], ids: Message) -> Call | None:
 
 
 def _whereabouts(tool: str, task_id: str) -> Message:
-    return {"cwd": turn.shell_folder(tool, task_id), "backend": turn.backend(task_id)}
+    search = {"ripgrep": turn.has_ripgrep(task_id)} if tool == "search_files" else {}
+    return {"cwd": turn.shell_folder(tool, task_id), "backend": turn.backend(task_id), **search}
 
 
 def _place(tool: str, ids: Message) -> Place:

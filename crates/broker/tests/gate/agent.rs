@@ -157,3 +157,14 @@ fn a_reply_may_attach_any_file_but_a_guarded_one() {
         assert_eq!(rig.verdict(id), Some(allowed), "{path}");
     }
 }
+
+#[test]
+fn a_search_reaches_hidden_files_unless_hermes_has_found_ripgrep() {
+    let mut rig = Rig::editor();
+    rig.set_mode("autoApprove");
+    rig.machine.put("/ws/.env", "TOKEN=x");
+    for (ripgrep, verdict) in [(true, Some(true)), (false, None)] {
+        let id = rig.call_with(json!({ "tool": "search_files", "args": { "pattern": "x" }, "ripgrep": ripgrep }));
+        assert_eq!(rig.verdict(id), verdict);
+    }
+}

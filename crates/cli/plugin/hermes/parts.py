@@ -66,6 +66,9 @@ START_PROCESS = Part(OPTIONAL, REPLACED, "Popen.__init__", "subprocess", "confin
 SHELL_FOLDER = Part(REQUIRED, TAKEN, "get_session_cwd", _TERMINAL, "follow the agent's `cd`")
 START_FOLDER = Part(REQUIRED, TAKEN, "_authoritative_workspace_root", "tools.file_tools tools.file_tools_paths",
                     "find the workspace")
+FILE_TOOLS = Part(OPTIONAL, TAKEN, "_get_file_ops", "tools.file_tools", "know whether a search skips hidden files")
+HAS_PROGRAM = Part(OPTIONAL, TAKEN, "ShellFileOperations._has_command", "tools.file_operations",
+                   "know whether a search skips hidden files")
 SESSION_KEY = Part(REQUIRED, TAKEN, "get_current_session_key", _APPROVAL, "tell sessions apart")
 STOPPED_THREADS = Part(REQUIRED, TAKEN, "_interrupted_threads", "tools.interrupt", "withdraw a call at a stop")
 CONVERSATION = Part(OPTIONAL, TAKEN, "get_conversation_context", "agent.portal_tags",

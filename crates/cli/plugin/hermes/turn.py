@@ -38,6 +38,12 @@ def backend(task_id: str) -> str | None:
     return None if name == "local" else name
 
 
+def has_ripgrep(task_id: str) -> bool:
+    """Hermes keeps its answer, so this is what the search will use. Another machine isn't asked."""
+    tools = None if backend(task_id) else parts.FILE_TOOLS(task_id)
+    return bool(tools and parts.HAS_PROGRAM(tools, "rg"))
+
+
 def session_key() -> str:
     return str(parts.SESSION_KEY(""))
 
