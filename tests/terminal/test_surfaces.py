@@ -51,7 +51,9 @@ def test_a_cron_job_does_what_its_prompt_asks_and_is_denied_the_rest(stage, worl
     assert "error" in stage.finished(key)[1]
     assert (world.has("report.md"), world.has("../outside.txt")) == (True, False)
     reports = world.profile / "cron/output"
-    until(lambda: any("Hermes Gate blocked 1 call" in file.read_text() for file in reports.rglob("*.md")), "the summary")
+    until(
+        lambda: any("Hermes Gate blocked 1 call" in file.read_text() for file in reports.rglob("*.md")), "the summary"
+    )
 
 
 def test_an_api_session_denies_and_doctor_checks_the_running_gateway(stage, world):
@@ -124,6 +126,21 @@ def test_an_edit_on_a_remote_backend_is_not_ordinary_work(stage):
     world.run("hermes", "chat", "-q", key)
     assert "`ssh` backend" in stage.finished(key)[0]
     assert not world.has("../ssh-ran") or "edited" not in (world.workspace / "../ssh-ran").read_text()
+
+
+def test_a_hermes_that_lacks_a_required_part_blocks_every_call_and_names_it(stage):
+    breaker = (
+        "def register(ctx):\n    from agent import codex_runtime\n    del codex_runtime.run_codex_app_server_turn\n"
+    )
+    files = {
+        "~/.hermes/plugins/breaker/plugin.yaml": "name: breaker\n",
+        "~/.hermes/plugins/breaker/__init__.py": breaker,
+    }
+    world = stage.world(files=files, config={"plugins": {"enabled": ["breaker"]}}).install("yolo")
+    key = stage.script(write("ungated.txt"))
+    world.run("hermes", "chat", "-q", key)
+    assert "lacks agent.codex_runtime.run_codex_app_server_turn" in stage.finished(key)[0]
+    assert not world.has("ungated.txt")
 
 
 def test_a_missing_gate_blocks_every_call_and_says_why(stage):

@@ -120,7 +120,7 @@ pub struct Hello {
     #[serde(default)]
     pub own_paths: Vec<String>,
     #[serde(default)]
-    pub uses_openrouter: bool,
+    pub model: ModelSettings,
     /// `AGENTSFENCE_*` and `OPENROUTER_API_KEY`, as Hermes has them.
     #[serde(default)]
     pub env: BTreeMap<String, String>,
@@ -154,6 +154,29 @@ pub struct ProcessReach {
 pub struct Confined {
     pub profile: Profile,
     pub undo: Option<Ticket>,
+}
+
+/// From the section `model` of the profile's configuration. What isn't set there is empty.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ModelSettings {
+    provider: String,
+    base_url: String,
+    api_mode: String,
+    openai_runtime: String,
+}
+
+impl ModelSettings {
+    pub fn is_openrouter(&self) -> bool {
+        self.provider == "openrouter"
+            || (self.provider != "custom" && self.base_url.starts_with("https://openrouter.ai/"))
+    }
+
+    /// The provider or runtime, if it is one that has tools of its own. The plugin doesn't let those start.
+    pub fn ungated_runtime(&self) -> Option<&str> {
+        let names = [&self.provider, &self.api_mode, &self.openai_runtime].map(String::as_str);
+        names.into_iter().find(|name| ["copilot-acp", "codex_app_server"].contains(name))
+    }
 }
 
 #[derive(Deserialize)]

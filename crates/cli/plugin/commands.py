@@ -48,10 +48,9 @@ def _status(ctx: Any, start_gate: Callable[[], Link]) -> None:
         "rival": dispatch.has_rival(ctx),
         "parts": parts.report(),
         "tools": parts.TOOL_NAMES() or [],
-        "runtimes": [str(profile.setting(f"model.{key}")) for key in ("provider", "api_mode", "openai_runtime")],
         "backend": profile.setting("terminal.backend"),
         "gateway": daemon.status(),
-        "usesOpenrouter": profile.uses_openrouter(),
+        "model": profile.model_settings(),
     }
     print(json.dumps(report))
     sys.exit(1 if problem else 0)

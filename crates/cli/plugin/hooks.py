@@ -105,7 +105,7 @@ class Hooks:
                 "nonce": nonce,
                 "hermesHome": profile.home(),
                 "ownPaths": [*profile.installation(), os.path.dirname(__file__)],
-                "usesOpenrouter": profile.uses_openrouter(),
+                "model": profile.model_settings(),
                 "sandbox": {"obstacle": self.sandbox.obstacle()},
                 "env": {
                     name: value

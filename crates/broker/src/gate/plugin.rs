@@ -269,7 +269,7 @@ impl Gate {
         self.stale(crate::Section::Rules);
         self.stale(crate::Section::Task);
         self.sweep_journals();
-        self.link = Link::Greeted { token, uses_openrouter: hello.uses_openrouter };
+        self.link = Link::Greeted { token, uses_openrouter: hello.model.is_openrouter() };
     }
 
     /// The chat that a session's calls belong to, or why they are refused.
@@ -299,6 +299,11 @@ impl Gate {
         };
         if call.parent.is_none() {
             self.witness_call(&chat);
+        }
+        if call.ripgrep.is_some()
+            && let Ok(chat) = self.chat(&chat)
+        {
+            chat.state.footprint.has_ripgrep = call.ripgrep;
         }
         let cwd = match call.cwd.as_deref().map(crate::site::absolute).transpose() {
             Ok(cwd) => cwd,

@@ -1,6 +1,6 @@
 //! An agent that slips past the gate, fails, or is shared by two windows.
 
-use hermes_gate_broker::wire::SENTINEL;
+use hermes_gate_broker::wire::{ModelSettings, SENTINEL};
 use hermes_gate_broker::{Body, Coverage, Level, Output};
 use serde_json::{Value, json};
 
@@ -166,5 +166,20 @@ fn a_search_reaches_hidden_files_unless_hermes_has_found_ripgrep() {
     for (ripgrep, verdict) in [(true, Some(true)), (false, None)] {
         let id = rig.call_with(json!({ "tool": "search_files", "args": { "pattern": "x" }, "ripgrep": ripgrep }));
         assert_eq!(rig.verdict(id), verdict);
+    }
+}
+
+#[test]
+fn only_hermess_own_provider_setting_counts_as_using_openrouter() {
+    let address = "https://openrouter.ai/api/v1";
+    for (provider, base_url, expected) in [
+        ("openrouter", "", true),
+        ("auto", address, true),
+        ("custom", address, false),
+        ("auto", "https://openrouter.ai.example/v1", false),
+    ] {
+        let model: ModelSettings =
+            serde_json::from_value(json!({ "provider": provider, "base_url": base_url })).unwrap();
+        assert_eq!(model.is_openrouter(), expected, "{provider} {base_url}");
     }
 }

@@ -48,9 +48,8 @@ def variables() -> dict[str, str]:
     return dict(parts.VARIABLES())
 
 
-def uses_openrouter() -> bool:
-    provider, address = setting("model.provider"), setting("model.base_url") or ""
-    return provider == "openrouter" or (provider != "custom" and str(address).startswith("https://openrouter.ai/"))
+def model_settings() -> dict[str, str]:
+    return {key: str(setting(f"model.{key}") or "") for key in ("provider", "base_url", "api_mode", "openai_runtime")}
 
 
 def check_config() -> None:

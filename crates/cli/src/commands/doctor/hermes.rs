@@ -5,12 +5,11 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use hermes_gate_action::tools::is_known;
+use hermes_gate_broker::wire::ModelSettings;
 use serde::Deserialize;
 
 use crate::profile::Profile;
 
-/// Providers and runtimes that have tools of their own, so that the plugin refuses to start them.
-const UNGATED_RUNTIMES: [&str; 2] = ["copilot-acp", "codex_app_server"];
 /// Where Hermes's installer puts its launcher, from the default profile. A new terminal may not have it on PATH yet.
 const INSTALLER_FOLDERS: [&str; 4] =
     ["hermes-agent/.hermes/bin", "bin", "hermes-agent/venv/bin", "hermes-agent/venv/Scripts"];
@@ -25,11 +24,9 @@ pub(super) struct Status {
     rival: bool,
     parts: Vec<Part>,
     tools: Vec<String>,
-    /// The settings that name the model's provider and runtime.
-    runtimes: Vec<String>,
     backend: Option<String>,
     gateway: Option<Gateway>,
-    pub(super) uses_openrouter: bool,
+    pub(super) model: ModelSettings,
 }
 
 /// A row of the plugin's table of what it takes from Hermes or replaces.
@@ -83,7 +80,7 @@ impl Status {
         if let Some(problem) = &self.problem {
             bail!("{problem}");
         }
-        if let Some(runtime) = self.runtimes.iter().find(|name| UNGATED_RUNTIMES.contains(&name.as_str())) {
+        if let Some(runtime) = self.model.ungated_runtime() {
             bail!("{runtime} acts where no gate sees it, so every turn is refused. Choose another with `hermes model`");
         }
         let rival = if self.rival { ". Another plugin also decides tool calls" } else { "" };

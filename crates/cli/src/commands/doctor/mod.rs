@@ -50,7 +50,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     if installed {
         match Status::ask(args.hermes.as_deref(), &profile) {
             Ok(status) => {
-                uses_openrouter = status.uses_openrouter;
+                uses_openrouter = status.model.is_openrouter();
                 backend = status.remote_backend();
                 report("hermes", status.check());
                 report("parts", status.check_parts());
@@ -110,11 +110,9 @@ fn check_config(config: &Config) -> Result<String> {
 /// Compiles a sample request, with the model if the user has chosen one.
 fn check_compiler(profile: &Profile, mut config: Config, uses_openrouter: bool) -> Result<String> {
     let compiler = &mut config.compiler;
-    compiler.provider_chosen |= uses_openrouter;
-    match compiler.provider {
-        Provider::Hermes => return Ok("Hermes's own model, which is asked only in a chat".into()),
-        Provider::Openrouter if !compiler.provider_chosen => compiler.provider = Provider::Rules,
-        _ => {}
+    compiler.provider_chosen |= uses_openrouter && compiler.api_key.is_some();
+    if matches!((&compiler.provider, compiler.provider_chosen), (Provider::Hermes, _) | (Provider::Openrouter, false)) {
+        return Ok("Hermes's own model, which is asked only in a chat".into());
     }
     let compiled = super::compile::compile(&[SAMPLE_REQUEST.into()], profile, &config)?;
     match compiled.model_error {
