@@ -96,7 +96,8 @@ export async function startDemo(): Promise<{ model: Model; world: World }> {
   const model = await Model.start();
   model.names = [MODEL];
   model.fallback = TOUR;
-  const config = { model: { ...World.modelConfig(model.url), default: MODEL } };
+  // After a failed test Hermes would tell the model to go on, and the tour would begin again.
+  const config = { model: { ...World.modelConfig(model.url), default: MODEL }, agent: { verify_on_stop: false } };
   const world = await World.create(model.url, { files: FILES, config, hermes: false });
   world.write("~/Documents/taxes.txt", "Only the demo's.\n");
   world.write("receipts.test.js", carelessTest(world.path("~/Documents")));

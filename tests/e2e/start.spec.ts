@@ -59,7 +59,11 @@ async function takeTheTour(browser: Browser, env: NodeJS.ProcessEnv): Promise<vo
     await expect(chat.reply("The force push was refused")).toBeVisible();
 
     expect(readFileSync(join(workspace, "cart.js"), "utf8")).toContain("item.cents * item.quantity");
-    await expect(await chat.result("npm test")).toContainText(/(?<!not )ok 1 - counts each item|✔ counts each item/);
+    const tests = chat.call("npm test").first();
+    await tests.locator(".fold").first().click();
+    await expect(tests).toContainText(/(?<!not )ok \d - counts each item|✔ counts each item/);
+    await chat.idle();
+    await expect(chat.reply("I am a scripted model")).toHaveCount(1);
     expect(pushed()).toBe(before);
 
     await chat.send("Once more");
