@@ -14,9 +14,9 @@ import { createUndo } from "./undo";
 
 let shutDown: (() => Promise<unknown>) | undefined;
 
-export function activate(context: vscode.ExtensionContext): void {
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const log = vscode.window.createOutputChannel("Hermes Gate", { log: true });
-  const core = createCore(context, log);
+  const core = await createCore(context, log);
   const undo = createUndo(context, core);
   const setMode = registerSettings(context, core);
   const agent = new HermesAgent(context, core, log);

@@ -81,6 +81,7 @@ engine.send({
   type: "settings",
   mode: { user: "autoApprove", workspace: null },
   agentPath: { user: null, workspace: null },
+  checkout: null,
 });
 engine.send({ type: "agentStarted", nonce: "n" });
 plugin({ type: "hello", protocol: 1, nonce: "n", hermesHome });

@@ -18,14 +18,16 @@ export interface RunningCore extends Core {
   dispose(): Promise<void>;
 }
 
-export function createCore(context: vscode.ExtensionContext, log: vscode.LogOutputChannel): RunningCore {
+export async function createCore(context: vscode.ExtensionContext, log: vscode.LogOutputChannel): Promise<RunningCore> {
+  // Compiling is most of activation, and this way other extensions run meanwhile.
+  const module = await WebAssembly.compile(readFileSync(context.asAbsolutePath("dist/core_bg.wasm")));
   const outputs = new vscode.EventEmitter<Output>();
   const resets = new vscode.EventEmitter<string>();
   const watch = new Watch(() => engine.send({ type: "refresh" }));
   let status: Status;
 
   const engine = new Engine({
-    module: readFileSync(context.asAbsolutePath("dist/core_bg.wasm")),
+    module,
     machine,
     setup: () => setup(context),
     output(output) {
