@@ -1,7 +1,7 @@
 //! Stored formats: a sample of each version opens whole, and no damage to one upsets the gate.
 
 use hermes_gate_broker::Answerer::*;
-use hermes_gate_broker::{Body, Reply, Store, audit};
+use hermes_gate_broker::{Answerer, Body, Reply, Store, audit};
 use hermes_gate_policy::Mode;
 use serde_json::json;
 
@@ -20,25 +20,36 @@ fn version_1() -> [(String, &'static str); 4] {
     ]
 }
 
-#[test]
-fn version_1_opens_whole() {
+/// The same for version 2. Its chat has a damaged line that was repaired.
+fn version_2() -> [(String, &'static str); 9] {
+    [
+        (format!("{WORKSPACE}/chats/c.jsonl"), include_str!("../formats/2/chat.jsonl")),
+        (format!("{WORKSPACE}/chats/c.jsonl.copy"), include_str!("../formats/2/chat.jsonl.copy")),
+        (format!("{WORKSPACE}/ledger.jsonl"), include_str!("../formats/2/workspace-ledger.jsonl")),
+        (format!("{WORKSPACE}/ledger.jsonl.copy"), include_str!("../formats/2/workspace-ledger.jsonl.copy")),
+        ("/store/ledger.jsonl".into(), include_str!("../formats/2/ledger.jsonl")),
+        ("/store/ledger.jsonl.copy".into(), include_str!("../formats/2/ledger.jsonl.copy")),
+        (format!("{STATE}/rules.jsonl"), include_str!("../formats/2/rules.jsonl")),
+        (format!("{STATE}/rules.jsonl.copy"), include_str!("../formats/2/rules.jsonl.copy")),
+        (AUDIT.into(), include_str!("../formats/2/audit.jsonl")),
+    ]
+}
+
+/// Opens a sample, and checks what all samples hold besides the `kinds` of their items and their calls' `outcomes`.
+fn opens_whole(files: &[(String, &str)], kinds: &str, outcomes: &[(Answerer, bool)]) -> Rig {
     let machine = Machine::default();
-    version_1().into_iter().for_each(|(path, text)| machine.put(&path, text));
+    files.iter().for_each(|(path, text)| machine.put(path, *text));
     let mut rig = Rig::window(machine, 2);
     rig.send(json!({ "type": "settings", "mode": { "workspace": "task" }, "agentPath": {} }));
-    assert_eq!((rig.status.mode, rig.status.problems.len()), (Mode::Task, 0));
 
     let Reply::Chats { chats } = rig.ask(json!({ "type": "chats", "search": "" })) else { panic!() };
     assert_eq!(chats.iter().map(|chat| chat.title.as_str()).collect::<Vec<_>>(), ["Sample"]);
     let kind = |body: &Body| serde_json::to_value(body).unwrap()["type"].as_str().unwrap().to_owned();
-    let kinds: Vec<_> = rig.items().iter().map(|item| kind(&item.body)).collect();
-    assert_eq!(kinds.join(" "), "user task thought agent plan call call call call call changes notice call");
-    assert_eq!(
-        rig.outcomes(),
-        [(Rule, true), (User, true), (User, true), (User, true), (User, false), (Expired, false)].map(Some)
-    );
+    assert_eq!(rig.items().iter().map(|item| kind(&item.body)).collect::<Vec<_>>().join(" "), kinds);
+    assert_eq!(rig.outcomes(), Vec::from_iter(outcomes.iter().copied().map(Some)));
+    assert_eq!((rig.status.mode, rig.status.problems.len()), (Mode::Task, 0));
 
-    // A grant, a denial, a permit, a prohibition, what the agent made, and a rule from each ledger.
+    // A grant, a denial, a permit, a prohibition, what the agent made, and a saved rule of each reach.
     let commands =
         ["cargo publish", "scp a host:b", "git push", "touch migrations/a", "rm -r made", "docker push a", "git stash"];
     let verdicts = commands.map(|command| {
@@ -48,6 +59,28 @@ fn version_1_opens_whole() {
     assert_eq!(verdicts, [true, false, true, false, true, true, false].map(Some));
     let found = audit::verify(&rig.machine, STATE).unwrap();
     assert_eq!((found.faults.len(), found.unchained), (0, 0));
+    rig
+}
+
+#[test]
+fn version_1_opens_whole() {
+    opens_whole(
+        &version_1(),
+        "user task thought agent plan call call call call call changes notice call",
+        &[(Rule, true), (User, true), (User, true), (User, true), (User, false), (Expired, false)],
+    );
+}
+
+#[test]
+fn version_2_opens_whole() {
+    let mut rig = opens_whole(
+        &version_2(),
+        "user task thought agent plan call call call call call changes undone user call",
+        &[(Rule, true), (User, true), (User, true), (User, false), (Rule, true), (Expired, false)],
+    );
+    // A grant that was taken back on the damaged line, and a saved rule that was deleted.
+    let ids = [rig.run("npm publish"), rig.run("ls")];
+    assert_eq!(ids.map(|id| rig.verdict(id)), [None, Some(true)]);
 }
 
 fn damaged(text: &str, random: &mut fastrand::Rng) -> Vec<u8> {
@@ -88,7 +121,7 @@ fn no_damaged_file_or_line_crashes_the_gate_or_lets_a_call_through() {
     for seed in seeds(100) {
         let round = || {
             let (mut random, machine) = (fastrand::Rng::with_seed(seed), Machine::default());
-            for (path, text) in version_1() {
+            for (path, text) in if seed % 2 == 0 { version_1().to_vec() } else { version_2().to_vec() } {
                 machine.append(&path, text).unwrap();
                 if random.bool() {
                     machine.put(&path, damaged(text, &mut random));
