@@ -157,6 +157,19 @@ def test_limits_and_protected_paths_hold_inside_a_program(plot):
     assert "blocked (prohibition)" in output and "blocked (protected-path)" in output
 
 
+def test_what_is_free_around_the_workspace_lifts_no_limit_in_it(plot):
+    plot.env["TMPDIR"] = str(plot.root.parent)
+    plot.write({"work/fixtures/b": "b"})
+    program = plot.program("rm $(mktemp); echo new > fixtures/b", "bash")
+    assert wishes(plot.run(program, "--prompt", "Don't touch fixtures/.", mode="yolo").stdout) == ["change fixtures"]
+
+
+def test_a_link_in_a_cache_opens_nothing_for_the_next_command(plot):
+    plot.env["GOCACHE"] = str(plot.home / ".cache/go")
+    plot.run(plot.program("mkdir ~/.cache; ln -s ~/Documents ~/.cache/go", "bash"))
+    assert wishes(plot.run(plot.program("rm -r ~/Documents/old", "bash")).stdout) == ["delete ~/Documents"]
+
+
 def test_change_nothing_leaves_caches_and_temporary_files_alone(plot):
     plot.write({"work/test_it.py": "def test_it(tmp_path):\n    (tmp_path / 'x').write_text('x')\n"})
     assert "1 passed" in plot.quietly("pytest -q", "--prompt", "Run the tests, but don't change any files.")

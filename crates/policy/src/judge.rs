@@ -117,14 +117,14 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether `fact` is merely unknown, and the sandbox holds it to what undo can take back. The sandbox doesn't see
-    /// which programs are started, so code could still hide one that the user has denied.
+    /// which programs are started, so code could still hide one that the user has denied or forbidden.
     fn is_contained(&self, fact: &Fact<'_>) -> bool {
-        let Situation { confinement, undo, .. } = self.situation;
+        let Situation { confinement, undo, task, .. } = self.situation;
         let Effect::Unknown(why) = fact.effect else { return false };
         confinement.confines()
             && matches!(undo, Undo::Available)
             && why.is_merely_unreadable()
-            && (matches!(why, Unknown::Program(_)) || !self.situation.has_holds())
+            && (matches!(why, Unknown::Program(_)) || !self.situation.has_holds() && !task.has_limits())
     }
 
     fn by_mode(&self, fact: &Fact<'_>, standing: Standing<'a>) -> Ruling<'a> {

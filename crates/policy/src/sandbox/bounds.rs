@@ -9,8 +9,7 @@ use hermes_gate_action::paths::{AbsPath, Disk, Extent, Zone};
 
 use super::places::{Opening, Spelling};
 use super::{Answer, Cover, Profile, Reach, Span};
-use crate::guards::{is_credential, is_own_by_name, is_profile_setting};
-use crate::ordinary::{is_output_name, is_toolchain};
+use crate::guards::is_credential;
 
 /// Past this many, a new file is treated like any other.
 const MAX_CREATED: usize = 200_000;
@@ -18,7 +17,6 @@ const MAX_CREATED: usize = 200_000;
 const MAX_SETTLED: usize = 1024;
 /// In a folder too wide to be asked about as a whole, such as the home folder.
 const MOST_SINGLE_QUESTIONS: usize = 2;
-const LOCK_FILE_ENDINGS: &[&str] = &[".lock", "-lock.json", "-lock.yaml", ".sum"];
 
 /// A profile on one machine, with what the command has made and the gate has answered so far.
 pub struct Bounds {
@@ -29,19 +27,20 @@ pub struct Bounds {
     pub(super) answers: Vec<(Reach, Answer)>,
     /// The same for files, by what each covers.
     settled: Vec<Settled>,
-    created: HashSet<String>,
+    pub(super) created: HashSet<String>,
     /// The few hidden and guarded places that a change in the workspace could reach.
-    near: Vec<AbsPath>,
-    caches: OnceCell<Vec<Opening>>,
-    quiet: OnceCell<Vec<Opening>>,
+    pub(super) near: Vec<AbsPath>,
+    pub(super) caches: OnceCell<Vec<Opening>>,
+    pub(super) quiet: OnceCell<Vec<Opening>>,
+    pub(super) listed: OnceCell<Vec<Opening>>,
     pub(super) hosts: OnceCell<Vec<String>>,
 }
 
 struct Settled {
     files: Opening,
     word: Word,
-    /// Whether it was about a place in which commands work freely. It holds only in places of its own kind.
-    within: bool,
+    /// The free place that it was about, or none. It holds for no other, though one may lie inside another.
+    area: Option<AbsPath>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,11 +95,11 @@ pub struct Program {
 impl Bounds {
     /// `variables` are those of Hermes's environment, which no command can set.
     pub fn new(profile: Profile, variables: BTreeMap<String, String>, disk: Box<dyn Disk + Send>) -> Self {
-        let (answers, settled, created, caches, quiet, hosts) = Default::default();
+        let (answers, settled, created, caches, quiet, listed, hosts) = Default::default();
         let is_near =
             |place: &&AbsPath| profile.layout.roots.iter().any(|it| place.may_be_within(it) || it.may_be_within(place));
         let near = profile.hidden.iter().chain(&profile.guarded).filter(is_near).cloned().collect();
-        Self { profile, variables, disk, near, answers, settled, created, caches, quiet, hosts }
+        Self { profile, variables, disk, near, answers, settled, created, caches, quiet, listed, hosts }
     }
 
     /// What can't be read, unless it is in [`Self::readable`].
@@ -161,15 +160,16 @@ impl Bounds {
     pub fn hear(&mut self, reach: Reach, answer: Answer) {
         match reach {
             Reach::Change { access, path, span, area, .. } => {
-                let (within, word) = (area.is_some(), if answer.allow { Word::Yes } else { Word::No });
+                let word = if answer.allow { Word::Yes } else { Word::No };
                 if self.settled.len() > MAX_SETTLED {
-                    self.settled.retain(|it| !(it.within && it.word == Word::Yes && it.files.extent == Extent::One));
+                    self.settled
+                        .retain(|it| !(it.area.is_some() && it.word == Word::Yes && it.files.extent == Extent::One));
                 }
                 self.settled.extend(answer.covers.map(|Cover { files, unless_forbidden }| {
                     let word = if answer.allow && unless_forbidden { Word::YesUnlessForbidden } else { word };
-                    Settled { files, word, within }
+                    Settled { files, word, area: area.clone() }
                 }));
-                self.settled.push(Settled { files: span.of(access, path), word, within });
+                self.settled.push(Settled { files: span.of(access, path), word, area });
             }
             reach => self.answers.push((reach, answer)),
         }
@@ -188,9 +188,9 @@ impl Bounds {
                 && !self.is_gits_work(program),
         };
         let area = if guard.by_place || guard.by_name { None } else { self.area_of(change) };
-        let settled = self.settled.iter().rfind(|Settled { files, within, .. }| {
+        let settled = self.settled.iter().rfind(|Settled { files, area: its_area, .. }| {
             files.access == access
-                && *within == area.is_some()
+                && *its_area == area
                 && (manner != Manner::Whole || files.extent == Extent::Tree)
                 && self.opens(files, change, guard)
         });
@@ -264,7 +264,7 @@ impl Bounds {
         let allowed = self
             .settled
             .iter()
-            .filter(|settled| settled.word == Word::Yes && !settled.within)
+            .filter(|settled| settled.word == Word::Yes && settled.area.is_none())
             .map(|settled| &settled.files);
         let mut written = self.profile.named.iter().chain(allowed).filter(|opening| opening.access == Access::Write);
         let path = change.path;
@@ -281,110 +281,6 @@ impl Bounds {
             }),
             Manner::Plain | Manner::Whole => false,
         }
-    }
-
-    /// The top of the place around `change` in which commands work freely.
-    fn area_of(&self, Change { path, manner, access }: Change<'_>) -> Option<AbsPath> {
-        let Profile { layout, repositories, projects, .. } = &self.profile;
-        let top = match layout.zone(path) {
-            Zone::Workspace => layout.root_of(path).map(|(root, _)| root),
-            Zone::Temp => layout.temp_of(path).map(|(temp, _)| temp),
-            Zone::Outside => None,
-        };
-        // Replacing the top itself would lead the next command elsewhere.
-        let keeps = |top: &AbsPath| top != path || manner != Manner::Whole && access != Access::Delete;
-        let is_built = |project: &AbsPath| {
-            path.relative_to(project).is_some_and(|below| {
-                below.split('/').any(is_output_name) || LOCK_FILE_ENDINGS.iter().any(|end| below.ends_with(end))
-            })
-        };
-        let cache = || self.caches().iter().find(|cache| cache.holds(path) && self.is_apart(cache, path));
-        let in_cache = || match cache()? {
-            Opening { extent: Extent::Matching { .. }, .. } => Some(path.clone()),
-            Opening { path: top, .. } => keeps(top).then(|| top.clone()),
-        };
-        let software = || (self.may(Liberty::Software) && is_toolchain(path)).then(|| path.parent())?;
-        let top = top.or_else(|| repositories.iter().find(|store| path.is_within(store)));
-        let built = || projects.iter().any(is_built).then(|| path.clone());
-        top.filter(|top| keeps(top)).cloned().or_else(built).or_else(in_cache).or_else(software)
-    }
-
-    /// Whether `cache` is no temp folder that only happens to hold the workspace or the home folder.
-    fn is_apart(&self, cache: &Opening, path: &AbsPath) -> bool {
-        !self.profile.layout.temp.contains(&cache.path) || self.profile.layout.zone(path) == Zone::Temp
-    }
-
-    fn is_hidden(&self, change: Change<'_>) -> bool {
-        let Change { path, manner, .. } = change;
-        let reaches = |place: &AbsPath| path.may_be_within(place) || manner == Manner::Whole && place.is_within(path);
-        let is_loose = || path.parent().as_ref() == Some(self.home()) && self.is_loose_secret(path);
-        (self.profile.hidden.iter().any(reaches) || is_loose()) && !self.readable().iter().any(|it| path.is_within(it))
-    }
-
-    fn is_needed_secret(&self, path: &AbsPath) -> bool {
-        self.places(Key::Secret).iter().any(|secret| path.is_within(&secret.path) || secret.path.is_within(path))
-    }
-
-    fn is_in_guarded_place(&self, Change { path, manner, .. }: Change<'_>) -> bool {
-        let Profile { hidden, guarded, hermes_homes, layout, .. } = &self.profile;
-        let holds = |place: &AbsPath| manner == Manner::Whole && place.is_within(path);
-        let is_setting = |home: &AbsPath| {
-            let in_project = || layout.root_of(path).is_some_and(|(root, _)| root != home && root.is_within(home));
-            path.relative_to(home).is_some_and(|below| is_profile_setting(below) && !in_project())
-        };
-        let places = if layout.root_of(path).is_some() { [&self.near[..], &[]] } else { [&hidden[..], guarded] };
-        places.into_iter().flatten().any(|place| path.may_be_within(place) || holds(place))
-            || hermes_homes.iter().any(|home| is_setting(home) || holds(home))
-    }
-
-    fn has_guarded_name(&self, path: &AbsPath, whole: bool) -> bool {
-        let in_store = self.profile.repositories.iter().find_map(|store| path.relative_to(store));
-        match (in_store, self.profile.layout.root_of(path)) {
-            (Some(below), _) => is_own_by_name(format!("/.git/{below}").trim_end_matches('/'), whole),
-            (_, Some((_, below))) => is_own_by_name(&format!("/{below}"), whole),
-            _ => is_own_by_name(path.as_str(), whole),
-        }
-    }
-
-    /// Whether nothing runs what is at `path`: it is in a package, a cache, or a folder that this command has made.
-    fn is_inert(&self, path: &AbsPath) -> bool {
-        let layout = &self.profile.layout;
-        if self.profile.repositories.iter().any(|store| path.is_within(store)) {
-            return false;
-        }
-        let below = layout.root_of(path).map_or(path.as_str(), |(_, below)| below);
-        let own_length =
-            below.split('/').take_while(|name| !name.starts_with('.')).map(|name| name.len() + 1).sum::<usize>();
-        let before_hidden = path.as_str().len() - below.len() + own_length;
-        match layout.zone(path) {
-            Zone::Temp => true,
-            Zone::Workspace if below.split('/').take_while(|name| *name != ".git").any(is_output_name) => true,
-            Zone::Outside
-                if is_toolchain(path) || self.caches().iter().any(|it| it.holds(path) && self.is_apart(it, path)) =>
-            {
-                true
-            }
-            _ => path.ancestors().skip(1).any(|folder| folder.len() < before_hidden && self.created.contains(folder)),
-        }
-    }
-
-    /// Whether the call is about the repository, and the machine's own git makes the change.
-    fn is_gits_work(&self, program: impl FnOnce() -> Option<Program>) -> bool {
-        self.may(Liberty::Repository)
-            && program().is_some_and(|Program { file, arguments }| {
-                let configures = arguments.iter().any(|argument| argument == "config");
-                let could_be_made = self.area_of(Change { access: Access::Write, path: &file, manner: Manner::Plain });
-                file.name() == "git" && could_be_made.is_none() && (!configures || self.may(Liberty::GitConfig))
-            })
-    }
-
-    pub(super) fn is_quiet(&self, path: &AbsPath) -> bool {
-        path.as_str().split('/').any(|name| name == "__pycache__")
-            || self.quiet.get_or_init(|| self.places(Key::Quiet)).iter().any(|place| place.holds(path))
-    }
-
-    fn caches(&self) -> &[Opening] {
-        self.caches.get_or_init(|| self.places(Key::Change))
     }
 
     pub(super) fn places(&self, key: Key) -> Vec<Opening> {

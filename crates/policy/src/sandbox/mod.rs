@@ -9,6 +9,8 @@ mod places;
 mod profile;
 mod reach;
 mod repository;
+mod review;
+mod terrain;
 
 use hermes_gate_action::needs::{Liberty, Need};
 use hermes_gate_action::{Action, Call, Effect, Part, Risk};
@@ -17,7 +19,8 @@ use crate::Config;
 
 pub use bounds::{Bounds, Change, Manner, Passage, Program};
 pub use profile::Profile;
-pub use reach::{Answer, Cover, Reach, Review, Span};
+pub use reach::{Answer, Cover, Reach, Span};
+pub use review::Review;
 
 /// The tools whose own work is done by a process that Hermes starts.
 const COMMAND_TOOLS: &[&str] = &["terminal", "execute_code"];
