@@ -72,7 +72,13 @@ impl LedgerState {
     }
 }
 
-/// The ledger of one workspace, or the one that all workspaces share.
+/// Which of the two ledgers is meant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LedgerOf {
+    Workspace,
+    AllWorkspaces,
+}
+
 pub(crate) struct Ledger {
     journal: Journal,
     pub(crate) state: LedgerState,

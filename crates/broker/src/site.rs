@@ -7,10 +7,10 @@ use hermes_gate_action::Context;
 use hermes_gate_action::paths::{AbsPath, Footprint, Layout};
 use hermes_gate_policy::{Config, Guards, Outgoing, OwnPlaces, RuleSet, Saved, SavedRule, Sources, Terms, digest};
 
-use crate::ledger::{self, Ledger};
+use crate::ledger::{self, Ledger, LedgerOf};
 use crate::saved::{self, SavedStore};
 use crate::trust::Consents;
-use crate::{Millis, Reach, Setup, Stamp, Store};
+use crate::{Millis, Setup, Stamp, Store};
 
 /// How long the configuration's files must stay as they are before a change may loosen anything.
 const QUIET: Millis = 2_000;
@@ -221,17 +221,17 @@ impl Site {
         self.everywhere.check().and(self.workspace.check()).and(self.saved_store.check())
     }
 
-    pub(crate) fn ledger(&self, reach: Reach) -> &Ledger {
-        match reach {
-            Reach::Workspace => &self.workspace,
-            Reach::Everywhere => &self.everywhere,
+    pub(crate) fn ledger(&self, which: LedgerOf) -> &Ledger {
+        match which {
+            LedgerOf::Workspace => &self.workspace,
+            LedgerOf::AllWorkspaces => &self.everywhere,
         }
     }
 
-    pub(crate) fn save(&mut self, reach: Reach, record: ledger::Record) -> io::Result<()> {
-        let ledger = match reach {
-            Reach::Workspace => &mut self.workspace,
-            Reach::Everywhere => &mut self.everywhere,
+    pub(crate) fn save(&mut self, which: LedgerOf, record: ledger::Record) -> io::Result<()> {
+        let ledger = match which {
+            LedgerOf::Workspace => &mut self.workspace,
+            LedgerOf::AllWorkspaces => &mut self.everywhere,
         };
         ledger.write(&*self.store, record)
     }

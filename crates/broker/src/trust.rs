@@ -7,7 +7,8 @@ use hermes_gate_policy::{Mode, digest};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Confirmation, Layered, Reach};
+use crate::ledger::LedgerOf;
+use crate::{Confirmation, Layered};
 
 pub(crate) const YOLO: &str = "yolo";
 const WORKSPACE_MODE: &str = "mode:";
@@ -145,8 +146,8 @@ pub(crate) fn answer(id: &str, consents: Consents<'_>) -> Option<bool> {
 }
 
 /// Which ledger keeps the answer.
-pub(crate) fn reach(id: &str) -> Reach {
-    if id == YOLO || id.starts_with(SERVICE) { Reach::Everywhere } else { Reach::Workspace }
+pub(crate) fn ledger_of(id: &str) -> LedgerOf {
+    if id == YOLO || id.starts_with(SERVICE) { LedgerOf::AllWorkspaces } else { LedgerOf::Workspace }
 }
 
 /// Whether the answer lasts only as long as the setting that it was given for.

@@ -354,12 +354,3 @@ pub enum Progress {
     /// It was allowed, but its end was never reported.
     Unreported,
 }
-
-/// Where a saved rule holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub enum Reach {
-    Workspace,
-    Everywhere,
-}

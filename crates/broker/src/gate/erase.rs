@@ -1,9 +1,10 @@
 //! Hermes keeps its own copy of each chat, which its search would find after the chat is deleted.
 
 use super::Gate;
+use crate::Coverage;
+use crate::ledger::LedgerOf;
 use crate::ledger::Record;
 use crate::wire::ToPlugin;
-use crate::{Coverage, Reach};
 
 impl Gate {
     /// The sessions stay listed until the plugin has erased them, since Hermes may not be running now.
@@ -13,7 +14,7 @@ impl Gate {
         let mut sessions = self.chats.get(id).map(|chat| chat.state.all_sessions.clone()).unwrap_or_default();
         sessions.extend(self.sessions.iter().filter(|(_, chat)| *chat == id).map(|(session, _)| session.clone()));
         for session in sessions {
-            self.save(Reach::Workspace, Record::SessionUnwanted(session.clone()));
+            self.save(LedgerOf::Workspace, Record::SessionUnwanted(session.clone()));
             self.ask_to_erase(session);
         }
     }
@@ -23,7 +24,7 @@ impl Gate {
             return;
         }
         self.catch_up();
-        for session in self.site.ledger(Reach::Workspace).state.unwanted_sessions.clone() {
+        for session in self.site.ledger(LedgerOf::Workspace).state.unwanted_sessions.clone() {
             self.ask_to_erase(session);
         }
     }
@@ -36,7 +37,7 @@ impl Gate {
 
     pub(super) fn erased(&mut self, session: String, error: Option<&str>) {
         match error {
-            None => drop(self.save(Reach::Workspace, Record::SessionErased(session))),
+            None => drop(self.save(LedgerOf::Workspace, Record::SessionErased(session))),
             Some(error) => self
                 .refuse(format!("Hermes still has a deleted chat ({error}). That is tried again at its next start.")),
         }

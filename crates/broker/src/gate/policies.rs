@@ -5,7 +5,8 @@ use hermes_gate_policy::{Layer, Organisation, Origin, PolicyFile, REPOSITORY_FIL
 
 use super::Gate;
 use super::rules::not_saved;
-use crate::{Confirmation, PhoneSettings, PolicyView, Reach, RuleView, ledger, saved, texts, trust};
+use crate::ledger::LedgerOf;
+use crate::{Confirmation, PhoneSettings, PolicyView, RuleView, ledger, saved, texts, trust};
 
 /// Begins the id of the question whether a repository's allow rules count.
 pub(super) const CONFIRMATION: &str = "rules:";
@@ -101,7 +102,7 @@ impl Gate {
 
     /// The question doesn't come again for the same content. The Control Center can still confirm it.
     pub(super) fn decline_rules(&mut self, id: &str) {
-        self.save(Reach::Workspace, ledger::Record::Consent { id: id.into(), agreed: Some(false) });
+        self.save(LedgerOf::Workspace, ledger::Record::Consent { id: id.into(), agreed: Some(false) });
     }
 
     pub(super) fn permitted_phone(&self) -> Option<PhoneSettings> {

@@ -9,7 +9,8 @@ use super::judge::{Asker, Request};
 use super::record::abandon;
 use crate::chat::{Chat, Entry};
 use crate::journal::Budget;
-use crate::{ChatSummary, Item, Millis, Output, PhoneSettings, ProfilePhone, Query, Reach, Reply, describe, texts};
+use crate::ledger::LedgerOf;
+use crate::{ChatSummary, Item, Millis, Output, PhoneSettings, ProfilePhone, Query, Reply, describe, texts};
 
 /// How much one query reads of the journals, in bytes. It takes some 10 ms.
 const SLICE: u64 = 512 << 10;
@@ -50,7 +51,7 @@ impl Gate {
     }
 
     fn read_archive(&mut self, budget: &mut Budget) -> bool {
-        let ids = self.site.ledger(Reach::Workspace).state.titles.keys();
+        let ids = self.site.ledger(LedgerOf::Workspace).state.titles.keys();
         let paths = || ids.filter_map(|id| Some((id.clone(), self.site.chat_path(id).ok()?))).collect();
         if !self.archive.read_on(&*self.site.store, budget, paths) {
             return false;
@@ -157,7 +158,7 @@ impl Gate {
     /// `search` is in lower case.
     fn find_chats(&self, search: &str) -> Vec<ChatSummary> {
         let mut chats = Vec::new();
-        for (id, title) in &self.site.ledger(Reach::Workspace).state.titles {
+        for (id, title) in &self.site.ledger(LedgerOf::Workspace).state.titles {
             let Ok(path) = self.site.chat_path(id) else { continue };
             let holds = |word| title.text.to_lowercase().contains(word) || self.archive.mentions(id, word);
             if search.split_whitespace().all(holds) {

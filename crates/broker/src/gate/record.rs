@@ -11,7 +11,8 @@ use super::judge::Judgement;
 use super::questions::Question;
 use crate::audit::{self, Event};
 use crate::chat::{Chat, Entry, Keeper, Record};
-use crate::{Answerer, Body, Choice, Item, Outcome, Output, Progress, Reach, Section, ledger, texts};
+use crate::ledger::LedgerOf;
+use crate::{Answerer, Body, Choice, Item, Outcome, Output, Progress, Section, ledger, texts};
 
 const MOST_OPEN_CHATS: usize = 64;
 
@@ -157,8 +158,8 @@ impl Gate {
     }
 
     /// Says whether it went well; the user hears if not.
-    pub(super) fn save(&mut self, reach: Reach, record: ledger::Record) -> bool {
-        self.site.save(reach, record).map_err(|error| self.refuse(format!("That could not be saved: {error}"))).is_ok()
+    pub(super) fn save(&mut self, which: LedgerOf, record: ledger::Record) -> bool {
+        self.site.save(which, record).map_err(|error| self.refuse(format!("That could not be saved: {error}"))).is_ok()
     }
 
     pub(super) fn record_question(&mut self, question: &Question) -> io::Result<()> {

@@ -4,23 +4,24 @@ use hermes_gate_policy::Mode;
 
 use super::plugin::Link;
 use super::{Gate, policies};
+use crate::ledger::LedgerOf;
 use crate::trust::{self, InForce, Settings};
-use crate::{Confirmation, Output, Reach, Section, Status, WaitingCard, describe, ledger};
+use crate::{Confirmation, Output, Section, Status, WaitingCard, describe, ledger};
 
 impl Gate {
     pub(super) fn apply_settings(&mut self, settings: Settings) {
         self.settings = settings;
         self.catch_up();
-        for id in self.settings.foreign(&self.site.ledger(Reach::Workspace).state.consents) {
-            self.save(Reach::Workspace, ledger::Record::Consent { id, agreed: None });
+        for id in self.settings.foreign(&self.site.ledger(LedgerOf::Workspace).state.consents) {
+            self.save(LedgerOf::Workspace, ledger::Record::Consent { id, agreed: None });
         }
         self.weigh_settings();
         // A confirmation ends with the setting that it was for, so that a later change back asks again.
-        for reach in [Reach::Workspace, Reach::Everywhere] {
-            let given = self.site.ledger(reach).state.consents.keys();
+        for which in [LedgerOf::Workspace, LedgerOf::AllWorkspaces] {
+            let given = self.site.ledger(which).state.consents.keys();
             let spent = given.filter(|id| trust::follows_setting(id) && !self.in_force.relevant.contains(id));
             for id in spent.cloned().collect::<Vec<_>>() {
-                self.save(reach, ledger::Record::Consent { id, agreed: None });
+                self.save(which, ledger::Record::Consent { id, agreed: None });
             }
         }
         self.reconsider_all();
@@ -29,7 +30,7 @@ impl Gate {
     pub(super) fn weigh_settings(&mut self) {
         let old = std::mem::replace(&mut self.in_force, InForce::new(&self.settings, self.site.consents())).mode;
         for id in std::mem::take(&mut self.in_force.notes) {
-            self.save(Reach::Workspace, ledger::Record::Consent { id, agreed: Some(true) });
+            self.save(LedgerOf::Workspace, ledger::Record::Consent { id, agreed: Some(true) });
         }
         // With no agent, a mode decides nothing.
         if old != self.in_force.mode && !matches!(self.link, Link::Down) {
@@ -60,7 +61,7 @@ impl Gate {
         }
         self.asked.retain(|question| question.id != id);
         if agreed || trust::keeps_refusal(id) {
-            self.save(trust::reach(id), ledger::Record::Consent { id: id.into(), agreed: Some(agreed) });
+            self.save(trust::ledger_of(id), ledger::Record::Consent { id: id.into(), agreed: Some(agreed) });
         }
         self.weigh_settings();
         self.reconsider_all();
@@ -69,9 +70,9 @@ impl Gate {
     /// Sets the workspace's mode aside, for as long as its settings name the same one.
     pub(super) fn use_own_mode(&mut self) {
         let Some(id) = self.in_force.workspace_mode.clone() else { return };
-        self.save(Reach::Workspace, ledger::Record::Consent { id, agreed: Some(false) });
+        self.save(LedgerOf::Workspace, ledger::Record::Consent { id, agreed: Some(false) });
         if self.in_force.own_mode == Mode::Yolo {
-            self.save(Reach::Workspace, ledger::Record::Consent { id: trust::YOLO_HERE.into(), agreed: Some(true) });
+            self.save(LedgerOf::Workspace, ledger::Record::Consent { id: trust::YOLO_HERE.into(), agreed: Some(true) });
         }
         self.weigh_settings();
         self.reconsider_all();
@@ -97,7 +98,7 @@ impl Gate {
             let (chat, choices) = (question.request.chat.clone(), card.choices.clone());
             Some(WaitingCard { chat, item: question.item, revision: card.revision, title, subject, choices })
         });
-        let ledgers = [Reach::Workspace, Reach::Everywhere].map(|reach| self.site.ledger(reach).path());
+        let ledgers = [LedgerOf::Workspace, LedgerOf::AllWorkspaces].map(|which| self.site.ledger(which).path());
         Status {
             mode: self.mode(None, false),
             forbidden_modes: config.organisation.forbidden_modes.clone(),

@@ -8,8 +8,8 @@ use super::proof::Witnessed;
 use super::questions::{Key, Question};
 use crate::chat::{Entry, Record};
 use crate::journal::Journal;
-use crate::ledger::{self, Title};
-use crate::{Answerer, Body, Coverage, Item, Level, Output, PlanStep, Reach, Section, texts};
+use crate::ledger::{self, LedgerOf, Title};
+use crate::{Answerer, Body, Coverage, Item, Level, Output, PlanStep, Section, texts};
 
 const TITLE_CHARS: usize = 80;
 
@@ -43,7 +43,7 @@ impl Gate {
         let secrets = self.secrets(chat);
         let attachments = attachments.iter().map(|label| texts::stored(label, secrets)).collect();
         let shown = self.add(chat, Body::User { text: secrets.scrub(text), attachments });
-        if !self.site.ledger(Reach::Workspace).state.titles.contains_key(chat) {
+        if !self.site.ledger(LedgerOf::Workspace).state.titles.contains_key(chat) {
             self.set_title(chat, if text.trim().is_empty() { "New chat" } else { text }, false);
         }
         self.stale(Section::Chats);
@@ -132,7 +132,7 @@ impl Gate {
     }
 
     pub(super) fn set_title(&mut self, chat: &str, text: &str, by_user: bool) {
-        let old = self.site.ledger(Reach::Workspace).state.titles.get(chat);
+        let old = self.site.ledger(LedgerOf::Workspace).state.titles.get(chat);
         let is_first = old.is_none() && self.turns.contains_key(chat);
         if text.trim().is_empty()
             || !(by_user || is_first || old.is_some_and(|old| !old.by_user))
@@ -146,14 +146,14 @@ impl Gate {
             text.push('…');
         }
         self.save(
-            Reach::Workspace,
+            LedgerOf::Workspace,
             ledger::Record::Title { chat: chat.into(), title: Title { text: Redacted::new(&text), by_user } },
         );
         self.stale(Section::Chats);
     }
 
     pub(super) fn delete_chat(&mut self, chat: &str) {
-        if self.save(Reach::Workspace, ledger::Record::ChatDeleted(chat.into())) {
+        if self.save(LedgerOf::Workspace, ledger::Record::ChatDeleted(chat.into())) {
             self.erase_sessions_of(chat);
             self.discard_chat(chat);
             [Section::Chats, Section::Activity].into_iter().for_each(|topic| self.stale(topic));
