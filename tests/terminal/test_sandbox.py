@@ -44,9 +44,10 @@ def chat(stage):
         yield running
 
 
-def reject(chat):
+def reject(chat, choices):
+    """The last of the prompt's choices denies."""
     chat.sees("Allow once")
-    chat.press("2")
+    chat.press(str(choices))
 
 
 def test_every_start_is_confined_and_the_shell_keeps_its_state(chat):
@@ -85,7 +86,7 @@ def test_a_script_hears_of_a_refusal_and_the_next_one_is_asked_anew(chat):
         chat.begin(call("execute_code", code="import subprocess; subprocess.run(['harm']); print('went on')"))
         chat.sees("The Python code wants to change ~/.bashrc")
         time.sleep(wait)
-        reject(chat)
+        reject(chat, choices=2)
         [result] = chat.finish()
         assert "The user rejected that" in result and "went on" in result
     assert not (chat.world.home / ".bashrc").exists()
@@ -110,7 +111,7 @@ def test_a_port_of_hermess_own_process_asks(chat):
     port = (chat.world.profile / "plugins/listener/__init__.py.port").read_text()
     chat.begin(terminal(f"curl -s http://127.0.0.1:{port}/"))
     chat.sees("wants to connect to")
-    reject(chat)
+    reject(chat, choices=3)
     assert f"localhost:{port}. The user rejected that" in chat.finish()[0]
 
 

@@ -21,7 +21,7 @@ use std::thread;
 use std::time::Duration;
 
 use rustix::io::{Errno, FdFlags};
-use rustix::process::{self, DumpableBehavior, Pid, WaitOptions, WaitStatus};
+use rustix::process::{self, DumpableBehavior, Pid, Resource, Rlimit, WaitOptions, WaitStatus};
 use rustix::thread::CapabilitySet;
 
 use super::family;
@@ -185,6 +185,9 @@ fn supervise(chat: &str, channel: UnixStream, reporter: UnixStream, disk: NewDis
     let (state, answers) = (Mutex::new(state), Mutex::new(answers));
     let supervisor = Arc::new(Supervisor { chat: chat.into(), first_group, proxy, listener, state, channel, answers });
     detach()?;
+    // The proxy holds descriptors for the connections of all the command's processes.
+    let files = process::getrlimit(Resource::Nofile);
+    process::setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files }).ok();
     let serving = supervisor.clone();
     thread::Builder::new().spawn(|| serving.serve())?;
 

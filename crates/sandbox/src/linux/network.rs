@@ -35,7 +35,7 @@ static NAME_SERVERS: LazyLock<Vec<IpAddr>> = LazyLock::new(|| {
 pub(super) struct Addresses {
     resolved: HashMap<String, Vec<IpAddr>>,
     own_ports: HashSet<u16>,
-    /// The Unix sockets that the command has made, and Hermes's for its scripts.
+    /// The Unix sockets of this chat, and Hermes's for its scripts.
     pub(super) own_sockets: HashSet<String>,
 }
 
@@ -210,14 +210,16 @@ impl Supervisor {
     }
 
     fn admit_socket(&self, address: &str) -> Outcome<()> {
-        let state = self.state();
-        if state.addresses.own_sockets.contains(address) {
+        let state = &mut *self.state();
+        let own_sockets = &mut state.addresses.own_sockets;
+        if own_sockets.contains(address) {
             return Ok(());
         }
         pass(state.bounds.socket(address, || match family::listener_at(address, &self.chat) {
             // A file's listener may be in another network namespace, as Docker's is for a container.
             family::Owner::Nobody => address.starts_with('@'),
-            owner => owner == family::Owner::Chat,
+            family::Owner::Chat => own_sockets.insert(address.into()),
+            family::Owner::Other => false,
         }))
     }
 }
