@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, terminal, test } from "../support";
+import { Center } from "./pages/center";
 import { Chat } from "./pages/chat";
 
 const SECRET = `ghp_${"k3Xv9QzT".repeat(4)}w7Lm`;
@@ -56,6 +57,25 @@ test("a note goes with an allow, and to the message box if no answer carries it"
   await expect(chat.input).toHaveValue("rather not");
   await chat.input.fill("");
   await chat.idle();
+});
+
+test("a slow double click deletes one rule", async ({ page }) => {
+  const center = await Center.open(page, "Permissions");
+  for (const folder of ["first", "second"]) {
+    await center.addRule("Deny", `edit ${folder}`);
+    await expect(center.rule(folder)).toBeVisible();
+  }
+  // In the page, since a second click from outside could come too late on a slow machine.
+  await center.group("Saved rules").evaluate(async (group) => {
+    const buttons = () => group.querySelectorAll('[aria-label="Delete"]');
+    const click = () => buttons()[0].dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 1 }));
+    click();
+    while (buttons().length > 1) await new Promise(requestAnimationFrame);
+    click();
+  });
+  await center.addRule("Deny", "edit third");
+  await expect(center.rule()).toHaveText([/second/, /third/]);
+  await center.close();
 });
 
 test("each chat keeps its draft and queue through a switch and a reload", async ({ page, editor, model }) => {

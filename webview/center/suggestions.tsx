@@ -3,9 +3,10 @@
 import type { VNode } from "preact";
 import type { SavedFor, Suggestion } from "../../extension/src/generated/core";
 import { Button } from "../shared/controls";
+import { counted } from "../shared/more";
 import { Prose } from "../shared/prose";
 import { useIntent, useQuery } from "./requests";
-import { count, Empty, focusGroup, Group, Problem } from "./widgets";
+import { Empty, focusGroup, Group, Problem } from "./widgets";
 
 export function Suggestions(): VNode {
   const { reply, error } = useQuery({ type: "suggestions" }, "activity", "rules");
@@ -34,9 +35,9 @@ function Offer({ suggestion: { source, scope, allowed, spared, examples } }: { s
   return (
     <li class="box">
       <strong>
-        <Prose text={`You allowed ${scope} ${count(allowed, "time")}. Save a rule?`} />
+        <Prose text={`You allowed ${scope} ${counted(allowed, "time")}. Save a rule?`} />
       </strong>
-      <p class="muted">It would have spared you {count(spared, "question")}, such as:</p>
+      <p class="muted">It would have spared you {counted(spared, "question")}, such as:</p>
       {examples.map((example) => (
         <code key={example} class="one-line example" title={example}>
           {example}

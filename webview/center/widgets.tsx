@@ -97,8 +97,3 @@ export function rove(event: KeyboardEvent): void {
   event.preventDefault();
   buttons.at(targets[event.key as keyof typeof targets] % buttons.length)?.focus();
 }
-
-/** "1 call", "1,200 calls". */
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString()} ${noun}${amount === 1 ? "" : "s"}`;
-}

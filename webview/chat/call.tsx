@@ -3,18 +3,17 @@
 import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
 import type { CallView } from "../../extension/src/generated/core";
-import { Button, Icon, IconButton } from "../shared/controls";
+import { Icon, IconButton } from "../shared/controls";
 import { Prose } from "../shared/prose";
 import { Verbatim } from "./code";
 import { DiffStat } from "./diff";
-import { focusComposer } from "./draft";
 import { Fold } from "./fold";
-import { lastTask, tree } from "./items";
+import { tree } from "./items";
 import { outcomeOf } from "./outcome";
 import { ProgressMark } from "./progress";
 import { iconOf, Request } from "./request";
 import { askToRunAgain, isFromProcess, liftKey, RunUnconfined, Unconfined } from "./sandbox";
-import { chat, intend } from "./state";
+import { Lift } from "./task";
 import { ChangedFiles } from "./undo/changes";
 import { beginUndo } from "./undo/state";
 
@@ -74,27 +73,5 @@ function Summary({ call }: { call: CallView }): VNode {
       {diffs.length > 0 && <DiffStat diffs={diffs} />}
       <Unconfined call={call} />
     </>
-  );
-}
-
-export function removing(line: number): () => void {
-  return () => {
-    intend({ type: "removeTaskLine", chat: chat.value, line });
-    focusComposer();
-  };
-}
-
-function Lift({ line }: { line: number }): VNode {
-  const holds = lastTask.value?.body.lines.some(({ id }) => id === line) ?? true;
-  return (
-    <p class="outcome">
-      {holds ? (
-        <Button kind="link" onClick={removing(line)}>
-          Lift this prohibition
-        </Button>
-      ) : (
-        "This prohibition has been lifted."
-      )}
-    </p>
   );
 }

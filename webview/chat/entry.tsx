@@ -2,28 +2,22 @@
 
 import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
-import type { CallView, Level, LineKind, PlanStep, TaskLine } from "../../extension/src/generated/core";
+import type { CallView, Level, PlanStep } from "../../extension/src/generated/core";
 import { Button, Icon, IconButton } from "../shared/controls";
 import { Prose } from "../shared/prose";
-import { CallLine, removing } from "./call";
+import { CallLine } from "./call";
 import { Card } from "./card";
 import { Fold } from "./fold";
 import { type Entry, isLatest, lastTask, lastUndoable, tree } from "./items";
 import { Markdown } from "./markdown";
 import { running } from "./state";
+import { Task } from "./task";
 import { TurnChanges, UndoneLine } from "./undo/changes";
 import { beginUndo } from "./undo/state";
 
 const STEPS: Readonly<Record<string, { name: string; label: string }>> = {
   completed: { name: "pass-filled", label: "Done" },
   in_progress: { name: "arrow-circle-right", label: "In progress" },
-};
-
-const LINES: Readonly<Record<LineKind, { name: string; label: string }>> = {
-  permit: { name: "check", label: "Permitted" },
-  suspended: { name: "debug-pause", label: "On hold" },
-  prohibition: { name: "circle-slash", label: "Prohibited" },
-  caution: { name: "question", label: "Asks first" },
 };
 
 /** A notice that names this command gets a button for it. */
@@ -64,7 +58,7 @@ function EntryView({ entry: { id, item } }: { entry: Entry }): VNode | null {
     case "plan":
       return <Plan steps={body.steps} />;
     case "task":
-      return lastTask.value?.id === id && body.lines.length > 0 ? <Task lines={body.lines} /> : null;
+      return lastTask.value?.id === id ? <Task /> : null;
     case "changes":
       return <TurnChanges item={id} changes={body} />;
     case "undone":
@@ -154,30 +148,6 @@ function Plan({ steps }: { steps: readonly PlanStep[] }): VNode {
           </li>
         ))}
       </ol>
-    </div>
-  );
-}
-
-function Task({ lines }: { lines: readonly TaskLine[] }): VNode {
-  return (
-    <div class="panel task">
-      <h2>Your request, as the gate reads it</h2>
-      <ul>
-        {lines.map(({ id, kind, text, quote }) => (
-          <li key={id} class="with-icon" data-kind={kind}>
-            <Icon {...LINES[kind]} />
-            <span title={quote && `From “${quote}”`}>
-              <Prose text={text} />
-            </span>
-            <IconButton
-              icon="close"
-              label={`${kind === "prohibition" || kind === "caution" ? "Lift" : "Remove"}: ${text}`}
-              removes
-              onClick={removing(id)}
-            />
-          </li>
-        ))}
-      </ul>
     </div>
   );
 }

@@ -6,10 +6,11 @@ import type { ExportFormat, Filter } from "../../../extension/src/generated/core
 import { FORMATS } from "../../../extension/src/shared/formats";
 import { ANSWERERS } from "../../../extension/src/shared/words";
 import { Button } from "../../shared/controls";
+import { counted } from "../../shared/more";
 import { useChatTitles } from "../chat-picker";
 import { useQuery } from "../requests";
 import { bridge } from "../state";
-import { count, Empty, Group, Problem, Select } from "../widgets";
+import { Empty, Group, Problem, Select } from "../widgets";
 import { Chart } from "./chart";
 import { CallList, ROWS_FETCHED } from "./list";
 import { VERDICTS } from "./words";
@@ -43,7 +44,7 @@ export function Activity(): VNode {
       aside={
         <span class="controls">
           <span class="muted" role="status">
-            {query ? reply && count(reply.total, "call") : "Reading the history…"}
+            {query ? reply && counted(reply.total, "call") : "Reading the history…"}
           </span>
           {Object.entries(FORMATS).map(([format, name]) => (
             <Button
