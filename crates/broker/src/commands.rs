@@ -99,14 +99,14 @@ pub struct ModeArgs {
 }
 
 /// What a command has to say, for a person and for a program.
-pub struct Report {
+pub struct Printout {
     text: String,
     json: Value,
-    pub outcome: Outcome,
+    pub exit: Exit,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Exit {
     Done,
     /// It ran, and found something wrong.
     Failed,
@@ -136,17 +136,17 @@ impl ModeArgs {
     }
 }
 
-impl Report {
+impl Printout {
     pub fn new(text: impl Into<String>, json: impl Serialize) -> Self {
-        Self { text: text.into(), json: json!(json), outcome: Outcome::Done }
+        Self { text: text.into(), json: json!(json), exit: Exit::Done }
     }
 
     pub fn refused(cause: String) -> Self {
-        Self { outcome: Outcome::Refused, ..Self::new(&cause, json!({ "error": cause })) }
+        Self { exit: Exit::Refused, ..Self::new(&cause, json!({ "error": cause })) }
     }
 
     pub(crate) fn failed_if(self, failed: bool) -> Self {
-        Self { outcome: if failed { Outcome::Failed } else { self.outcome }, ..self }
+        Self { exit: if failed { Exit::Failed } else { self.exit }, ..self }
     }
 
     pub fn render(&self, format: Format) -> String {

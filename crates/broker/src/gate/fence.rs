@@ -10,7 +10,7 @@ use super::rules::not_saved;
 use super::task::line_words;
 use crate::audit::Selection;
 use crate::chat::Record;
-use crate::commands::{self, ModeArgs, Report};
+use crate::commands::{self, ModeArgs, Printout};
 use crate::{SandboxStatus, UndoArgs, audit, trust};
 
 #[derive(Parser)]
@@ -67,21 +67,21 @@ impl Gate {
                 self.carry_out(command, Some(chat)).render(format)
             }
             (Command::Mode(args), _) => {
-                self.choose_mode(chat, &args).unwrap_or_else(Report::refused).render(args.format)
+                self.choose_mode(chat, &args).unwrap_or_else(Printout::refused).render(args.format)
             }
             (Command::Allow { once }, _) => self.allow_latest(chat, once).unwrap_or_else(|cause| cause),
             (Command::Audit, _) => self.show_audit(chat),
         })
     }
 
-    fn choose_mode(&mut self, chat: &str, args: &ModeArgs) -> Result<Report, String> {
+    fn choose_mode(&mut self, chat: &str, args: &ModeArgs) -> Result<Printout, String> {
         if let Some(mode) = args.wanted(&self.site.config.organisation.forbidden_modes)? {
             self.audit_change("mode", Some(chat), [mode.name().to_owned()]);
             self.write(chat, Record::Mode(mode)).map_err(not_saved)?;
             self.reconsider_all();
         }
         let mode = self.mode(Some(chat), false);
-        Ok(Report::new(format!("This chat is in mode {}.", mode.name()), json!({ "mode": mode })))
+        Ok(Printout::new(format!("This chat is in mode {}.", mode.name()), json!({ "mode": mode })))
     }
 
     fn show_audit(&self, chat: &str) -> String {

@@ -60,6 +60,25 @@ fn a_rule_of_version_1_is_carried_over_once() {
 }
 
 #[test]
+fn version_1s_rules_for_a_wrapper_and_a_script_now_mean_what_they_say() {
+    let machine = Machine::default();
+    machine.put("/ws/package.json", r#"{"scripts": {"test": "node t.js"}}"#);
+    let line = |verdict, name, privileged, risk| {
+        let scope = json!({ "subject": { "program": { "name": name, "privileged": privileged } }, "risk": risk });
+        format!("{}\n", json!({ "v": 1, "r": { "rule": { "id": name, "verdict": verdict, "scope": scope } } }))
+    };
+    machine.put(
+        "/store/ledger.jsonl",
+        line("block", "sudo", true, "inspect") + &line("allow", "npm test", false, "ordinary"),
+    );
+    let mut rig = Rig::window(machine, 1);
+    assert_eq!(
+        ["sudo ls", "npm test", "node t.js"].map(|command| verdict(&mut rig, command)),
+        [Some(false), Some(true), None]
+    );
+}
+
+#[test]
 fn a_damaged_store_blocks_until_it_is_repaired() {
     let mut rig = terminal(Machine::default(), "yolo");
     fence(&mut rig, "rules add deny mkdir");

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
-use hermes_gate_broker::commands::{ModeArgs, Report};
+use hermes_gate_broker::commands::{ModeArgs, Printout};
 use hermes_gate_policy::Mode;
 use serde_json::{Value, json};
 
@@ -24,11 +24,11 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let report = show_or_set(&args.mode, &args.profile.profile()?);
-    Ok(print(&report.unwrap_or_else(|error| Report::refused(format!("{error:#}"))), args.mode.format))
+    let printout = show_or_set(&args.mode, &args.profile.profile()?);
+    Ok(print(&printout.unwrap_or_else(|error| Printout::refused(format!("{error:#}"))), args.mode.format))
 }
 
-fn show_or_set(args: &ModeArgs, profile: &Profile) -> anyhow::Result<Report> {
+fn show_or_set(args: &ModeArgs, profile: &Profile) -> anyhow::Result<Printout> {
     let organisation = profile.config().organisation;
     if let Some(mode) = args.wanted(&organisation.forbidden_modes).map_err(|cause| anyhow!(cause))? {
         let file = profile.hermes_home.join("config.yaml");
@@ -40,7 +40,7 @@ fn show_or_set(args: &ModeArgs, profile: &Profile) -> anyhow::Result<Report> {
     let mode = organisation.permitted(chosen);
     let instead =
         if mode == chosen { String::new() } else { format!(" (your organisation forbids {})", chosen.name()) };
-    Ok(Report::new(format!("{}{instead}", mode.name()), json!({ "mode": mode, "chosen": chosen })))
+    Ok(Printout::new(format!("{}{instead}", mode.name()), json!({ "mode": mode, "chosen": chosen })))
 }
 
 /// The mode that the profile names. A name that is no mode's is an error.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use hermes_gate_broker::commands::{Command, Format, Outcome, Report};
+use hermes_gate_broker::commands::{Command, Exit, Format, Printout};
 
 use crate::profile::ProfileArg;
 use crate::runner::{Runner, now};
@@ -22,16 +22,16 @@ pub(crate) struct Args<Own: clap::Args> {
 pub(crate) fn run<Own: clap::Args>(args: Args<Own>, command: fn(Own) -> Command) -> anyhow::Result<ExitCode> {
     let command = command(args.own);
     let format = command.format();
-    let report = Runner::new(&args.profile.profile()?)?.gate.command(command, args.session.as_deref(), now());
-    Ok(print(&report, format))
+    let printout = Runner::new(&args.profile.profile()?)?.gate.command(command, args.session.as_deref(), now());
+    Ok(print(&printout, format))
 }
 
-pub(crate) fn print(report: &Report, format: Format) -> ExitCode {
-    if report.outcome == Outcome::Refused && !format.json {
-        eprintln!("hermes-gate: {}", report.render(format));
+pub(crate) fn print(printout: &Printout, format: Format) -> ExitCode {
+    if printout.exit == Exit::Refused && !format.json {
+        eprintln!("hermes-gate: {}", printout.render(format));
     } else {
         // A reader that has seen enough, such as `head`, is no fault.
-        let _ = writeln!(io::stdout(), "{}", report.render(format));
+        let _ = writeln!(io::stdout(), "{}", printout.render(format));
     }
-    if report.outcome == Outcome::Done { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if printout.exit == Exit::Done { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -97,7 +97,12 @@ fn nearest_form(text: &str) -> Option<String> {
         };
         return Some(format!("{word} {}", inner.trim_start_matches("domain:")));
     }
-    match text.split_once(' ') {
+    let is_assignment = |word: &str| {
+        word.split_once('=').is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+    };
+    match text.trim_start_matches("env ").split_once(' ') {
+        // A rule doesn't see variables, so it would cover more than it says.
+        Some((first, command)) if is_assignment(first) => Some(command.into()),
         Some(("write" | "modify" | "change", path)) => Some(format!("edit {path}")),
         Some(("allow" | "ask" | "deny" | "block", rule)) => Some(rule.into()),
         Some(_) => None,

@@ -30,8 +30,12 @@ impl Preview {
         let rules = RuleSet::from_iter([rule.clone()]);
         let (near, far) = rule.scopes.first().map(|scope| examples(scope, rule.verdict, layout)).unwrap_or_default();
         let is_matched = |example: &String| applies(&rules, rule.verdict, example, situation);
+        let runs_script = near.first().is_some_and(|example| {
+            let action = analyze(&Call::terminal(example), situation.context);
+            action.parts.iter().any(|part| part.callers.iter().any(|caller| caller.runs_script))
+        });
         Self {
-            covers: rule.explain(layout),
+            covers: rule.explain(runs_script, layout),
             matches: near.into_iter().find(is_matched),
             misses: far.into_iter().find(|example| !is_matched(example)),
         }
@@ -40,14 +44,14 @@ impl Preview {
 
 impl Rule {
     /// What it does, in a sentence or two.
-    pub fn explain(&self, layout: &Layout) -> String {
+    fn explain(&self, runs_script: bool, layout: &Layout) -> String {
         let verb = match self.verdict {
             Verdict::Allow => "Allows",
             Verdict::Ask => "Asks about",
             Verdict::Block => "Denies",
         };
         let detail = match self.scopes.first().filter(|_| self.text.is_some()).map(|it| (&it.subject, it.risk)) {
-            Some((Subject::Command(command), risk)) => command_detail(command, self.verdict, risk),
+            Some((Subject::Command(command), risk)) => command_detail(command, self.verdict, risk, runs_script),
             Some((Subject::Host(_), _)) if self.verdict != Verdict::Allow => " and its subdomains".into(),
             Some((Subject::Place(access, ..) | Subject::Pattern(access, ..) | Subject::Workspace(access), _)) => {
                 match (self.verdict, access) {
@@ -62,12 +66,16 @@ impl Rule {
     }
 }
 
-fn command_detail(command: &Command, verdict: Verdict, risk: Risk) -> String {
+fn command_detail(command: &Command, verdict: Verdict, risk: Risk, runs_script: bool) -> String {
     let extent = match verdict {
-        Verdict::Allow if command.is_closed() => ", with these operands and no others",
+        Verdict::Allow if command.is_closed() => ", with these operands and no others. A last `*` would allow more",
         Verdict::Allow if command.unlisted => " with any further arguments",
-        Verdict::Allow if risk <= Risk::Ordinary => " and any project script behind it, up to ordinary work",
-        Verdict::Allow => " and any project script behind it, with any further arguments that add no risk",
+        Verdict::Allow if runs_script && risk <= Risk::Ordinary => {
+            " and the project's script behind it, up to ordinary work"
+        }
+        Verdict::Allow if runs_script => " and the project's script behind it, unless that destroys something",
+        Verdict::Allow if risk <= Risk::Ordinary => " with any further arguments, up to ordinary work",
+        Verdict::Allow => " with any further arguments that add no risk",
         _ if command.forceful => " and its other destructive forms, however spelled or wrapped",
         _ if command.has_arguments() => " with any further arguments, however spelled or wrapped",
         _ => " with any arguments, and all that runs through it",

@@ -206,6 +206,7 @@ fn a_text_that_is_no_rule_is_refused_with_the_nearest_form() {
         (Block, "Bash(git push:*)", "Type `git push *`"),
         (Block, "git push:*", "Type `git push *`"),
         (Block, "Read(./.env)", "Type `read ./.env`"),
+        (Allow, "STAGE=dev npm run deploy", "Type `npm run deploy`"),
         (Block, "write docs", "Type `edit docs`"),
         (Block, ".env", "`read .env`"),
         (Block, "https://a.example/b", "Type `fetch a.example`"),
@@ -250,7 +251,10 @@ fn every_form_has_a_preview_with_a_match_and_a_miss() {
         assert!(matches.is_some() && misses.is_some(), "{verdict:?} {text}: {matches:?}, {misses:?}");
     }
     let Preview { covers, matches, misses } = preview("git push origin feature", Allow);
-    assert_eq!(covers, "Allows `git push origin feature`, with these operands and no others.");
+    assert_eq!(
+        covers,
+        "Allows `git push origin feature`, with these operands and no others. A last `*` would allow more."
+    );
     assert_eq!((matches.unwrap(), misses.unwrap()), ("git push origin feature".into(), "git push origin other".into()));
     assert!(preview("gti push", Block).covers.contains("doesn't know `gti`"));
 }

@@ -8,11 +8,11 @@ use hermes_gate_policy::{Config, JOB_VARIABLE, ORGANISATION_VARIABLE, REPOSITORY
 use serde_json::json;
 
 use crate::Gate;
-use crate::commands::Report;
+use crate::commands::Printout;
 
 impl Gate {
     /// A file that is named is read as a repository's or an organisation's if it has that name, and else as a job's.
-    pub(super) fn test_examples(&self, file: Option<&Path>) -> Result<Report, String> {
+    pub(super) fn test_examples(&self, file: Option<&Path>) -> Result<Printout, String> {
         let (site, disk) = (&self.site, &*self.site.store);
         let file = file.map(|file| site.layout.start().join(&file.to_string_lossy()));
         let (mut layout, mut env) = (site.layout.clone(), site.env.clone());
@@ -34,11 +34,11 @@ impl Gate {
         }
         let mut trials = try_examples(&config, &layout, disk);
         trials.retain(|trial| file.as_ref().is_none_or(|file| *file == trial.file.path));
-        Ok(report(&trials, &layout))
+        Ok(printout(&trials, &layout))
     }
 }
 
-fn report(trials: &[Trial<'_>], layout: &Layout) -> Report {
+fn printout(trials: &[Trial<'_>], layout: &Layout) -> Printout {
     let (mut lines, mut results) = (Vec::new(), Vec::new());
     for Trial { file, example, decision } in trials {
         let call = redact(example.call.text("command").unwrap_or(&example.call.tool));
@@ -57,6 +57,6 @@ fn report(trials: &[Trial<'_>], layout: &Layout) -> Report {
         [] => "No policy file here is broken, but none has examples.".into(),
         _ => format!("Examples: {passed} passed, {failed} failed."),
     });
-    Report::new(lines.join("\n"), json!({ "passed": passed, "failed": failed, "examples": results }))
+    Printout::new(lines.join("\n"), json!({ "passed": passed, "failed": failed, "examples": results }))
         .failed_if(failed > 0)
 }

@@ -3,14 +3,14 @@
 use hermes_gate_policy::{Layer, Preview, REPOSITORY_FILE};
 use serde_json::json;
 
-use crate::commands::{NewRule, Report, joined};
+use crate::commands::{NewRule, Printout, joined};
 use crate::{Gate, PolicyView, RuleView, RulesView, SavedFor};
 
 const ID_CHARS: usize = 6;
 const LEAST_ID_CHARS: usize = 4;
 
 impl Gate {
-    pub(super) fn list_rules(&self, chat: Option<&str>) -> Report {
+    pub(super) fn list_rules(&self, chat: Option<&str>) -> Printout {
         let view = self.rules_view(chat);
         let RulesView { requirements, files, saved, session } = &view;
         let config = &self.site.config;
@@ -28,10 +28,10 @@ impl Gate {
         }
         let mut json = json!(view);
         json.as_object_mut().into_iter().for_each(|all| drop(all.insert("error".into(), json!(config.error))));
-        Report::new(sections.join("\n\n"), json).failed_if(config.error.is_some())
+        Printout::new(sections.join("\n\n"), json).failed_if(config.error.is_some())
     }
 
-    pub(super) fn add_rule(&mut self, new: &NewRule) -> Result<Report, String> {
+    pub(super) fn add_rule(&mut self, new: &NewRule) -> Result<Printout, String> {
         let (reach, place) = match new {
             NewRule { everywhere: true, .. } => (SavedFor::Everywhere, "for all workspaces".into()),
             NewRule { repository: true, .. } => (SavedFor::Repository, format!("in {}", self.repository_file()?)),
@@ -49,10 +49,10 @@ impl Gate {
         lines.push(if new.dry_run { "Nothing was saved.".into() } else { format!("Saved {place}.") });
         let json =
             json!({ "covers": covers, "matches": matches, "misses": misses, "saved": !new.dry_run, "reach": reach });
-        Ok(Report::new(lines.join("\n"), json))
+        Ok(Printout::new(lines.join("\n"), json))
     }
 
-    pub(super) fn remove_rule(&mut self, wanted: &str, chat: Option<&str>) -> Result<Report, String> {
+    pub(super) fn remove_rule(&mut self, wanted: &str, chat: Option<&str>) -> Result<Printout, String> {
         let RulesView { files, saved, session, .. } = self.rules_view(chat);
         let is_wanted = |rule: &&RuleView| {
             let with_verdict = |text: &String| wanted == text || wanted == format!("{} {text}", rule.verdict.word());
@@ -82,13 +82,13 @@ impl Gate {
             Some(chat) => self.revoke(chat, &rule.id)?,
             None => self.delete_rule(&rule.id)?,
         }
-        Ok(Report::new(
+        Ok(Printout::new(
             format!("Removed: {} {} ({}).", rule.verdict.word(), rule.scope, rule.origin),
             json!({ "removed": rule }),
         ))
     }
 
-    pub(super) fn confirm_repositories(&mut self, agreed: bool) -> Result<Report, String> {
+    pub(super) fn confirm_repositories(&mut self, agreed: bool) -> Result<Printout, String> {
         if let Some(error) = &self.site.config.error {
             return Err(error.clone());
         }
@@ -103,7 +103,7 @@ impl Gate {
             sections.extend(section(&format!("These rules of {} {counts}:", file.path), file.proposed.iter().map(row)));
         }
         let paths: Vec<_> = files.iter().map(|file| &file.path).collect();
-        Ok(Report::new(sections.join("\n\n"), json!({ "confirmed": agreed, "files": paths })))
+        Ok(Printout::new(sections.join("\n\n"), json!({ "confirmed": agreed, "files": paths })))
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::audit::{self, Selection};
-use crate::commands::Report;
+use crate::commands::Printout;
 use crate::{Answerer, Gate};
 
 /// A block or a question, by the names that its audit record has.
@@ -26,7 +26,7 @@ struct Held {
 }
 
 impl Gate {
-    pub(super) fn why(&self, chat: Option<&str>) -> Result<Report, String> {
+    pub(super) fn why(&self, chat: Option<&str>) -> Result<Printout, String> {
         let config = &self.site.config;
         let selection = Selection { session: chat, decisions: &["BLOCK", "ASK_USER"], ..Selection::latest(1) };
         let record = match chat.and_then(|chat| self.refusals.latest_record(chat)) {
@@ -37,7 +37,7 @@ impl Gate {
         };
         let Some(mut held) = record.and_then(|record| serde_json::from_str::<Held>(&record).ok()) else {
             let unlogged = if config.audit.enabled { "" } else { " The audit log is off." };
-            return Ok(Report::new(format!("No block or question is on record.{unlogged}"), Value::Null));
+            return Ok(Printout::new(format!("No block or question is on record.{unlogged}"), Value::Null));
         };
         held.remedy = held.remedy();
         let ending = match (held.decision.as_str(), held.by) {
@@ -52,7 +52,7 @@ impl Gate {
         let text = format!(
             "{ending}: {what} ({timestamp})\n  Why:       {reason}\n  Rule:      {rule_id}{layer}\n  To allow:  {remedy}"
         );
-        Ok(Report::new(text, held))
+        Ok(Printout::new(text, held))
     }
 }
 
