@@ -19,7 +19,7 @@ test("each layer is shown and holds, and a typed rule is previewed and written t
   editor,
   model,
   world,
-}, info) => {
+}) => {
   const { page } = editor;
   const chat = await Chat.open(page);
   const center = await Center.open(page, "Permissions");
@@ -42,10 +42,11 @@ test("each layer is shown and holds, and a typed rule is previewed and written t
   await form.getByLabel("What the rule covers").fill("Bash(touch:*)");
   await expect(form.getByRole("status")).toContainText("Type touch *");
   await form.getByLabel("What the rule covers").fill("touch kept");
-  await expect(form.getByRole("status")).toContainText(/Denies touch kept.*Matchestouch kept.*Doesn't matchtouch other/);
+  await expect(form.getByRole("status")).toContainText(
+    /Denies touch kept.*Matchestouch kept.*Doesn't matchtouch other/,
+  );
   await form.getByLabel("Where").selectOption("The repository's file");
   expect(await accessibilityViolations(center.frame)).toEqual([]);
-  await page.screenshot({ path: info.outputPath("rules.png") });
   await center.button("Save").click();
   await expect(rows("Repository")).toHaveText([/Deny.*touch kept/, /Allow.*mkdir\.hermes-gate/]);
   expect(world.read(".hermes-gate.yaml")).toBe("# Ours\nrules:\n  deny:\n    - touch kept\n  allow:\n    - mkdir\n");

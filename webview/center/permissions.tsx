@@ -57,8 +57,8 @@ function Modes(): VNode | null {
             aria-disabled={forbiddenModes.includes(mode)}
             tabIndex={mode === current ? 0 : -1}
             onClick={() => {
- if (!forbiddenModes.includes(mode)) bridge.post({ type: "setMode", mode });
- }}
+              if (!forbiddenModes.includes(mode)) bridge.post({ type: "setMode", mode });
+            }}
           >
             <span class="radio" />
             <strong>

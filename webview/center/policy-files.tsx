@@ -16,7 +16,11 @@ const LAYERS: readonly { layer: Layer; title: string; about: string }[] = [
   { layer: "user", title: "Your configuration", about: "Edit the file to change these." },
   { layer: "job", title: "Job", about: "From the file that `AGENTSFENCE_RULES` names." },
   { layer: "repository", title: "Repository", about: "They hold for all who work on this repository." },
-  { layer: "organisation", title: "Organisation", about: "Your organisation has fixed these. Nothing here loosens them." },
+  {
+    layer: "organisation",
+    title: "Organisation",
+    about: "Your organisation has fixed these. Nothing here loosens them.",
+  },
 ];
 
 export function PolicyFiles({ files, requirements }: { files: PolicyView[]; requirements: string[] }): VNode {

@@ -36,7 +36,10 @@ export function Rules(): VNode {
           ))}
         </ul>
       </Group>
-      <Group title="Saved rules" about="They hold in every chat, in the editor and in a terminal. Across all layers, deny wins over ask, and ask over allow.">
+      <Group
+        title="Saved rules"
+        about="They hold in every chat, in the editor and in a terminal. Across all layers, deny wins over ask, and ask over allow."
+      >
         <ul class="rows">
           {reply?.saved.map((rule) => (
             <Rule

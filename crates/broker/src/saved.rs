@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 
 use hermes_gate_action::paths::AbsPath;
-use hermes_gate_policy::{Config, Saved, SavedRule};
+use hermes_gate_policy::{Saved, SavedRule};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -37,16 +37,16 @@ pub(crate) struct SavedStore {
     known: HashMap<String, bool>,
 }
 
-/// What is saved in the profile of `config`.
-pub fn read_saved(config: &Config, store: &dyn Store) -> io::Result<Saved> {
-    let mut saved = SavedStore::new(config);
+/// What is saved in `state_home`.
+pub fn read_saved(state_home: &AbsPath, store: &dyn Store) -> io::Result<Saved> {
+    let mut saved = SavedStore::new(state_home);
     saved.follow(store)?;
     Ok(saved.state)
 }
 
 impl SavedStore {
-    pub(crate) fn new(config: &Config) -> Self {
-        let path = config.state_home.join("rules.jsonl").to_string();
+    pub(crate) fn new(state_home: &AbsPath) -> Self {
+        let path = state_home.join("rules.jsonl").to_string();
         Self { journal: Journal::new(path), state: Saved::default(), known: HashMap::new() }
     }
 

@@ -67,7 +67,7 @@ impl Site {
             Config::load(Sources { layout: &layout, hermes_home: &hermes_home, env: &setup.env, disk: &*store });
         let guards = Guards::new(&config, config.context(&layout, &*store, &Footprint::default()), &own);
         let mut site = Self {
-            saved_store: SavedStore::new(&config),
+            saved_store: SavedStore::new(&config.state_home),
             outgoing: Vec::new(),
             outgoing_until: None,
             has_followed: false,
@@ -114,7 +114,7 @@ impl Site {
         // Stamps from before the reading show a change that came during it.
         self.stamps = if config.files == self.config.files { stamps } else { self.config_stamps() };
         if config.state_home != self.config.state_home {
-            self.saved_store = SavedStore::new(&self.config);
+            self.saved_store = SavedStore::new(&self.config.state_home);
             // Damage shows when the store is next followed.
             let _ = self.saved_store.follow(&*self.store);
         }

@@ -1,5 +1,5 @@
 //! `rules`, `mode` and `check` on a real disk.
-#![expect(clippy::unwrap_used, clippy::indexing_slicing, reason = "a test's helpers fail by panicking")]
+#![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
 use std::fs;
 use std::process::Command;

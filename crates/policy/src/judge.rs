@@ -5,7 +5,7 @@ use hermes_gate_action::{Access, Action, Actor, Call, Class, Effect, Risk, Unkno
 
 use crate::fact::{Fact, class_of};
 use crate::guards::{Alarm, AlarmKind};
-use crate::rules::{Hit, Question, Rulebook};
+use crate::rules::{Hit, Nearness, Rulebook};
 use crate::ruling::{Cause, Ruling};
 use crate::sandbox::Confinement;
 use crate::task::{Case, Standing};
@@ -31,7 +31,7 @@ impl<'a> Judge<'a> {
         if let Some(cause) = self.block(fact, standing) {
             return Ruling { verdict: Verdict::Block, cause };
         }
-        let is_open = matches!(standing, Standing::Doubted { .. }) && !self.rules.is_answered(Question::OfPlace, fact);
+        let is_open = matches!(standing, Standing::Doubted { .. }) && !self.rules.is_answered(Nearness::File, fact);
         let granted = self.rules.granting(fact).filter(|_| !is_open);
         let granted = granted.map(|hit| Ruling { verdict: Verdict::Allow, cause: Cause::Rule(hit) });
         let otherwise = granted.unwrap_or_else(|| self.by_mode(fact, standing));

@@ -9,7 +9,7 @@ use hermes_gate_action::{Access, Class, Effect, Risk};
 use crate::explain::{capitalized, list, phrase};
 use crate::fact::{Fact, class_of};
 use crate::guards::AlarmKind;
-use crate::rules::{Hit, Question};
+use crate::rules::{Hit, Nearness};
 use crate::task::Gap;
 use crate::undo::Loss;
 use crate::{Layer, Origin, Verdict};
@@ -60,11 +60,11 @@ pub(crate) enum Cause<'a> {
 
 impl Cause<'_> {
     /// How near a grant must be to answer it, where it asks whatever the mode says.
-    pub(crate) fn question(self) -> Option<Question> {
+    pub(crate) fn nearness(self) -> Option<Nearness> {
         match self {
-            Self::Rule(hit) if hit.rule.verdict == Verdict::Ask => Some(hit.question()),
-            Self::Doubted(_) => Some(Question::OfPlace),
-            Self::Guard(_) => Some(Question::OfType),
+            Self::Rule(hit) if hit.rule.verdict == Verdict::Ask => Some(hit.nearness()),
+            Self::Doubted(_) => Some(Nearness::File),
+            Self::Guard(_) => Some(Nearness::Type),
             _ => None,
         }
     }

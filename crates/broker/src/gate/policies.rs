@@ -11,7 +11,7 @@ use crate::{Confirmation, PhoneSettings, PolicyView, RuleView, ledger, saved, te
 /// Begins the id of the question whether a repository's allow rules count.
 pub(super) const CONFIRMATION: &str = "rules:";
 /// A notification has no room for more, so a longer list is confirmed where it can be read in full.
-const MOST_IN_NOTIFICATION: usize = 12;
+const NOTIFICATION_BYTES: usize = 400;
 const MAX_FILE_BYTES: usize = 4 << 20;
 
 /// `chosen` with the organisation's server. A token for another server isn't sent to it.
@@ -75,8 +75,9 @@ impl Gate {
                 agree: "Use Them".into(),
             }
         };
-        let short = self.unconfirmed_files().filter(|file| file.proposed.len() <= MOST_IN_NOTIFICATION);
-        short.map(question).filter(|question| trust::answer(&question.id, self.site.consents()).is_none())
+        let few = self.unconfirmed_files().filter(|file| file.proposed.len() <= NOTIFICATION_BYTES / 4);
+        let short = few.map(question).filter(|question| question.detail.len() <= NOTIFICATION_BYTES);
+        short.filter(|question| trust::answer(&question.id, self.site.consents()).is_none())
     }
 
     /// Lets the allow rules of the file whose content is `digest` count, or takes that back.

@@ -77,7 +77,7 @@ pub(super) struct Options {
 impl Options {
     pub(super) fn checker(&self) -> anyhow::Result<Checker> {
         let profile = self.profile.profile()?;
-        let saved = read_saved(&profile.config(), &RealDisk).context("the saved rules can't be read")?;
+        let saved = read_saved(&profile.state_home(), &RealDisk).context("the saved rules can't be read")?;
         let Profile { home, hermes_home, temp, mut env } = profile;
         if let Some(file) = &self.rules {
             env.insert(JOB_VARIABLE.into(), absolute(file)?.to_string());

@@ -72,7 +72,7 @@ impl<'a> Rulebook<'a> {
 
     /// A rule that asks about `fact`, and that no answer in this chat has met. None meets the organisation's.
     pub(crate) fn asking(&self, fact: &Fact<'_>) -> Option<Hit<'a>> {
-        self.holding(Verdict::Ask, fact, |hit| hit.is_organisations() || !self.is_answered(hit.question(), fact))
+        self.holding(Verdict::Ask, fact, |hit| hit.is_organisations() || !self.is_answered(hit.nearness(), fact))
     }
 
     /// The scope of this exact request.

@@ -19,22 +19,22 @@ pub(super) enum Need<'a> {
 
 /// How near to a call a grant must be, to answer a question that a rule or the user's words raise about it.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Question {
+pub(crate) enum Nearness {
     /// A grant for its type of request does.
-    OfType,
+    Type,
     /// For a file, only a grant for that very file does.
-    OfPlace,
+    File,
     /// Only a grant for the exact request does.
-    OfRequest,
+    Request,
 }
 
 impl Hit<'_> {
-    pub(crate) fn question(self) -> Question {
+    pub(crate) fn nearness(self) -> Nearness {
         match &self.scope.subject {
-            Subject::Place(..) | Subject::Pattern(..) => Question::OfPlace,
-            Subject::Request { .. } => Question::OfRequest,
-            Subject::Command(command) if command.has_arguments() => Question::OfRequest,
-            _ => Question::OfType,
+            Subject::Place(..) | Subject::Pattern(..) => Nearness::File,
+            Subject::Request { .. } => Nearness::Request,
+            Subject::Command(command) if command.has_arguments() => Nearness::Request,
+            _ => Nearness::Type,
         }
     }
 }
@@ -66,14 +66,14 @@ impl<'a> Rulebook<'a> {
         })
     }
 
-    /// Whether the user has answered `question` about `fact` in this chat.
-    pub(crate) fn is_answered(&self, question: Question, fact: &Fact<'_>) -> bool {
+    /// Whether the user has, in this chat, given a grant that is near enough to `fact`.
+    pub(crate) fn is_answered(&self, nearness: Nearness, fact: &Fact<'_>) -> bool {
         let Some(session) = self.situation.session.shelf(Verdict::Allow) else { return false };
         let met = |need: &Need<'_>| self.meeting(session, need, fact).is_some();
         session.has_requests() && session.allowing(self.request()).next().is_some()
-            || match (question, fact.effect) {
-                (Question::OfRequest, _) => false,
-                (Question::OfPlace, Effect::File(access, files)) => {
+            || match (nearness, fact.effect) {
+                (Nearness::Request, _) => false,
+                (Nearness::File, Effect::File(access, files)) => {
                     session.allowing_target(*access, &files.path).is_some()
                 }
                 _ => self.needs(fact).is_some_and(|needs| needs.iter().all(met)),

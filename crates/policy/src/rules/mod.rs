@@ -19,7 +19,7 @@ mod target;
 mod text;
 
 pub(crate) use book::Rulebook;
-pub(crate) use grant::Question;
+pub(crate) use grant::Nearness;
 pub use offer::Offer;
 pub use parse::RuleError;
 pub use preview::Preview;

@@ -7,7 +7,7 @@ use hermes_gate_action::paths::{Extent, Layout, Zone};
 use hermes_gate_action::redact::{Secrets, redact};
 use hermes_gate_action::{Access, Action, Actor, Call, Effect, Part, Risk, capability};
 
-use super::grant::{Need, Question};
+use super::grant::{Nearness, Need};
 use super::scope::{Depth, Scope, Subject, actor_risk};
 use super::{Rule, RuleSet, Rulebook};
 use crate::fact::Fact;
@@ -104,12 +104,12 @@ fn scrubbed(mut scope: Scope, secrets: &Secrets) -> Option<Scope> {
 impl Share {
     fn new(fact: &Fact<'_>, judge: &Judge<'_>) -> Self {
         let (ruling, layout) = (judge.rule_on(fact), judge.rules.layout());
-        let question = ruling.cause.question();
+        let nearness = ruling.cause.nearness();
         // A grant for a script covers its ordinary work, but answers no question about a part of that.
-        let script = judge.rules.scripts_of(fact).next().filter(|_| question.is_none());
+        let script = judge.rules.scripts_of(fact).next().filter(|_| nearness.is_none());
         let mut grant = script.map(|script| vec![script]).or_else(|| grant_scopes(fact, &judge.rules));
         if let Effect::File(access, files) = fact.effect
-            && question == Some(Question::OfPlace)
+            && nearness == Some(Nearness::File)
             && let Some(scopes) = &mut grant
         {
             scopes.retain(|scope| {
@@ -123,7 +123,7 @@ impl Share {
             }
             _ => denial_scopes(fact, layout),
         };
-        if question == Some(Question::OfRequest) {
+        if nearness == Some(Nearness::Request) {
             grant = None;
         }
         Self {

@@ -73,6 +73,9 @@ impl Held {
             }
             ("config-block", _) => "Ask the agent for it, or change `evaluation.unauthorized` in config.yaml.",
             (rule, _) if rule.ends_with("-deny") || rule.ends_with("-ask") => "Change the rule in its file.",
+            ("unattended", Some(layer)) if self.fixed || layer != Layer::User => {
+                "It needs a person's answer, which no allow rule replaces. Run it in a chat."
+            }
             ("unattended", _) => {
                 "Give the job an allow rule: in the file that AGENTSFENCE_RULES names, or with `rules add`."
             }
