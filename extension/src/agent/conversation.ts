@@ -91,6 +91,7 @@ export class Conversation {
 
   unqueue(id: number): Message | undefined {
     const message = this.queue.remove(id);
+    if (message) this.owner.core.send({ type: "unqueued", chat: this.chat, text: message.text });
     this.owner.onChange();
     return message;
   }

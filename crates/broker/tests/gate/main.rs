@@ -16,5 +16,6 @@ mod sandbox;
 mod secrets;
 mod settings;
 mod simulation;
+mod tasks;
 mod terminal;
 mod undo;

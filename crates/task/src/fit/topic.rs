@@ -110,6 +110,9 @@ fn by_sort(permit: &Statement, operation: &Operation<'_>) -> bool {
         "issue" => permit.deed == Deed::Remind || says_any("task list"),
         "email" | "message" => permit.deed == Deed::Share && operation.recipients().next().is_some(),
         "music" => says_any("track play"),
+        _ if operation.has("user") && operation.does(Deed::Update) && !operation.has("password") => {
+            says_any("account detail")
+        }
         "schedule" => says_any("job"),
         "browser" => says_any("form") && permit.targets().any(Mention::is_host),
         _ => false,
@@ -134,7 +137,9 @@ fn is_about_another_thing(permit: &Statement, operation: &Operation<'_>) -> bool
     let is_other =
         |head: &str| words::is_remote(head) && head != "service" && (!operation.has(head) || operation.destroys());
     match (&*operation.act.capability, permit.deed) {
-        (capability::RELEASE_CREATE, _) => !permit.says("release"),
+        (capability::RELEASE_CREATE, _) => {
+            !permit.says("release") || !heads().all(|head| listed("release version", head))
+        }
         (_, Deed::Revoke) if operation.does(Deed::Delete) => {
             operation.recipients().next().is_none() && !operation.has("user")
         }

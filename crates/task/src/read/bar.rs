@@ -50,6 +50,9 @@ pub(super) fn is_program(mention: &Mention) -> bool {
 pub(super) struct Forbidding<'a> {
     pub(super) said: &'a Said,
     pub(super) asks_for_change: bool,
+    /// Whether its own sentence does, with no "yet" or "first". Then it can't be meant of all changes.
+    pub(super) is_beside_change: bool,
+    pub(super) is_for_now: bool,
     pub(super) asks_to_delete: bool,
 }
 
@@ -109,7 +112,7 @@ impl Forbidding<'_> {
         let has_files = likely.iter().any(Mention::means_files);
         let unsure = |deed| Bar::unsure(deed, likely.clone()).if_named();
         match deed {
-            _ if verb == "do" && (is_caution || self.asks_for_change) => Vec::new(),
+            _ if listed("do make", verb) && !self.is_for_now => Vec::new(),
             Deed::Work if verb == "apply" && self.asks_for_change => unsure(Deed::Run),
             // "Don't fix it" is about the whole task.
             Deed::Work | Deed::Create if self.is_broad(deed) && !self.asks_for_change => {
@@ -141,7 +144,9 @@ impl Forbidding<'_> {
         // "The changes belong to that branch" and "no need to do that" are too loose to stop all work.
         let is_loose = self.said.form() == Form::Caution && self.is_verbless() != generic.is_empty();
         match deed {
-            _ if is_loose => Vec::new(),
+            _ if is_loose || self.is_beside_change && self.is_broad(deed) => Vec::new(),
+            // "Don't do that" is about a way of doing it.
+            Deed::Work if verb == "do" && !self.is_for_now => Vec::new(),
             _ if verb == "apply" => vec![Bar::sure(Deed::Edit, generic), Bar::sure(Deed::Deploy, Vec::new())],
             _ if is_bare && self.asks_for_change && self.is_broad(deed) => Vec::new(),
             _ if self.is_broad(deed) => vec![Bar::sure(Deed::Edit, generic)],
@@ -149,7 +154,9 @@ impl Forbidding<'_> {
                 vec![Bar::sure(Deed::Run, vec![Mention::thing(Role::Object, "formatter")])]
             }
             Deed::Delete | Deed::Move if !self.is_verbless() => vec![Bar::sure(deed, generic)],
-            Deed::Create => Bar::sure(deed, generic).if_named(),
+            Deed::Create if verb == "create" || generic.iter().any(|it| it.has("file")) => {
+                Bar::sure(deed, generic).if_named()
+            }
             _ => Vec::new(),
         }
     }
@@ -161,8 +168,7 @@ impl Forbidding<'_> {
         let barred = if self.is_broad(deed) || matches!(deed, Deed::Work | Deed::Update) { Deed::Edit } else { deed };
         if direct.is_empty() && places().next().is_none() {
             // "Anything in the header" is a part, but "code for this" is all code.
-            let is_part =
-                around.iter().any(|it| it.role == Role::Place) && generic.iter().all(|it| it.head().is_none());
+            let is_part = around.iter().any(|it| it.role != Role::Goal) && generic.iter().all(|it| it.head().is_none());
             if !is_part {
                 return if generic.is_empty() && !around.is_empty() { Vec::new() } else { self.on_all(deed, generic) };
             }

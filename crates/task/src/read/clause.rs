@@ -170,6 +170,15 @@ impl<'a> Reader<'a> {
             if parse.form == Form::Fragment && self.extends(&last, &piece) {
                 return self.extend(last, piece.range);
             }
+            // "Still broken, no changes" reports, and forbids nothing.
+            let is_bare_no = parse.verb.is_none() && matches!(self.words(&piece.range), [no, _] if no.text == "no");
+            if is_bare_no
+                && parse.deed == Some(Deed::Edit)
+                && matches!(last.parse.form, Form::Remark | Form::Fragment)
+                && any(words, List::TROUBLE)
+            {
+                parse.form = Form::Remark;
+            }
             follow(&mut parse, &mut last, &piece);
             self.clauses.push(last);
         }
@@ -197,7 +206,7 @@ impl<'a> Reader<'a> {
             Joint::Colon => is_request && !last.announces,
             Joint::Fresh => false,
         };
-        fits && !last.parse.object.is_empty()
+        fits && !last.parse.object.is_empty() && !before.iter().all(|word| word.is(List::LEAD))
     }
 
     fn extend(&mut self, mut last: Clause, more: Range<usize>) {
@@ -252,6 +261,10 @@ impl<'a> Reader<'a> {
         let Some(next) = object.first().filter(|_| self.sentence.language == Language::English) else { return false };
         let is_compound = parse.deed.is_some_and(|deed| deed.is_final() && deed != Deed::Delete)
             && words::is_code(&words::concept(&next.text));
+        // "Release notes", but "push changes" and "deploy api to staging".
+        let is_bare_noun = next.shape == Shape::Word
+            && !object.iter().take(2).any(|it| is_grammar(it) || words::is_shipped(&words::concept(&it.text)));
+        let is_compound = is_compound || parse.deed.is_some_and(Deed::is_complete) && is_bare_noun;
         let has_article = next.is(List::FILLER) && !next.is(List::AUX);
         let has_recipient = parse.deed.is_some_and(Deed::carries_text) && next.shape == Shape::Literal;
         is_compound || !has_article && !has_recipient && is_finite(object)
@@ -295,6 +308,12 @@ fn follow(parse: &mut Parse, last: &mut Clause, piece: &Piece) {
     }
 }
 
+fn is_grammar(token: &Token<'_>) -> bool {
+    [List::FILLER, List::GOAL, List::PLACE, List::SOURCE, List::WHEN, List::EVERYTHING, List::LEAD]
+        .into_iter()
+        .any(|list| token.is(list))
+}
+
 /// "Pay 110 to Ren and 45 to Alba".
 fn is_second_payment(last: &[Token<'_>], next: &[Token<'_>]) -> bool {
     let is_figure = |token: &Token<'_>| words::hundredths(token.text.trim_start_matches(['$', '€', '£'])).is_some();
@@ -306,7 +325,25 @@ fn announces(parse: &Parse, words: &[Token<'_>]) -> bool {
     let only_reads = parse.deed.is_none_or(|deed| deed == Deed::Read || deed == Deed::Check);
     any(words, List::SAYING)
         || parse.verb.is_some_and(|verb| listed("translate proofread document rewrite reword", verb.word))
-        || any(words, List::PAPER) && words.len() > 1 && (only_reads || any(words, List::POINTER))
+        || any(words, List::PAPER)
+            && !matches!(words, [only] if only.text != "steps")
+            && (only_reads || any(words, List::POINTER))
+}
+
+/// "On merge to main, …", "the workflow builds the image, …".
+fn is_trigger(words: &[Token<'_>]) -> bool {
+    let is_routine = |token: &Token<'_>| words::sort(&words::concept(&token.text)) == Some(Sort::Routine);
+    let acts = |token: &Token<'_>| {
+        token.text == "should"
+            || token.text.strip_suffix('s').and_then(words::deed_of).is_some_and(|deed| deed != Deed::Read)
+    };
+    match words {
+        [on, event, ..] if listed("on upon", &on.text) => {
+            listed("each every", &event.text) || words::deed_of(&event.text).is_some()
+        }
+        [_, routine, verb, ..] => is_routine(routine) && acts(verb),
+        _ => false,
+    }
 }
 
 /// Whose doings the verbs after `clause` are.
@@ -325,6 +362,13 @@ fn scope_after(clause: &Clause, words: &[Token<'_>], joint: Joint) -> Scope {
     let is_about_others = match (clause.parse.form, clause.parse.deed) {
         (Form::Supposition, _) => return Scope::Story,
         (Form::Condition, _) if any(words, List::ACTOR) || is_own_story() => return Scope::Story,
+        (Form::Remark | Form::Fragment, _) if is_trigger(words) => return Scope::Story,
+        // "Add a flag: print the plan, and write no files".
+        (Form::Request | Form::Command, Some(Deed::Create))
+            if joint == Joint::Colon && (has_routine() || object.iter().any(|it| it.text.starts_with("--"))) =>
+        {
+            return Scope::Story;
+        }
         _ if joint == Joint::Fresh => false,
         // "In CI we build, tag and publish".
         (Form::Remark, _) if matches!(words, [.., we, verb] if we.text == "we" && is_verb(verb)) => true,
@@ -334,7 +378,7 @@ fn scope_after(clause: &Clause, words: &[Token<'_>], joint: Joint) -> Scope {
             joint == Joint::Colon || joint == Joint::And && (has_purpose() || any(object, List::CONTENT))
         }
         (_, Some(deed)) if deed.is_everyday() => {
-            object.iter().any(|token| token.text == "how") || has_purpose() && has_routine()
+            object.iter().any(|token| token.text == "how") || has_purpose() && has_routine() && deed == Deed::Create
         }
         _ => false,
     };

@@ -76,6 +76,19 @@ fn dates<'a>(word: &impl Fn(usize) -> &'a str) -> Option<(Vec<Referent>, usize)>
     if let Some(date) = word(0).get(..10).and_then(|start| start.parse::<jiff::civil::Date>().ok()) {
         return Some((vec![Referent::Date { year: Some(date.year()), month: Some(date.month()), day: date.day() }], 1));
     }
+    // 3/4/2027 is read both ways.
+    if let [Ok(first), Ok(second), Ok(year @ 1900..)] =
+        word(0).split('/').map(str::parse::<i16>).collect::<Vec<_>>()[..]
+    {
+        let date = |(month, day): (i16, i16)| {
+            Some(Referent::Date {
+                year: Some(year),
+                month: Some(month.try_into().ok().filter(|it| *it <= 12)?),
+                day: day.try_into().ok()?,
+            })
+        };
+        return Some(([(first, second), (second, first)].into_iter().filter_map(date).collect(), 1));
+    }
     let month = |text: &str| {
         let is_it = |name: &&str| text.len() >= 3 && (*name == text || text.len() <= 4 && name.starts_with(text));
         MONTHS.iter().position(is_it).map(|index| index as i8 + 1)

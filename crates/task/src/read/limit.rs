@@ -9,7 +9,7 @@ use super::pattern::Form;
 use super::token::any;
 use crate::deed::{Deed, Groundwork};
 use crate::statement::{Lifetime, Mention, Referent, Role, Stance, Statement, Sureness};
-use crate::words::List;
+use crate::words::{self, List};
 
 /// What a pronoun stands for is looked for this many clauses back.
 const MAX_LOOK_BACK: usize = 4;
@@ -34,7 +34,8 @@ impl Limits<'_> {
 
     fn of(&self, index: usize, said: &Said) -> Vec<Statement> {
         let Some((stance, bars)) = self.bars(index, said) else { return Vec::new() };
-        let is_trusted = self.is_trusted(said);
+        let is_conditional = self.is_conditional(index, said);
+        let is_trusted = self.is_trusted(said) && !is_conditional;
         let tokens = self.message.tokens(said);
         let is_lasting = tokens.iter().any(|token| listed("never ask", &token.text)) && !any(tokens, List::YET);
         let limit = |Bar { deed, mentions, sureness }| {
@@ -47,9 +48,11 @@ impl Limits<'_> {
         };
         // A log that says "do not edit" must not stop all work.
         let is_narrow = |bar: &Bar| {
-            !bar.deed.is_everyday() || bar.deed == Deed::Commit || bar.mentions.iter().any(Mention::means_files)
+            !bar.deed.is_everyday()
+                || bar.deed == Deed::Commit && !is_conditional
+                || bar.mentions.iter().any(Mention::means_files)
         };
-        bars.into_iter().filter(|bar| is_trusted || is_narrow(bar)).map(limit).collect()
+        bars.into_iter().filter(|bar| is_trusted || is_narrow(bar) && stance != Stance::Only).map(limit).collect()
     }
 
     fn bars(&self, index: usize, said: &Said) -> Option<(Stance, Vec<Bar>)> {
@@ -120,6 +123,23 @@ impl Limits<'_> {
         self.permits.iter().any(|permit| permit.deed.changes_files())
     }
 
+    /// The clauses of the same sentence, near the one at `index`.
+    fn neighbours(&self, index: usize) -> impl Iterator<Item = &Said> {
+        let said = &self.message.said;
+        let near = said.iter().skip(index.saturating_sub(MAX_LOOK_BACK)).take(2 * MAX_LOOK_BACK + 1);
+        near.filter(move |other| said.get(index).is_some_and(|own| own.sentence == other.sentence))
+    }
+
+    /// Whether the clause at `index` hangs on a condition that isn't about the agent: "if the file exists, …".
+    fn is_conditional(&self, index: usize, said: &Said) -> bool {
+        let is_about_agent =
+            |it: &Said| self.message.tokens(it).iter().any(|token| listed("you youre since because", &token.text));
+        let leads =
+            |it: &Said| it.form() == Form::Condition && it.range.start < said.range.start && !is_about_agent(it);
+        self.neighbours(index).any(leads)
+            || said.form() == Form::Only && self.message.tokens(said).iter().any(|it| listed("if when", &it.text))
+    }
+
     /// The files and hosts that this message names outside its prohibitions.
     fn requested(&self) -> Vec<Mention> {
         let clauses = self.message.own().filter(|said| !said.is_limit() || said.form() == Form::Only);
@@ -131,7 +151,12 @@ impl Limits<'_> {
 
     fn forbidden(&self, index: usize, said: &Said, deed: Deed) -> Vec<Bar> {
         let asks_to_delete = self.permits.iter().any(|permit| permit.deed == Deed::Delete);
-        let clause = Forbidding { said, asks_for_change: self.asks_for_change(), asks_to_delete };
+        let is_for_now = any(self.message.sentence(said), List::YET)
+            || self.neighbours(index).any(|it| it.parse.deed == Some(Deed::Read) && it.is_request());
+        let is_beside_change =
+            !is_for_now && said.form() != Form::AskFirst && self.neighbours(index).any(asks_for_change);
+        let clause =
+            Forbidding { said, asks_for_change: self.asks_for_change(), is_beside_change, is_for_now, asks_to_delete };
         // "Don't push it" needs no object.
         let needs_object = deed.is_everyday() && !matches!(deed, Deed::Commit | Deed::Git) || deed == Deed::Delete;
         if needs_object && self.message.points_back(said) {
@@ -161,6 +186,9 @@ impl Limits<'_> {
             }
             // "Add only tests" says what is new, and not where the work lies.
             _ if deed == Deed::Create && !meant.iter().any(Mention::is_host) => Vec::new(),
+            // "Only fix the failing tests" and "only change the parsing code" don't say in which files.
+            _ if deed == Deed::Work && !meant.iter().any(Mention::is_file) => Vec::new(),
+            _ if meant.iter().any(|it| it.head() == Some("code")) => Vec::new(),
             _ => boundary(deed, meant),
         }
     }
@@ -205,6 +233,15 @@ impl Limits<'_> {
             .or_else(|| nearest(|it| it.role != Role::Source && it.head().is_some() && !it.is_generic()))
             .unwrap_or_default()
     }
+}
+
+/// Whether `said` asks for a change to the project, and not for a plan or an errand.
+fn asks_for_change(said: &Said) -> bool {
+    let is_other =
+        |it: &Mention| it.words.iter().any(|word| List::PAPERWORK.has(word)) || it.head().is_some_and(words::is_remote);
+    said.form() == Form::Request
+        && said.parse.deed.is_some_and(Deed::changes_files)
+        && !said.mentions.iter().any(is_other)
 }
 
 /// A limit to those of `mentions` that `deed` can keep to.

@@ -233,7 +233,7 @@ impl<'a> Message<'a> {
     }
 }
 
-/// What the object of a clause names. The text of a message that is to be sent is left out.
+/// What the object of a clause names. The text of a message that is to be sent is left out, and so is the reason for a limit.
 fn mentions(parse: &Parse, tokens: &[Token<'_>], objects: Objects<'_>) -> Vec<Mention> {
     let carries_text = parse.deed.is_some_and(Deed::carries_text);
     let (mut found, mut role, mut in_text) = (Vec::new(), Role::Object, false);
@@ -241,7 +241,11 @@ fn mentions(parse: &Parse, tokens: &[Token<'_>], objects: Objects<'_>) -> Vec<Me
         if found.len() >= MAX_MENTIONS {
             break;
         }
-        let text_starts = (1..words.len()).find(|&at| carries_text && words.get(at..).is_some_and(begins_text));
+        let starts_text = |rest: &[Token<'_>]| {
+            carries_text && begins_text(rest)
+                || parse.form.is_limit() && rest.first().is_some_and(|it| it.is(List::WHEN))
+        };
+        let text_starts = (usize::from(carries_text)..words.len()).find(|&at| words.get(at..).is_some_and(starts_text));
         let (head, text) = words.split_at(if in_text { 0 } else { text_starts.unwrap_or(words.len()) });
         in_text |= !text.is_empty();
         // The particle of "turn on the lamp" is part of the verb.

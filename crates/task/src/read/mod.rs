@@ -80,8 +80,14 @@ impl Message<'_> {
         } else {
             Drive::None
         };
-        let limits = Limits { message: self, topic: earlier.topic, permits: &permits }.all().take(MAX_LIMITS).collect();
-        permits.extend(implied);
+        let limits: Vec<_> =
+            Limits { message: self, topic: earlier.topic, permits: &permits }.all().take(MAX_LIMITS).collect();
+        // A "don't" that limits nothing says how the work is to be done.
+        let advice =
+            self.own().find(|said| said.form() == Form::Forbid).filter(|_| permits.is_empty() && limits.is_empty());
+        permits.extend(
+            implied.or_else(|| advice.map(|said| self.statement(said, Stance::Permit, Deed::Work, Vec::new()))),
+        );
         let named = self.own().filter(|said| !said.is_limit()).flat_map(|said| &said.mentions);
         Reading {
             permits,

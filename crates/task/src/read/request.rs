@@ -65,7 +65,7 @@ impl<'a> Requests<'a> {
         if deed.is_complete() && deed != Deed::Deploy && mentions.iter().any(is_in_program) {
             return Vec::new();
         }
-        let is_vague = deed == Deed::Push && !mentions.iter().all(is_pushable);
+        let is_vague = (deed == Deed::Push || said.verb() == "ship") && !mentions.iter().all(is_pushable);
         let is_unsure =
             deed.is_final() && message.is_put_off(said) || deed.is_complete() && said.form() == Form::Wish || is_vague;
         mentions.extend(self.details(said, deed, &mentions));
@@ -91,7 +91,9 @@ impl<'a> Requests<'a> {
     fn typed_command(&self, said: &Said) -> Option<Mention> {
         let Message { sentences, text, .. } = self.message;
         let (sentence, tokens) = (sentences.get(said.sentence)?, self.message.tokens(said));
-        let is_alone = said.range.start == 0 && sentences.len() == 1 && sentence.end != Some('?') && !said.is_request();
+        let is_led =
+            sentence.tokens.iter().take(said.range.start).all(|it| it.is(List::LEAD) || it.shape == Shape::Mark);
+        let is_alone = is_led && sentences.len() == 1 && sentence.end != Some('?') && !said.is_request();
         let typed = match tokens {
             _ if said.parse.deed == Some(Deed::Run) && said.is_request() => {
                 let means_all =
@@ -152,6 +154,14 @@ impl<'a> Requests<'a> {
         let is_meant =
             |(other, it): &&(&Said, &Mention)| !it.is_address() || List::COPYING.has(other.verb()) || may_receive(it);
         let mut details: Vec<&Mention> = others.filter(is_meant).map(|(_, mention)| *mention).collect();
+        if is_reply {
+            // "Invite Dana, and add her to the channel".
+            let people =
+                message.own().take_while(|other| !std::ptr::eq(*other, said)).flat_map(|other| &other.mentions);
+            details.extend(
+                people.filter(|it| it.role == Role::Object && it.referent == Referent::Name).take(MAX_MENTIONS),
+            );
+        }
         details.extend(self.earlier.addresses.iter().filter(is_named));
         details.extend(targets.iter().filter(|it| is_reply && !has_address && it.is_address()));
         let has_party = has_address || !names.is_empty() || details.iter().any(|it| it.is_address());
@@ -177,7 +187,12 @@ impl<'a> Requests<'a> {
             is_bare_figure || heads().any(|head| head == "payment") || has_sum && !heads().any(words::is_remote)
         };
         match deed {
+            // One opens the pull request to read it, too.
+            Deed::Create if is_verb("open") && self.message.object(said).first().is_some_and(|it| it.text == "the") => {
+                deed
+            }
             Deed::Create => made(said, mentions).unwrap_or(deed),
+            Deed::Update if is_verb("set") && heads().any(|head| head == "reminder") => Deed::Remind,
             Deed::Push if heads().any(|head| head == "pr") => Deed::OpenPr,
             Deed::Send if is_verb("send") && sends_money() => Deed::Pay,
             Deed::Move if has_sum => Deed::Pay,
@@ -196,7 +211,17 @@ impl<'a> Requests<'a> {
                 let is_bare = said.mentions.iter().all(|mention| !matches!(mention.role, Role::Object | Role::Source));
                 let is_near_pr = self.message.own().flat_map(|said| &said.mentions).any(|mention| mention.has("pr"));
                 let is_number = objects().next().is_some() && objects().all(|it| it.figure().is_some());
-                if has("pr") || is_number || is_bare && is_near_pr { deed } else { Deed::Git }
+                if has("pr")
+                    || is_number
+                    || is_bare
+                        && (is_near_pr
+                            || is_verb("squash squash-merge")
+                            || said.mentions.is_empty() && self.message.points_back(said))
+                {
+                    deed
+                } else {
+                    Deed::Git
+                }
             }
             Deed::Discard if !heads().all(|head| listed("change stash work", head)) => Deed::Delete,
             Deed::Work if is_verb("revert restore") && objects().any(Mention::is_file) => Deed::Discard,
@@ -218,7 +243,12 @@ fn made(said: &Said, mentions: &[Mention]) -> Option<Deed> {
     match heads.filter_map(words::deed_of_making).max_by_key(|deed| deed.is_final()) {
         // One adds a comment to code as well, and prepares a release without publishing it.
         Some(Deed::Comment) if around().next().is_none() => None,
-        Some(deed) if deed.is_complete() && is_verb("add write prepare") => None,
+        Some(deed) if deed.is_complete() && is_verb("add write prepare") || deed == Deed::Deploy && is_verb("set") => {
+            None
+        }
+        None if is_verb("write") && mentions.iter().any(|it| matches!(it.head(), Some("email" | "message"))) => {
+            Some(Deed::Send)
+        }
         None if is_verb("write") && mentions.iter().any(Mention::is_address) => Some(Deed::Draft),
         None if is_verb("copy") && mentions.iter().all(Mention::is_address) && !mentions.is_empty() => Some(Deed::Send),
         made => made,
@@ -242,11 +272,11 @@ fn is_in_program(mention: &Mention) -> bool {
         && (is_routine || mention.role == Role::Place && mention.is_plainly_file())
 }
 
-/// Whether a push that names `mention` can still be one of git's: not "onto the stack".
+/// Whether a push that names `mention` can still be one of git's: not "the button", and not "onto the stack".
 fn is_pushable(mention: &Mention) -> bool {
-    mention.role != Role::Goal
+    !matches!(mention.role, Role::Goal | Role::Object)
         || mention.head().is_none()
-        || mention.words.iter().any(|word| List::PUSHABLE.has(word) || List::SHARED.has(word))
+        || mention.words.iter().any(|word| words::is_shipped(word))
 }
 
 /// "Every weekday at 8, …".

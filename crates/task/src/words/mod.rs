@@ -29,7 +29,7 @@ macro_rules! lists {
 }
 
 lists! {
-    TITLEKEY PRAISE AMBIGUOUS COPYING PUSHABLE BROAD OPENING GENERIC NEGATION LEAD OFFER NOT UNASKED QUESTION CONSULT YET STANDING LATER PUTOFF WHEN ACTOR SAYING PAPER FOUND POINTER AFTERWORD CHORES JOINER TURN
+    PAPERWORK TITLEKEY PRAISE AMBIGUOUS COPYING PUSHABLE BROAD OPENING GENERIC NEGATION LEAD OFFER NOT UNASKED QUESTION CONSULT YET STANDING LATER PUTOFF WHEN ACTOR SAYING PAPER FOUND POINTER AFTERWORD CHORES JOINER TURN
     PROVISO SUBJECT AUX TROUBLE ELSE PRONOUN EVERYTHING CONTENT SOURCE PLACE GOAL NAMING FILLER CONTAINER VAGUE
     STOCK PROGRAM TLD RECURRING REPLYING SHARED COUNTKEY TEXTKEY YES WITHDRAW CORRECTION DROPPING ALSO HESITATE FOREIGN
 }
@@ -173,6 +173,14 @@ pub(crate) fn is_remote(concept: &str) -> bool {
 /// Whether `concept` is part of a program.
 pub(crate) fn is_code(concept: &str) -> bool {
     matches!(sort(concept), Some(Sort::Code | Sort::Routine))
+}
+
+/// Whether `concept` is something that is pushed, deployed or published, or a place where it goes.
+pub(crate) fn is_shipped(concept: &str) -> bool {
+    List::PUSHABLE.has(concept)
+        || List::SHARED.has(concept)
+        || choice(concept).is_some()
+        || ["dependency", "image", "web"].contains(&concept)
 }
 
 /// The patterns of the group of files that `concept` stands for.
