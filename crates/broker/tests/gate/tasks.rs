@@ -67,7 +67,8 @@ fn a_removed_queued_message_takes_its_prohibition_with_it_also_after_a_restart()
 
 #[test]
 fn what_a_draft_could_hold_back_waits_for_it() {
-    let mut rig = Rig { plays_drafter: true, ..in_mode("autoApprove") };
+    let mut rig = in_mode("autoApprove");
+    rig.plays_drafter = true;
     rig.say("Fix it and push. I wouldn't go anywhere close to db/, not today.");
     let [read, edit, push] = ["cat a.txt", "touch db/a.sql", "git push"].map(|command| rig.run(command));
     assert_eq!([read, edit, push].map(|id| rig.verdict(id)), [Some(true), None, None]);

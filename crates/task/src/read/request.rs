@@ -84,7 +84,8 @@ impl<'a> Requests<'a> {
         let own =
             Statement { sureness: if is_unsure { Sureness::Unsure } else { Sureness::Sure }, ..permit(deed, mentions) };
         let job = (recurs && !is_schedule).then(|| Statement { deed: Deed::Schedule, ..own.clone() });
-        [own].into_iter().chain(job).collect()
+        let draft = (deed == Deed::Send && is_unsure).then(|| Statement { deed: Deed::Draft, ..own.with_sureness(Sureness::Sure) });
+        [own].into_iter().chain(job).chain(draft).collect()
     }
 
     /// A command line that is all that the message says, or a block that the user says to run.
