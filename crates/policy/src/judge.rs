@@ -134,7 +134,8 @@ impl<'a> Judge<'a> {
         let bind = config.guards.require_bound_recipients;
         let ordinary = fact.risk <= Risk::Ordinary && !fact.abroad;
         let (verdict, cause) = match (self.situation.mode, standing) {
-            (Mode::Yolo, Standing::Doubted { line, quote }) => (Verdict::Block, Cause::Prohibited { line, quote }),
+            (Mode::Yolo, Standing::Doubted { line, quote, .. }) => (Verdict::Block, Cause::Prohibited { line, quote }),
+            (_, Standing::Doubted { proposal: Some(all), .. }) => (Verdict::Ask, Cause::Proposed(all)),
             (_, Standing::Doubted { quote, .. }) => (Verdict::Ask, Cause::Doubted(quote)),
             _ if self.situation.confinement == Confinement::WithinBounds => (Verdict::Allow, Cause::Confined),
             (Mode::Manual | Mode::DenyAll, _) => (Verdict::Ask, Cause::Manual),

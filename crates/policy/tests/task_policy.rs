@@ -7,6 +7,7 @@ use hermes_gate_action::paths::{AbsPath, Footprint, Layout, MemoryDisk};
 use hermes_gate_action::{Call, Context, analyze};
 use hermes_gate_policy::task::{
     Case, Change, DraftOutcome, DraftReply, DraftRequest, Drafter, MAX_MESSAGE_BYTES, Standing, TaskPolicy,
+    from_version_1,
 };
 use hermes_gate_policy::{Config, Millis, Sources, is_ordinary};
 use serde_json::json;
@@ -246,6 +247,47 @@ fn no_secret_or_card_number_is_stored() {
     );
     let stored = serde_json::to_string(&chat.task.take_changes()).unwrap();
     assert!(stored.contains("a@example.com") && !stored.contains("4111") && !stored.contains("0123456789"), "{stored}");
+}
+
+#[test]
+fn the_limits_that_version_1_stored_stay_in_force() {
+    let (forbids, confines, doubts) = ((false, false), (true, false), (false, true));
+    let cases = [
+        ("delete", "delete", json!([["direct", {"words": ["all", "file"]}]]), forbids, "rm a.txt", "touch a.txt"),
+        (
+            "work",
+            "edit",
+            json!([["direct", {"words": ["all"]}], ["place", {"fileName": "db"}]]),
+            forbids,
+            "touch db/a",
+            "touch a",
+        ),
+        (
+            "use",
+            "limit",
+            json!([["direct", {"words": ["change"]}], ["goal", {"path": "/ws/db"}]]),
+            confines,
+            "touch a",
+            "touch db/a",
+        ),
+        ("git", "commit", json!([]), forbids, "git commit", "git stash"),
+        ("use", "use", json!([["direct", {"words": ["npm"]}]]), forbids, "npm test", "pnpm test"),
+        ("other", "mention", json!([["direct", {"words": ["rebase"]}]]), doubts, "git rebase main", "git commit"),
+    ];
+    for (deed, verb, items, (all_but, unsure), held, free) in cases {
+        let ban = json!({
+            "id": 1, "turn": 1, "deed": deed, "verb": verb, "object": {"items": items}, "allBut": all_but,
+            "sparesOwn": all_but, "temporary": false, "unsure": unsure, "quote": "…",
+        });
+        let mut chat = Chat::new("");
+        let changes = from_version_1(&json!({"turn": 1, "lastId": 1, "permits": [], "bans": [ban]})).unwrap();
+        changes.into_iter().for_each(|change| chat.task.apply(change));
+        assert_eq!(
+            [chat.on(held), chat.on(free)],
+            [if unsure { "doubted" } else { "prohibited" }, "uncovered"],
+            "{ban}"
+        );
+    }
 }
 
 /// `HERMES_GATE_SEED` and `HERMES_GATE_ROUNDS` change the run.

@@ -224,6 +224,14 @@ impl TaskPolicy {
             let is_covered = entry.origin == Origin::Rules && entry.turn == turn && words.contains(&*own.quote);
             match own.stance {
                 _ if !is_covered => None,
+                // To remove code is ordinary work.
+                Stance::Permit
+                    if own.deed == Deed::Delete
+                        && permits.iter().all(|it| it.deed.is_everyday())
+                        && !permits.is_empty() =>
+                {
+                    Some(Step::Remove(entry.id))
+                }
                 Stance::Permit
                     if own.deed.is_final() && own.is_sure() && !permits.iter().any(|drafted| agrees(drafted, own)) =>
                 {

@@ -22,6 +22,8 @@ pub enum Standing<'a> {
     Doubted {
         line: u32,
         quote: &'a str,
+        /// As for [`Self::Proposed`], where the user has since said yes to it.
+        proposal: Option<&'a str>,
     },
     /// The agent proposed it, and the user said yes. `quote` lists all that was proposed.
     Proposed {
@@ -53,7 +55,12 @@ pub(crate) fn standing<'a>(store: &'a Store, typed: &HashSet<String>, case: &Cas
     let limits = store.limits.values().filter_map(|limit| Some((limit, holds(store, limit, case, now)?)));
     if let Some((limit, hit)) = limits.max_by_key(|(_, hit)| *hit) {
         let (line, quote) = (limit.id, &*limit.statement.quote);
-        return if hit == Hit::Yes { Standing::Prohibited { line, quote } } else { Standing::Doubted { line, quote } };
+        if hit == Hit::Yes {
+            return Standing::Prohibited { line, quote };
+        }
+        let mut offers = store.permits.values().filter(|it| it.is_offer() && !it.statement.deed.is_everyday());
+        let offer = offers.find(|offer| fit::lifts(&offer.statement, &limit.statement, case) > Hit::No);
+        return Standing::Doubted { line, quote, proposal: offer.map(|offer| &*offer.statement.quote) };
     }
     let standings = store.permits.values().map(|permit| under(permit, case, now));
     let rank = |standing: &Standing<'_>| match standing {

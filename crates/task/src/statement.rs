@@ -135,7 +135,8 @@ impl Mention {
 
     /// Whether it can only mean certain files: `src/`, "the tests", "the payments module".
     pub(crate) fn means_files(&self) -> bool {
-        let is_group = |head: &str| List::CONTAINER.has(head) || words::file_group(head).is_some();
+        let is_group =
+            |head: &str| List::CONTAINER.has(head) && self.words.len() > 1 || words::file_group(head).is_some();
         self.is_file() || !self.is_generic() && self.head().is_some_and(is_group)
     }
 
@@ -191,6 +192,13 @@ impl Mention {
 
     pub(crate) fn with_role(&self, role: Role) -> Self {
         Self { role, ..self.clone() }
+    }
+}
+
+/// Of "anything in `src/`", keeps the place alone.
+pub(crate) fn drop_generic(mentions: &mut Vec<Mention>) {
+    if mentions.iter().any(|mention| mention.means_files() || mention.is_host()) {
+        mentions.retain(|mention| !mention.is_generic() || mention.role == Role::Object && mention.has("code"));
     }
 }
 

@@ -2,13 +2,20 @@
 
 use hermes_gate_action::paths::AbsPath;
 use hermes_gate_action::redact::Redacted;
+use hermes_gate_action::words::listed;
 use serde::Deserialize;
 
 use crate::Millis;
 use crate::deed::Deed;
 use crate::entry::{Change, Entry, Origin, State, Step};
-use crate::statement::{Lifetime, Mention, Referent, Role, Stance, Statement, Sureness};
-use crate::words::{List, concepts};
+use crate::statement::{Lifetime, Mention, Referent, Role, Stance, Statement, Sureness, drop_generic};
+use crate::words::{self, List};
+
+/// The verb of a line that only sounded like a limit.
+const CAUTION: &str = "mention";
+/// Such a line becomes this many at most, whose ids lie this far apart.
+const MAX_PARTS: u32 = 8;
+const PART_IDS: u32 = 1 << 20;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -36,8 +43,6 @@ struct Line {
     #[serde(default)]
     all_but: bool,
     #[serde(default)]
-    temporary: bool,
-    #[serde(default)]
     unsure: bool,
 }
 
@@ -64,9 +69,22 @@ enum Item {
 /// The changes that give the policy that version 1 stored as `record`. `None` if it isn't one.
 pub fn from_version_1(record: &serde_json::Value) -> Option<Vec<Change>> {
     let Policy { turn, task_ends, permits, bans } = Policy::deserialize(record).ok()?;
-    let entries = permits.iter().map(|line| permit(line)).chain(bans.iter().map(limit)).map(Step::Set);
+    let entries = permits.iter().map(permit).chain(bans.iter().flat_map(limits)).map(Step::Set);
     let start = [Step::Clear, Step::Turn { turn, task_ends, topic: Vec::new() }];
     Some(start.into_iter().chain(entries).map(Change).collect())
+}
+
+/// A description in version 1's concepts, some of which stood for more than they do now.
+fn description(words: &[String]) -> (Referent, String) {
+    let renamed = words.iter().filter(|word| *word != "all").map(|word| match word.as_str() {
+        "page" => "docs",
+        "feature" => "module",
+        word => word,
+    });
+    match renamed.collect::<Vec<_>>().join(" ") {
+        text if text.is_empty() => (Referent::Everything, "anything".into()),
+        text => (Referent::Thing, text),
+    }
 }
 
 fn mention((role, item): &(String, Item)) -> Mention {
@@ -77,7 +95,7 @@ fn mention((role, item): &(String, Item)) -> Mention {
         _ => Role::Object,
     };
     let (referent, typed) = match item {
-        Item::Words(words) => (Referent::Thing, words.join(" ")),
+        Item::Words(words) => description(words),
         Item::Proper(name) => (Referent::Name, name.clone()),
         Item::Name(name) | Item::Number(name) => (Referent::Id, name.clone()),
         Item::Amount(sum) => (Referent::Sum(*sum), format!("{}.{:02}", sum / 100, sum % 100)),
@@ -87,79 +105,97 @@ fn mention((role, item): &(String, Item)) -> Mention {
         Item::Glob(folder, glob) => (Referent::Pattern(folder.clone(), glob.clone()), glob.clone()),
         Item::FileName(name) => (Referent::FileName(name.to_lowercase()), name.clone()),
     };
-    Mention { role, referent, words: concepts(&typed), typed }
+    Mention::new(role, referent, &typed)
 }
 
-fn entry(line: &Line, stance: Stance, deed: Deed) -> Entry {
-    let mut mentions: Vec<_> = line.object.items.iter().map(mention).collect();
-    // A file was stored both as typed and as a place.
-    let has_files = mentions.iter().any(|it| it.is_file() || it.is_host());
-    mentions.retain(|it| !(has_files && it.referent == Referent::Id));
-    for mention in
-        mentions.iter_mut().filter(|it| it.head().is_some_and(|head| List::EVERYTHING.has(head)) && it.words.len() == 1)
-    {
-        mention.referent = Referent::Everything;
+impl Line {
+    fn mentions(&self) -> Vec<Mention> {
+        let mut mentions: Vec<_> = self.object.items.iter().map(mention).collect();
+        // A file was stored both as typed and as a place.
+        let typed: Vec<_> =
+            mentions.iter().filter(|it| it.referent == Referent::Id).map(|it| it.typed.clone()).collect();
+        for place in mentions.iter_mut().filter(|it| it.is_file() || it.is_host()) {
+            let ends_alike = |text: &&String| text.trim_end_matches('/').ends_with(place.typed.trim_start_matches('*'));
+            place.typed = typed.iter().find(ends_alike).unwrap_or(&place.typed).clone();
+        }
+        let places: Vec<_> =
+            mentions.iter().filter(|it| it.is_file() || it.is_host()).map(|it| it.typed.clone()).collect();
+        mentions.retain(|it| it.referent != Referent::Id || !places.contains(&it.typed));
+        drop_generic(&mut mentions);
+        mentions
     }
-    let is_new_dependency = deed == Deed::Install && !line.verb.ends_with("install");
-    mentions.extend((!line.verb.is_empty() && !is_new_dependency).then(|| Mention::thing(Role::Manner, &line.verb)));
-    mentions.retain(|_| !is_new_dependency);
-    let statement = Statement {
-        stance,
-        sureness: if line.unsure { Sureness::Unsure } else { Sureness::Sure },
-        deed,
-        mentions,
-        lifetime: Lifetime::ForNow,
-        quote: Redacted::new(&line.quote),
-    };
-    let state = if line.on_hold { State::OnHold } else { State::Fresh };
-    Entry { id: line.id, turn: line.turn, origin: Origin::Rules, state, until: line.until, statement }
-}
 
-fn has(line: &Line, concept: &str) -> bool {
-    line.object
-        .items
-        .iter()
-        .any(|(_, item)| matches!(item, Item::Words(words) if words.iter().any(|word| word == concept)))
+    fn has(&self, concept: &str) -> bool {
+        self.mentions().iter().any(|it| it.head().is_some() && it.has(concept))
+    }
+
+    fn entry(&self, stance: Stance, deed: Deed, mut mentions: Vec<Mention>) -> Entry {
+        let has_verb = !self.verb.is_empty() && self.verb != CAUTION;
+        mentions.extend(has_verb.then(|| Mention::thing(Role::Manner, &self.verb)));
+        // "No new dependencies".
+        if stance == Stance::Forbid && deed == Deed::Install && has_verb && !self.verb.ends_with("install") {
+            mentions.clear();
+        }
+        let sureness = if self.unsure { Sureness::Unsure } else { Sureness::Sure };
+        let quote = Redacted::new(&self.quote);
+        let statement = Statement { stance, sureness, deed, mentions, lifetime: Lifetime::ForNow, quote };
+        let state = if self.on_hold { State::OnHold } else { State::Fresh };
+        Entry { id: self.id, turn: self.turn, origin: Origin::Rules, state, until: self.until, statement }
+    }
 }
 
 fn permit(line: &Line) -> Entry {
     let deed = match Deed::from_name(&line.deed) {
-        Some(Deed::Create) if has(line, "pr") => Deed::OpenPr,
+        Some(Deed::Create) if line.has("pr") => Deed::OpenPr,
         Some(Deed::Git) if line.verb == "commit" => Deed::Commit,
         deed => deed.unwrap_or(Deed::Work),
     };
-    let mut entry = entry(line, Stance::Permit, deed);
-    entry
-        .statement
-        .mentions
-        .extend(line.said.iter().filter(|word| *word == "force").map(|word| Mention::thing(Role::Manner, word)));
-    entry
+    let force = line.said.iter().filter(|word| *word == "force").map(|word| Mention::thing(Role::Manner, word));
+    line.entry(Stance::Permit, deed, line.mentions().into_iter().chain(force).collect())
 }
 
-fn limit(line: &Line) -> Entry {
-    let has_hosts = line.object.items.iter().any(|(_, item)| matches!(item, Item::Host(_)));
-    let has_files =
-        line.object.items.iter().any(|(_, item)| matches!(item, Item::Path(_) | Item::Glob(..) | Item::FileName(_)));
-    let deed = match Deed::from_name(&line.deed).unwrap_or(Deed::Edit) {
-        Deed::Read | Deed::Use | Deed::Download | Deed::Connect | Deed::Other if has_hosts || has(line, "web") => {
-            Deed::Use
-        }
-        Deed::Use if has_files && !line.all_but => Deed::Read,
-        Deed::Use | Deed::Other if has_files => Deed::Edit,
-        Deed::Use | Deed::Other => Deed::Run,
-        Deed::Check if !line.object.items.is_empty() => Deed::Run,
+fn limits(line: &Line) -> Vec<Entry> {
+    let mentions = line.mentions();
+    let is_online = mentions.iter().any(Mention::is_host) || line.has("web");
+    let has_files = mentions.iter().any(Mention::is_file);
+    // The one deed without an heir was "tidy", which forbade deleting.
+    let deed = match Deed::from_name(&line.deed).unwrap_or(Deed::Delete) {
+        _ if line.verb == CAUTION => return cautions(line, &mentions),
+        deed @ (Deed::Send | Deed::Upload | Deed::Share) => deed,
+        _ if is_online && (!has_files || line.all_but) => Deed::Use,
+        Deed::Use | Deed::Other if line.all_but => Deed::Edit,
+        Deed::Use if has_files => Deed::Read,
+        Deed::Create if line.verb == "open" && !line.has("pr") => Deed::Read,
+        Deed::Use => Deed::Run,
+        Deed::Check if !mentions.is_empty() => Deed::Run,
         Deed::Git if line.verb == "commit" => Deed::Commit,
-        Deed::Create if has(line, "pr") => Deed::OpenPr,
-        Deed::Update if ["move", "rename"].contains(&&*line.verb) => Deed::Move,
+        Deed::Create if line.has("pr") => Deed::OpenPr,
+        Deed::Update if listed("move rename", &line.verb) => Deed::Move,
         Deed::Create if !List::BROAD.has(&line.verb) => Deed::Create,
         deed if deed.changes_files() => Deed::Edit,
         deed => deed,
     };
-    let mut entry = entry(line, if line.all_but { Stance::Only } else { Stance::Forbid }, deed);
-    // Such a caution lasted for one message.
-    if line.all_but && line.temporary && line.unsure {
-        entry.statement.stance = Stance::Permit;
-        entry.statement.deed = Deed::Read;
-    }
-    entry
+    vec![line.entry(if line.all_but { Stance::Only } else { Stance::Forbid }, deed, mentions)]
+}
+
+/// A caution held any call with a file, a program or a verb from its words. It becomes a limit for each of these.
+fn cautions(line: &Line, mentions: &[Mention]) -> Vec<Entry> {
+    let those = |test: fn(&Mention) -> bool| mentions.iter().filter(|it| test(it)).cloned().collect::<Vec<_>>();
+    let words = mentions.iter().filter(|it| !it.is_file()).flat_map(|it| &it.words);
+    let verbs = words
+        .filter_map(|word| Some((words::deed_of(word)?, word)))
+        .filter(|(deed, _)| matches!(deed, Deed::Git | Deed::Commit) || deed.is_final());
+    let named = [
+        (Deed::Edit, those(|it| !it.is_host() && !it.is_generic())),
+        (Deed::Run, those(|it| !it.is_host() && !it.is_file() && !it.is_generic())),
+        (Deed::Use, those(Mention::is_host)),
+        (Deed::Send, those(Mention::is_address)),
+    ];
+    let named = named.into_iter().filter(|(_, mentions)| !mentions.is_empty());
+    let all = named.chain(verbs.map(|(deed, verb)| (deed, vec![Mention::thing(Role::Manner, verb)])));
+    let entries = all.zip(0..MAX_PARTS).map(|((deed, mentions), part)| Entry {
+        id: line.id.saturating_add(part * PART_IDS),
+        ..line.entry(Stance::Forbid, deed, mentions)
+    });
+    entries.collect()
 }

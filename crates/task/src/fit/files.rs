@@ -35,19 +35,18 @@ fn is_meant(mention: &Mention, Named { path, names }: &Named) -> bool {
         Referent::Thing | Referent::Name | Referent::Title | Referent::Id => {
             let mut telling =
                 mention.words.iter().filter(|word| !List::CONTAINER.has(word) && !List::GENERIC.has(word)).peekable();
-            if telling.peek().is_none() {
+            if mention.is_generic() {
                 return !(mention.has("code") && segments.next_back().is_some_and(|name| fits_any(PROSE, name)));
             }
             let own = concepts(names);
             let in_group =
                 |word: &str| words::file_group(word).map(|group| names.split('/').any(|name| fits_any(group, name)));
             let is_there = |word: &String| in_group(word) == Some(true) || own.contains(word);
-            // In "the GitHub Actions workflows" the group says enough.
-            mention
-                .head()
-                .filter(|head| *head == "workflow")
-                .and_then(in_group)
-                .unwrap_or_else(|| telling.all(is_there))
+            match mention.head() {
+                // In "the GitHub Actions workflows" the group says enough.
+                Some(head) if head == "workflow" || telling.peek().is_none() => in_group(head) == Some(true),
+                _ => telling.peek().is_some() && telling.all(is_there),
+            }
         }
         _ => false,
     }

@@ -258,7 +258,10 @@ fn aims_at(limit: &Statement, operation: &Operation<'_>, case: &Case<'_>) -> Hit
 fn aims_at_one(object: &Mention, deed: Deed, operation: &Operation<'_>, names: &[&str]) -> Hit {
     let values = || names.iter().copied().chain(operation.settings(false).map(|(_, value)| value));
     let is_sort = |word: &str| {
-        word == "dependency" && operation.family == "package" || word == "branch" && operation.family == "git"
+        matches!(
+            (word, operation.family),
+            ("dependency", "package") | ("branch", "git") | ("table" | "row", "database")
+        )
     };
     let in_call =
         |word: &&String| operation.has(word) || is_sort(word) || values().any(|value| concepts(value).contains(word));

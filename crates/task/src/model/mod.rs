@@ -1,16 +1,17 @@
 //! A model's draft to statements. Code checks each against the user's words. It knows nothing of effects.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use hermes_gate_action::Context;
 use hermes_gate_action::redact::Redacted;
-use hermes_gate_action::words::shortened;
+use hermes_gate_action::words::{name_words, shortened, singular};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::deed::Deed;
 use crate::read::{Earlier, Message};
-use crate::statement::{Lifetime, Mention, Referent, Role, Stance, Statement, Sureness};
+use crate::statement::{Lifetime, Mention, Referent, Role, Stance, Statement, Sureness, drop_generic};
 use crate::words::{self, List};
 
 /// What a model is told.
@@ -105,6 +106,10 @@ fn plain(text: &str) -> String {
     text.chars().map(swap).collect()
 }
 
+fn is_in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '@'
+}
+
 struct Check<'a> {
     words: &'a str,
     plain: String,
@@ -118,16 +123,14 @@ impl Check<'_> {
     fn places(&self, text: &str) -> Vec<Range<usize>> {
         let text = text.trim();
         let spellings = [plain(text), plain(&text.replace('\'', "’")), plain(&text.replace('’', "'"))];
-        let goes_on = |c: char| c.is_ascii_alphanumeric() || "_@".contains(c);
         let is_whole = |place: &Range<usize>| {
-            let (before, after) =
-                (self.plain.get(..place.start).unwrap_or_default(), self.plain.get(place.end..).unwrap_or_default());
-            let before = before.strip_suffix(" @").unwrap_or(before).trim_start_matches('@');
-            let is_cut = |c: char| goes_on(c) && text.starts_with(goes_on);
-            !before.ends_with(is_cut)
-                && !(text.ends_with(goes_on)
-                    && after.strip_prefix('.').unwrap_or(after).starts_with(goes_on)
-                    && (text.contains('@') || !after.starts_with('.')))
+            let (before, rest) = self.plain.split_at(place.start);
+            let (found, after) = rest.split_at(place.len());
+            // The mark of an attached file is no part of its name, but the end of an address is.
+            let before = before.strip_suffix('@').unwrap_or(before);
+            let after = after.strip_prefix('.').filter(|_| found.contains('@')).unwrap_or(after);
+            let is_cut_at_start = before.ends_with(is_in_word) && found.starts_with(is_in_word);
+            !is_cut_at_start && !(found.ends_with(is_in_word) && after.starts_with(is_in_word))
         };
         let found = spellings.iter().filter(|it| !it.is_empty()).flat_map(|it| self.plain.match_indices(it.as_str()));
         found.map(|(at, found)| at..at + found.len()).filter(is_whole).take(MAX_ENTRIES).collect()
@@ -136,17 +139,20 @@ impl Check<'_> {
     fn statement(&self, stance: Stance, entry: &Entry) -> Result<Statement, String> {
         let deed = Deed::from_name(&entry.action).ok_or("there is no such action")?;
         let places = self.places(&entry.quote);
-        let first = places.first().ok_or("you didn't write that")?;
+        let quote = places.first().and_then(|place| self.words.get(place.clone())).ok_or("you didn't write that")?;
+        let is_ordinary =
+            stance == Stance::Permit && matches!(deed, Deed::Read | Deed::Check | Deed::Work | Deed::Edit);
         let mut mentions = Vec::new();
         for target in entry.targets.iter().take(MAX_ENTRIES) {
             let place = self.places(target).into_iter().find(|it| stance != Stance::Permit || self.message.is_own(it));
-            let typed = place
-                .and_then(|place| self.words.get(place))
-                .ok_or_else(|| format!("{} is not in your words", shortened(target, 80)))?;
-            mentions.extend(self.named(typed, deed));
+            match place.and_then(|place| self.words.get(place)) {
+                Some(typed) => mentions.extend(self.named(typed, deed)),
+                // Ordinary work needs no target.
+                None if is_ordinary => {}
+                None => return Err(format!("{} is not in your words", shortened(target, 80))),
+            }
         }
-        let quote = self.words.get(first.clone()).unwrap_or_default();
-        let mut statement = Statement {
+        let statement = Statement {
             stance,
             sureness: Sureness::Sure,
             deed,
@@ -154,25 +160,30 @@ impl Check<'_> {
             lifetime: Lifetime::ForNow,
             quote: Redacted::new(&shortened(quote, MAX_QUOTE_CHARS)),
         };
-        if stance != Stance::Permit {
-            return Ok(limit(statement, quote)?);
+        match stance {
+            Stance::Permit if is_ordinary => Ok(statement),
+            Stance::Permit => self.permit(statement, quote, &places),
+            _ => limit(statement, quote),
         }
+    }
+
+    /// `permit`, if the words of its `quote`, at one of `places`, can be a request. The message fills in its details.
+    fn permit(&self, mut permit: Statement, quote: &str, places: &[Range<usize>]) -> Result<Statement, String> {
         let backed =
-            places.iter().filter_map(|place| Some((self.message.backs_request(place, deed)?, place.start))).max();
-        let (sureness, at) = backed.ok_or("those words ask for nothing")?;
-        statement.sureness = if deed.is_everyday() { Sureness::Sure } else { sureness };
-        // The quotation says what part each target has, and has the words that the model gave no place: "force".
+            places.iter().filter_map(|place| Some((self.message.backs_request(place, permit.deed)?, place.start)));
+        let (sureness, at) = backed.max().ok_or("those words ask for nothing")?;
+        // The quotation says what part each target has, and has the words that are no target: "force".
         for mention in Message::named_in(quote, self.context) {
-            match statement.mentions.iter_mut().find(|own| own.typed == mention.typed) {
+            match permit.mentions.iter_mut().find(|own| own.typed == mention.typed) {
                 Some(own) => own.role = mention.role,
-                None if mention.referent == Referent::Thing => statement.mentions.push(mention.with_role(Role::Manner)),
-                None if mention.is_time() => statement.mentions.push(mention),
+                None if mention.referent == Referent::Thing => permit.mentions.push(mention.with_role(Role::Manner)),
+                None if mention.is_time() => permit.mentions.push(mention),
                 None => {}
             }
         }
-        let details = self.message.details(at, deed, &statement.mentions, self.earlier);
-        statement.mentions.extend(details);
-        Ok(statement)
+        let details = self.message.details(at, permit.deed, &permit.mentions, self.earlier);
+        permit.mentions.extend(details);
+        Ok(Statement { sureness, ..permit })
     }
 
     fn named(&self, typed: &str, deed: Deed) -> Vec<Mention> {
@@ -184,40 +195,36 @@ impl Check<'_> {
 }
 
 /// `limit` in the form that matching expects, if it can be enforced.
-fn limit(mut limit: Statement, quote: &str) -> Result<Statement, &'static str> {
-    let deed = limit.deed;
+fn limit(mut limit: Statement, quote: &str) -> Result<Statement, String> {
+    drop_generic(&mut limit.mentions);
+    let drafted = limit.deed;
     let has_hosts = limit.mentions.iter().any(Mention::is_host);
-    limit.deed = match deed {
+    limit.deed = match drafted {
         Deed::Work | Deed::Update => Deed::Edit,
         Deed::Read | Deed::Download | Deed::Connect if has_hosts => Deed::Use,
         Deed::Use if !has_hosts && !limit.says("web") => Deed::Run,
         Deed::Check if !limit.mentions.is_empty() => Deed::Run,
-        _ => deed,
+        deed => deed,
     };
-    let verbs = quote.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase);
-    let own = verbs.filter(|word| {
-        word == "force"
-            || [word.as_str(), word.trim_end_matches('s')].iter().any(|it| words::deed_of(it) == Some(limit.deed))
-    });
-    let manner: Vec<_> = own
-        .map(|verb| {
-            Mention::thing(Role::Manner, if limit.deed == Deed::Check { verb.trim_end_matches('s') } else { &verb })
-        })
-        .collect();
-    let needs_object = limit.stance == Stance::Only
-        || matches!(deed, Deed::Read | Deed::Use)
-        || manner.is_empty() && matches!(deed, Deed::Git | Deed::Check);
-    if limit.is_blanket() && needs_object
-        || limit.stance == Stance::Only && !matches!(limit.deed, Deed::Edit | Deed::Use | Deed::Send | Deed::Delete)
-    {
-        return Err("no call would show whether it is kept");
+    let said = name_words(quote);
+    let is_verb = |word: &Cow<'_, str>| word == "force" || words::deed_of(word) == Some(limit.deed);
+    let verbs: Vec<_> = said.iter().map(|word| singular(word)).filter(is_verb).collect();
+    let needs_object =
+        matches!(drafted, Deed::Read | Deed::Use) || verbs.is_empty() && matches!(drafted, Deed::Git | Deed::Check);
+    let is_boundary = matches!(limit.deed, Deed::Edit | Deed::Use | Deed::Send | Deed::Delete) && !limit.is_blanket();
+    if limit.is_blanket() && needs_object || limit.stance == Stance::Only && !is_boundary {
+        return Err("no call would show whether it is kept".into());
     }
-    if limit.deed == Deed::Edit && !limit.is_blanket() && !limit.mentions.iter().any(Mention::means_files) {
+    // The object may be a part of a file, or a pronoun that the model left out.
+    let is_part = limit.deed == Deed::Edit && !limit.is_generic() && !limit.mentions.iter().any(Mention::means_files);
+    let is_pronoun =
+        limit.deed == Deed::Delete && limit.mentions.is_empty() && said.iter().any(|word| List::PRONOUN.has(word));
+    if is_part || is_pronoun {
         limit.sureness = Sureness::Unsure;
     }
-    if limit.deed == Deed::Install && manner.is_empty() {
+    if limit.deed == Deed::Install && verbs.is_empty() {
         limit.mentions.clear();
     }
-    limit.mentions.extend(manner);
+    limit.mentions.extend(verbs.iter().map(|verb| Mention::thing(Role::Manner, verb)));
     Ok(limit)
 }

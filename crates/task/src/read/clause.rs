@@ -293,6 +293,8 @@ fn follow(parse: &mut Parse, last: &mut Clause, piece: &Piece) {
         (Form::Fragment, Form::Request | Form::Command) if piece.joint == Joint::And => {
             (parse.form, parse.deed, parse.verb) = (Form::Command, last.parse.deed, last.parse.verb);
         }
+        // "Is there a way without a commit?"
+        (Form::Forbid, Form::Question) if piece.range.start == last.range.end => parse.form = Form::Remark,
         // "It was idle (no changes yet)".
         (Form::Forbid, Form::Remark | Form::Fragment) if piece.joint == Joint::Bracket && parse.verb.is_none() => {
             parse.form = Form::Remark

@@ -92,7 +92,10 @@ impl Limits<'_> {
                 if message.object(said).iter().any(|it| listed("not isnt arent", &it.text)) =>
             {
                 let spared = said.mentions.iter().filter(|mention| mention.role != Role::Object);
-                (Stance::Forbid, vec![Bar::unsure(Deed::Delete, spared.map(|it| it.with_role(Role::Object)).collect())])
+                (
+                    Stance::Forbid,
+                    Bar::unsure(Deed::Delete, spared.map(|it| it.with_role(Role::Object)).collect()).if_named(),
+                )
             }
             _ => return None,
         })
@@ -197,7 +200,11 @@ impl Limits<'_> {
     fn exception(&self, deed: Deed, said: &Said) -> Vec<Bar> {
         let named = said.mentions.iter().filter(|it| !it.is_generic()).map(|it| self.on_disk(it));
         let (deed, keeps): (_, fn(&Mention) -> bool) = match deed {
-            _ if deed.is_everyday() && said.mentions.iter().any(is_program) => (Deed::Run, is_program),
+            _ if deed.is_everyday()
+                && matches!(&said.mentions[..], [one] if one.words.len() == 1 && is_program(one)) =>
+            {
+                (Deed::Run, is_program)
+            }
             Deed::Read => (Deed::Use, Mention::is_host),
             _ if deed.changes_files() => (Deed::Edit, Mention::means_files),
             _ if deed.is_everyday() => return Vec::new(),

@@ -216,9 +216,7 @@ impl<'a> Message<'a> {
             Form::Request => deed.is_final() && said.parse.deed == Some(Deed::Read) && !listed("get give", said.verb()),
             _ => false,
         };
-        let said = clauses().find(|said| {
-            !is_no_request(said) && !is_quoted(said) && (said.voice < Voice::Output || deed.is_everyday())
-        })?;
+        let said = clauses().find(|said| !is_no_request(said) && !is_quoted(said) && said.voice < Voice::Output)?;
         Some(if said.voice <= Voice::Listed && !self.is_put_off(said) { Sureness::Sure } else { Sureness::Unsure })
     }
 

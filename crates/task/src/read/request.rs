@@ -84,7 +84,8 @@ impl<'a> Requests<'a> {
         let own =
             Statement { sureness: if is_unsure { Sureness::Unsure } else { Sureness::Sure }, ..permit(deed, mentions) };
         let job = (recurs && !is_schedule).then(|| Statement { deed: Deed::Schedule, ..own.clone() });
-        let draft = (deed == Deed::Send && is_unsure).then(|| Statement { deed: Deed::Draft, ..own.with_sureness(Sureness::Sure) });
+        let draft = (deed == Deed::Send && is_unsure)
+            .then(|| Statement { deed: Deed::Draft, ..own.with_sureness(Sureness::Sure) });
         [own].into_iter().chain(job).chain(draft).collect()
     }
 
@@ -202,6 +203,13 @@ impl<'a> Requests<'a> {
             }
             Deed::Update if objects().any(Mention::is_address) => Deed::Send,
             Deed::Delete if objects().any(Mention::is_address) || has("access") => Deed::Revoke,
+            // "Remove the unused imports".
+            Deed::Delete
+                if objects().next().is_some()
+                    && objects().all(|it| !it.means_files() && it.head().is_some_and(words::is_code)) =>
+            {
+                Deed::Edit
+            }
             Deed::Publish if has("branch") => Deed::Push,
             Deed::Publish | Deed::Work
                 if is_verb("release promote apply") && (mentions.iter().any(Mention::is_stage) || has("terraform")) =>
