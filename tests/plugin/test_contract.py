@@ -68,6 +68,12 @@ def editor(running):
     assert not running.acp.all(method="session/request_permission")
 
 
+def is_stored(world, word):
+    """Whether Hermes's own search finds it."""
+    script = f"from hermes_state import SessionDB; print(len(SessionDB().search_messages({word!r})))"
+    return int(world.run(world.python, "-P", "-c", script).stdout) > 0
+
+
 def test_it_proves_itself_with_the_nonce_and_the_gates_own_words(running):
     hello, sentinel, proof = running.greeting
     assert (hello["nonce"], hello["hermesHome"]) == ("the-nonce", str(running.world.profile))
@@ -174,6 +180,7 @@ def test_a_request_that_was_stopped_is_not_joined_to_the_next(editor, stage):
     (_, asked), (role, note), (_, next_asked) = editor.heard()
     assert first in asked and first not in next_asked
     assert role == "assistant" and "withdrawn" in note
+    assert is_stored(editor.world, "withdrawn")
 
 
 def test_a_providers_failure_reaches_the_gate_and_is_never_the_agents_answer(editor):
@@ -220,15 +227,11 @@ def test_the_gate_hears_of_a_ripgrep_wherever_it_is(editor):
 
 
 def test_an_erased_chat_is_not_found_from_another(editor):
-    def found():
-        script = "from hermes_state import SessionDB; print(len(SessionDB().search_messages('zebrafish')))"
-        return int(editor.world.run(editor.world.python, "-P", "-c", script).stdout)
-
     editor.turn("A zebrafish.")
-    assert found()
+    assert is_stored(editor.world, "zebrafish")
     editor.gate.send(type="erase", session=editor.session)
     assert editor.gate.wait(type="erased") == {"type": "erased", "session": editor.session}
-    assert not found()
+    assert not is_stored(editor.world, "zebrafish")
 
 
 def test_the_gate_can_brief_the_model_and_ask_it(editor, stage):

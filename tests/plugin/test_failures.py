@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from editor import Editor
-from harness import PATIENCE, until
+from harness import PATIENCE, free_port, until
 from harness.world import call, terminal, write
 
 
@@ -29,12 +29,17 @@ def test_a_missing_part_or_an_unreadable_profile_gets_no_proof(stage):
 
 @pytest.mark.every_hermes
 def test_a_chat_follows_its_profile_and_another_window_and_its_commands_die_with_hermes(stage):
-    world = stage.world()
+    world = stage.world(config={"agent": {"api_max_retries": 1}})
+    address = world.get("model")["base_url"]
+    world.set("model.base_url", f"http://127.0.0.1:{free_port()}/v1")
     world.set("model.api_key", "wrong-key")
     stage.act("key", key="right-key")
     try:
         with Editor(stage, world) as editor, Editor(stage, world) as other:
             editor.new_session().begin("Never.")()
+            assert editor.gate.wait(type="failure")["reason"] == "timeout"
+            world.set("model.base_url", address)
+            editor.begin("Never.")()
             assert editor.gate.wait(type="failure")["status"] == 401
             world.set("model.api_key", "right-key")
             editor.turn("FIRST WINDOW")

@@ -135,7 +135,7 @@ class TerminalHooks(Hooks):
     def end_session(self, session_id: str = "", **_: Any) -> None:
         if session := self.sessions.get(session_id):
             session.link.send({"type": "end", "session": session.id})
-            self.forget(session)
+            self.checkpoint.forget(session)
 
     def fence(self, argument: str) -> str:
         """`/fence`. It shows nothing in a gateway, where the tasks could be other people's."""

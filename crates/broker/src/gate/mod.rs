@@ -21,6 +21,7 @@ mod questions;
 mod record;
 mod recover;
 mod refusals;
+mod requests;
 mod retention;
 mod rules;
 mod sandbox;

@@ -7,9 +7,11 @@ macro_rules! embed {
 /// `__init__.py` and the manifest come last, so that Hermes never loads half of a first installation.
 pub(crate) const FILES: &[(&str, &str)] = embed![
     "calls.py",
+    "checkpoint.py",
     "child.py",
     "commands.py",
     "daemon.py",
+    "flags.py",
     "hermes/__init__.py",
     "hermes/bypasses.py",
     "hermes/dispatch.py",
