@@ -104,10 +104,12 @@ impl Command {
                 || self.place_of(typed).is_some_and(|place| reaches(part, place))
         };
         let is_given = |(typed, wanted): &(String, Option<String>)| {
-            let mut values = called.arguments.options.iter().filter(|(name, _)| name == typed).map(|(_, value)| value);
-            values.any(|value| match (wanted, value.as_ref().and_then(Word::text)) {
-                (Some(wanted), Some(value)) => fits(wanted, value),
-                _ => true,
+            let mut given = called.arguments.options.iter().filter(|(name, _)| option_word(name) == option_word(typed));
+            given.any(|(_, value)| match (wanted, value) {
+                (Some(wanted), Some(value)) => value.text().is_none_or(|value| fits(wanted, value)),
+                // The value of an option that the gate doesn't know may be the next word.
+                (Some(wanted), None) => is_mentioned(wanted),
+                (None, _) => true,
             })
         };
         begins_with(name, &without_folders(&self.name))
@@ -154,6 +156,11 @@ pub(super) fn plain<'t>(word: &'t str, layout: &Layout) -> &'t str {
     };
     let short = in_root.unwrap_or(word).trim_start_matches("./").trim_end_matches('/');
     if short.is_empty() { word.strip_suffix('/').filter(|rest| !rest.is_empty()).unwrap_or(word) } else { short }
+}
+
+/// Many programs take a long option with one dash or with two.
+pub(super) fn option_word(name: &str) -> &str {
+    name.strip_prefix('-').filter(|rest| rest.starts_with('-') && rest.len() > 2).unwrap_or(name)
 }
 
 /// `name` with its program by the file's name alone.

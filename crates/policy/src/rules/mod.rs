@@ -15,6 +15,7 @@ mod saved;
 mod scope;
 mod set;
 mod shelf;
+mod spelling;
 mod target;
 mod text;
 

@@ -8,6 +8,7 @@ use hermes_gate_action::{Access, Action, Actor, Context, Effect, Part, Risk, Unk
 use super::command::{Called, Command, plain};
 use super::rule::id_of;
 use super::scope::{Depth, Scope, Subject, actor_risk, is_privileged, needs_exact};
+use super::spelling::{nearest_form, tidied};
 use super::{Origin, Rule};
 use crate::Verdict;
 use crate::fact::Fact;
@@ -21,6 +22,9 @@ pub struct RuleError(String);
 pub(super) const ACCESS_WORDS: [(&str, Access); 3] =
     [("read", Access::Read), ("edit", Access::Write), ("delete", Access::Delete)];
 const FORMS: &str = "Type a command, `read PATH`, `edit PATH`, `delete PATH`, `fetch HOST` or `tool NAME`.";
+/// The commands by which people mean their effect, whichever program has it.
+const NAMES_FOR_AN_EFFECT: [&str; 6] =
+    ["git push", "git commit", "gh pr create", "gh pr merge", "gh issue create", "gh release create"];
 const MAX_RULE_BYTES: usize = 2048;
 /// Stands for `*` while the command is read, so that the shell doesn't take it for a pattern of files.
 const STAR: &str = "\u{2217}";
@@ -68,51 +72,6 @@ impl Rule {
             }
         }
         Ok(Self { id: id_of(&(verdict, &text)), verdict, scopes, text: Some(text), origin: Origin::Chat })
-    }
-}
-
-/// `text` without what a word processor, a prompt or Markdown has added.
-fn tidied(text: &str) -> String {
-    let text = text.replace(['\u{a0}', '\t'], " ").replace(['“', '”'], "\"").replace(['‘', '’'], "'");
-    let text = text.replace(['\u{200b}', '\u{feff}'], "").replace(" –", " --").replace(" —", " --");
-    let text = text.trim();
-    let text = text.strip_prefix('`').and_then(|text| text.strip_suffix('`')).unwrap_or(text);
-    let text = ['"', '\''].iter().find_map(|&quote| unquoted(text, quote)).unwrap_or(text);
-    text.trim_start_matches("$ ").trim().into()
-}
-
-fn unquoted(text: &str, quote: char) -> Option<&str> {
-    text.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote))
-}
-
-/// The rule that is meant by a text in another product's form, or by a bare path, address or tool.
-fn nearest_form(text: &str) -> Option<String> {
-    if let Some((tool, inner)) = text.strip_suffix(')').and_then(|text| text.split_once('(')) {
-        let word = match tool.to_lowercase().as_str() {
-            "bash" | "shell" | "terminal" => return Some(inner.replace(":*", " *")),
-            "read" => "read",
-            "edit" | "write" => "edit",
-            "webfetch" => "fetch",
-            _ => return None,
-        };
-        return Some(format!("{word} {}", inner.trim_start_matches("domain:")));
-    }
-    let is_assignment = |word: &str| {
-        word.split_once('=').is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
-    };
-    match text.trim_start_matches("env ").split_once(' ') {
-        // A rule doesn't see variables, so it would cover more than it says.
-        Some((first, command)) if is_assignment(first) => Some(command.into()),
-        Some(("write" | "modify" | "change", path)) => Some(format!("edit {path}")),
-        Some(("allow" | "ask" | "deny" | "block", rule)) => Some(rule.into()),
-        Some(_) => None,
-        None if text.contains("://") => Some(format!("fetch {}", host_of(text)?)),
-        None if text.starts_with("mcp_") => Some(format!("tool {text}")),
-        None => {
-            let name = text.rsplit('/').next()?;
-            let is_path = name.is_empty() || name.starts_with(['.', '*']) && text != "*";
-            (is_path && !text.is_empty()).then(|| format!("read {text}` or `edit {text}"))
-        }
     }
 }
 
@@ -342,6 +301,9 @@ impl Reader<'_> {
             Subject::Capability { package: Some(ref package), .. } => {
                 (command.operands.len() == 1 && command.options.is_empty() && !package.contains(STAR))
                     .then_some(Scope { subject, risk })
+            }
+            Subject::Capability { .. } if is_whole && NAMES_FOR_AN_EFFECT.contains(&command.name.as_str()) => {
+                Some(Scope { subject, risk })
             }
             Subject::Capability { name, .. } => {
                 is_whole.then_some(Scope { subject: Subject::ToolCapability(name), risk })

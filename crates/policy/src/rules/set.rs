@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hermes_gate_action::paths::{Extent, Files};
 
 use super::Rule;
-use super::command::{Command, without_folders};
+use super::command::{Command, option_word, without_folders};
 use super::key::{self, command_stem, kind};
 use super::scope::{Depth, Scope, Subject};
 use super::shelf::Shelf;
@@ -138,13 +138,13 @@ impl Index {
         let literal: Vec<_> = name.split(' ').take_while(|word| !word.contains('*')).collect();
         let stem = command_stem(&literal.join(" "));
         let options = command.options.iter().filter(|_| !command.forceful);
-        let options = options.flat_map(|(name, value)| value.iter().chain([name]));
-        let words = command.operands.iter().chain(options).filter(|word| !word.contains('*'));
-        let crowd = |word: &&String| self.entries.get(&[&stem, word.as_str()].concat()).map_or(0, Vec::len);
+        let options = options.flat_map(|(name, value)| value.as_deref().into_iter().chain([option_word(name)]));
+        let words = command.operands.iter().map(String::as_str).chain(options).filter(|word| !word.contains('*'));
+        let crowd = |word: &&str| self.entries.get(&[&stem, *word].concat()).map_or(0, Vec::len);
         let Some(word) = words.min_by_key(crowd) else { return vec![stem] };
         let place = command.place_of(word).filter(|_| verdict != Verdict::Allow);
         let by_place = place.map(|place| key::folder(&[&stem, "\0"].concat(), place.as_str()));
         let by_ending = (verdict != Verdict::Allow).then(|| key::backwards(&stem, word));
-        by_place.into_iter().chain(by_ending).chain([[&stem, word.as_str()].concat()]).collect()
+        by_place.into_iter().chain(by_ending).chain([[&stem, word].concat()]).collect()
     }
 }

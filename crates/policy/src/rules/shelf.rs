@@ -7,7 +7,7 @@ use hermes_gate_action::words::fits;
 use hermes_gate_action::{Access, Arguments, Risk, Word};
 
 use super::Rule;
-use super::command::{Command, Mentions};
+use super::command::{Command, Mentions, option_word};
 use super::key::{self, COMMAND, REQUEST, access_sign, command_stem, kind, pattern_sign, sign};
 use super::scope::{Depth, Scope, Subject};
 use super::set::Index;
@@ -201,7 +201,8 @@ impl<'a> Shelf<'a> {
             let globs: Vec<_> = mentions.globs.iter().map(|glob| key::words_matching(&stem, glob)).collect();
             let any = computed.into_iter().chain(globs).flat_map(move |prefix| self.under(prefix));
             let options = arguments.options.iter();
-            let options = options.flat_map(|(name, value)| value.iter().filter_map(Word::text).chain([&**name]));
+            let options =
+                options.flat_map(|(name, value)| value.iter().filter_map(Word::text).chain([option_word(name)]));
             let words = [""].into_iter().chain(mentions.words.iter().map(|word| &**word)).chain(options);
             let by_place = [&stem, "\0"].concat();
             let placed = folders.iter().flat_map(move |folder| self.under(key::folder(&by_place, folder.as_str())));

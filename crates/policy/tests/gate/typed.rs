@@ -99,8 +99,14 @@ fn typed_operands_and_options_count_in_a_denial_however_it_is_spelled() {
         .asks(&["git push"]);
     auto()
         .saving(Block, "git commit --no-verify")
-        .blocks(&["git commit -m a --no-verify"])
+        .blocks(&["git commit -m a --no-verify", "git commit -nm a"])
         .allows(&["git commit -m a"]);
+    auto().saving(Block, "git push").blocks(&["git subtree push -P a origin a"]);
+    auto()
+        .saving(Block, "terraform apply -auto-approve")
+        .blocks(&["terraform apply --auto-approve"])
+        .asks(&["terraform apply"]);
+    auto().saving(Block, "frobnicate --env=live").blocks(&["frobnicate --env live"]).asks(&["frobnicate --env dev"]);
     auto().saving(Block, "npm publish").asks(&["cargo publish"]);
     auto().saving(Block, "make seed").blocks(&["make build seed"]).allows(&["make build"]);
     auto().saving(Block, "./reset.sh").blocks(&["bash reset.sh", "/srv/shop/reset.sh"]);
