@@ -1,6 +1,7 @@
 // The Control Center's sections, over what one real chat has done.
 
 import { appendFileSync, readFileSync } from "node:fs";
+import { crc32 } from "node:zlib";
 import { accessibilityViolations, type Editor, expect, terminal, test } from "../support";
 import { answerInput, Center, SECTIONS } from "./pages/center";
 import { Chat } from "./pages/chat";
@@ -233,6 +234,7 @@ function appendCalls(editor: Editor, command: string, count: number): void {
   const copies = Array.from({ length: count }, (_, index) => {
     Object.assign(item, { id: 1000 + index, at: start + index * 60_000 });
     item.body.call.subject = `echo ${index};`;
+    record.sum = crc32(JSON.stringify(record.r)).toString(16).padStart(8, "0");
     return `${JSON.stringify(record)}\n`;
   });
   appendFileSync(journal, copies.join(""));
