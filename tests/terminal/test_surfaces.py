@@ -78,7 +78,7 @@ def test_an_api_session_denies_and_doctor_checks_the_running_gateway(stage, worl
 
 
 def test_the_tui_asks_through_hermess_approval_queue_once_for_each_action(stage):
-    world = stage.world(files={"old/f": ""}).install("manual")
+    world = stage.world(files={"old/f": "", ".hermes-gate.yaml": "protected_paths: [vendor]"}).install("manual")
     if world.hermes_version == "0.22.2":
         pytest.skip("This build's TUI fails at its own import before Python 3.14. test_daemon.py covers its queue.")
     command = [world.python, "-m", "tui_gateway.entry"]
@@ -91,7 +91,9 @@ def test_the_tui_asks_through_hermess_approval_queue_once_for_each_action(stage)
                 return [event["payload"]["command"] for event in events if event["type"] == "approval.request"]
 
             session = tui.ask("session.create", cwd=str(world.workspace))["session_id"]
-            key = stage.script(terminal("rm -rf ./old"), terminal("touch no"), terminal("touch by-mode"))
+            key = stage.script(
+                terminal("rm -rf ./old"), terminal("touch no"), terminal("touch by-mode"), write("vendor/a")
+            )
             tui.ask("prompt.submit", session_id=session, text=key)
             for count, choice in enumerate(["once", "deny"], 1):
                 until(lambda count=count: len(questions()) == count, "a question")
@@ -100,6 +102,7 @@ def test_the_tui_asks_through_hermess_approval_queue_once_for_each_action(stage)
             world.set("plugins.entries.hermes-gate.settings.mode", "autoApprove")
             stage.finished(key)
             assert questions() == ["rm -rf ./old", "touch no", "touch by-mode"]
+            until(lambda: "Hermes Gate blocked the edit of vendor/a" in str(tui.all(method="event")), "the notice")
             assert "autoApprove" in tui.ask("slash.exec", session_id=session, command="fence")["output"]
         finally:
             process.kill()

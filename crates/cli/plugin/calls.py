@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .hermes import parts, questions, turn
-from .link import GateError, Link, Message, next_id
+from .link import GateError, Link, Message, next_id, tell
 
 MAX_RESULT_CHARS = 64_000
 MAX_REMARKS = 20
@@ -40,6 +40,14 @@ class Session:
     prompt: questions.Prompt | None = None
     # What the model must hear about processes that have outlived their calls.
     remarks: list[str] = field(default_factory=list)
+    # Lines for a person who sees only replies, and not this process's output. They are added to the next reply.
+    unsaid: list[str] | None = None
+
+    def tell(self, text: str) -> None:
+        if self.unsaid is None:
+            tell(text)
+        else:
+            self.unsaid.append(text)
 
 
 class Place(NamedTuple):
@@ -124,7 +132,9 @@ class Call:
                 threading.Thread(target=self._show, args=(message, over), daemon=True).start()
 
         try:
-            return self.session.link.request({**message, "session": self.session.id}, stopped, on_wait)
+            return self.session.link.request(
+                {**message, "session": self.session.id}, stopped, on_wait, self.session.tell
+            )
         finally:
             waiting.close()
             if over:

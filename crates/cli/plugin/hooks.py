@@ -142,7 +142,7 @@ class Hooks:
             self.prove(session.link)
             fields = self.begin_turn(session, {**facts, "session_id": session_id})
             message = {"type": "turn", "id": next_id(), "session": session.id, **fields}
-            text = session.link.request(message, turn.interrupted).get("text")
+            text = session.link.request(message, turn.interrupted, on_notice=session.tell).get("text")
         except Exception as error:
             session.trouble = str(error) or repr(error)  # The gate may have missed what the user forbade.
             if not turn.interrupted():

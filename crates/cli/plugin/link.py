@@ -65,6 +65,7 @@ class Link:
         message: Message,
         stopped: Callable[[], bool] = lambda: False,
         on_wait: Callable[[Message], None] = lambda _: None,
+        on_notice: Callable[[str], None] = tell,
     ) -> Message:
         """Sends a message that has an id, and waits for its answer. `on_wait` gets each `wait` and `prompt`."""
         inbox = self._inboxes[message["id"]] = queue.SimpleQueue()
@@ -85,7 +86,7 @@ class Link:
                         raise GateError("the gate did not answer in time") from None
                     continue
                 if reply["type"] == "notice":
-                    tell(reply["text"])
+                    on_notice(reply["text"])
                     continue
                 if reply["type"] not in ("wait", "prompt"):
                     return reply

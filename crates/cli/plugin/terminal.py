@@ -11,7 +11,7 @@ from typing import Any
 
 from . import child, commands, daemon, settings
 from .calls import Session
-from .hermes import profile, questions, turn
+from .hermes import parts, profile, questions, turn
 from .hooks import Hooks
 from .link import GateError, Link, Message, next_id, tell
 
@@ -98,6 +98,7 @@ class TerminalHooks(Hooks):
 
         session.situation = situation
         session.prompt = questions.own_prompt()
+        session.unsaid = [] if session.prompt and not turn.chat_session_id(self.ctx) else None
         if platform in ("tui", "desktop"):
             self._latest_on_screen = session.id
         self._latest = self._by_key[key] = session
@@ -127,10 +128,16 @@ class TerminalHooks(Hooks):
             tell(summary)
 
     def end_reply(self, response_text: str = "", session_id: str = "", platform: str = "", **_: Any) -> str | None:
-        """All that a person sees of a cron job is its reply."""
-        session = self.sessions.get(session_id) if platform == "cron" else None
-        summary = session and _summary(session)
-        return f"{response_text}\n\n{summary}" if summary else None
+        """Adds to a reply what its reader would not see otherwise."""
+        if (session := self.sessions.get(session_id)) is None or platform == "subagent":
+            return None
+        lines: list[str] = []
+        if session.unsaid:
+            lines, session.unsaid = session.unsaid, []
+        is_far_away = platform == "cron" or parts.DAEMON_QUERY()
+        if is_far_away and (summary := _summary(session)):
+            lines.append(summary)
+        return "\n\n".join([response_text, *lines]) if lines else None
 
     def end_session(self, session_id: str = "", **_: Any) -> None:
         if session := self.sessions.get(session_id):

@@ -180,7 +180,7 @@ impl Gate {
                         Words::None => {}
                     }
                 }
-                if let Some(text) = chat.as_ref().and_then(|chat| self.mention_unconfirmed_rules(chat)) {
+                if let Some(text) = chat.as_ref().and_then(|chat| self.mention_unconfirmed_rules(chat, &platform)) {
                     self.tell_plugin(&ToPlugin::Notice { id, text });
                 }
                 let undone = chat.as_ref().and_then(|chat| self.take_undo_news(chat));

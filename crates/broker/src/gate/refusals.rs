@@ -7,6 +7,7 @@ use hermes_gate_policy::{Layer, PASS, Scope};
 use super::Gate;
 use super::questions::Question;
 use crate::audit::Event;
+use crate::wire::Surface;
 use crate::{Answerer, ChatId, Choice, describe, texts};
 
 /// A summary names this many calls, and counts the rest.
@@ -98,13 +99,18 @@ impl Gate {
             chat.unseen.extend((chat.unseen.len() < MOST_SUMMARISED).then_some(line));
             return None;
         }
-        let next = if decision.fixed { "/fence why explains." } else { "/fence allow lets it through." };
-        (by == Answerer::Rule).then(|| format!("Hermes Gate blocked {line} {next}"))
+        let next = match request.circumstances.surface {
+            Surface::Gateway => "",
+            _ if decision.fixed => " /fence why explains.",
+            _ => " /fence allow lets it through.",
+        };
+        (by == Answerer::Rule).then(|| format!("Hermes Gate blocked {line}{next}"))
     }
 
     /// Tells a terminal chat once that its repository has allow rules which don't count yet.
-    pub(super) fn mention_unconfirmed_rules(&mut self, chat: &str) -> Option<String> {
-        let file = self.unconfirmed_files().next().filter(|_| !self.front.has_pages())?;
+    pub(super) fn mention_unconfirmed_rules(&mut self, chat: &str, platform: &str) -> Option<String> {
+        let has_fence = !self.front.has_pages() && matches!(platform, "cli" | "tui" | "desktop");
+        let file = self.unconfirmed_files().next().filter(|_| has_fence)?;
         let path = texts::exact(&self.site.layout.display(&file.path));
         let told = &mut self.refusals.0.entry(chat.into()).or_default().has_heard_of_rules;
         (!std::mem::replace(told, true)).then(|| {
