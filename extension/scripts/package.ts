@@ -12,6 +12,7 @@ import { buildWasm } from "./wasm";
 
 const NOTICES = "ThirdPartyNotices.txt";
 const DOCUMENTS = ["README.md", "CHANGELOG.md", "LICENSE"];
+const STORE_PAGE = join("extension", "README.md");
 const EXTENSION = ["package.json", "dist", "media", "schemas"].map((name) => join("extension", name));
 
 /** Builds the universal VSIX, and this platform's, which adds the command. */
@@ -22,9 +23,9 @@ export async function packageExtension(): Promise<void> {
     ...bundledPackages(await bundle("release")),
     ...(await linkedCrates("hermes-gate-wasm", WASM_TARGET)),
   ];
-  const folder = stage("vsix", [...EXTENSION, ...DOCUMENTS]);
+  const folder = stage("vsix", [...EXTENSION, STORE_PAGE, "CHANGELOG.md", "LICENSE"]);
   writeFileSync(join(folder, NOTICES), notices(libraries));
-  const screenshots = readFileSync(join(root, "README.md"), "utf8").match(/\bdocs\/images\/[\w-]+\.png/g) ?? [];
+  const screenshots = readFileSync(join(root, STORE_PAGE), "utf8").match(/\bdocs\/images\/[\w-]+\.png/g) ?? [];
   for (const path of screenshots) cpSync(join(root, path), join(folder, path));
   await zip(folder, { packagePath: universalVsix });
 
