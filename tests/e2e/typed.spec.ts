@@ -59,6 +59,20 @@ test("a note goes with an allow, and to the message box if no answer carries it"
   await chat.idle();
 });
 
+test("a queued message that is taken back takes its prohibition with it", async ({ model }) => {
+  model.script("think it over", [NEVER]);
+  await chat.send("think it over");
+  await expect(chat.button("Stop")).toBeVisible();
+  await chat.send("Don't touch menu.txt");
+  await expect(chat.taskLine("menu.txt")).toBeVisible();
+  await chat.button("Edit the queued message").click();
+  await expect(chat.input).toHaveValue("Don't touch menu.txt");
+  await expect(chat.taskLine("menu.txt")).toHaveCount(0);
+  await chat.input.fill("");
+  await chat.stop();
+  await chat.idle();
+});
+
 test("a slow double click deletes one rule", async ({ page }) => {
   const center = await Center.open(page, "Permissions");
   for (const folder of ["first", "second"]) {

@@ -6,7 +6,8 @@ import { Prose } from "../shared/prose";
 import { bridge } from "./state";
 import { Group, Mark } from "./widgets";
 
-const UNDO = "What a call overwrites, moves or deletes is copied first, so that you can take it back in the chat.";
+const UNDO =
+  "What a call overwrites, moves or deletes is copied first, so that you can take it back in the chat. Build output and caches are not.";
 
 export function Protection(): VNode | null {
   if (!bridge.status.value) return null;

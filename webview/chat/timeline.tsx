@@ -78,13 +78,13 @@ function Pointer({ away, toEnd }: { away: boolean; toEnd: () => void }): VNode |
 }
 
 function Welcome(): VNode | null {
-  const mode = bridge.status.value?.mode;
-  if (!mode || entries.value.length > 0 || busy.value) return null;
+  if (!bridge.status.value || entries.value.length > 0 || busy.value) return null;
+  const { mode, coverage } = bridge.status.value;
   return (
     <div class="welcome">
       <Icon name="shield" />
       <h2>Work with Hermes</h2>
-      <p>Every read, edit, command and tool call passes the gate before it runs.</p>
+      {coverage !== "partial" && <p>Every read, edit, command and tool call passes the gate before it runs.</p>}
       <p>
         <strong>{MODES[mode].name}:</strong> {MODES[mode].meaning}
       </p>
