@@ -60,8 +60,11 @@ function start(world: World, bare: Runner, ours: Runner): Row[] {
   mkdirSync(join(world.env.HOME ?? "", ".codex"));
   const quiet = ["-c", "analytics.enabled=false", "-c", "check_for_update_on_startup=false"];
   const codex = runner(world, codexProgram(), ...quiet, "sandbox", "--", "bash", "-c");
-  const [without = NaN, ...all] = inTurns([bare, ours, bubblewrap, codex], "true", START_ROUNDS);
-  const [added = NaN, byBubblewrap = NaN, byCodex = NaN] = all.map((time) => time - without);
+  const judged = runner(world, gateCommand("release"), "run", "--mode", "yolo", "--unconfined");
+  const [without = NaN, ...all] = inTurns([bare, ours, judged, bubblewrap, codex], "true", START_ROUNDS);
+  const [whole = NaN, byJudging = NaN, byBubblewrap = NaN, byCodex = NaN] = all.map((time) => time - without);
+  // The peers judge nothing and keep no log. Under Hermes, the gate that does so is running already.
+  const added = whole - byJudging;
   const byClaude = claudeCode(world);
   const row = (peer: string, theirs: number, goal: number): Row => {
     return { what: "Confined: added to a command's start", unit: "ms", ours: added, baseline: [peer, theirs], goal };
@@ -70,6 +73,7 @@ function start(world: World, bare: Runner, ours: Runner): Row[] {
     row("Claude Code's runtime, as a library", byClaude, byClaude / 4),
     row("Codex", byCodex, byCodex / 4),
     row("bubblewrap alone", byBubblewrap, byBubblewrap * 2),
+    { what: "Confined: added by all of `hermes-gate run`, with its verdict and audit record", unit: "ms", ours: whole },
   ];
 }
 

@@ -3,12 +3,15 @@
 import contextlib
 import re
 import threading
+import time
 from pathlib import Path
 
 import pexpect
 from harness import until
 
 ENTER, CTRL_C = "\r", "\x03"
+# The later Hermes takes an Enter that comes within 0.05 s of the text for a part of it.
+PASTE_SECONDS = 0.15
 # The tests' build of the later Hermes has no translations, and shows their keys.
 TRANSLATIONS = {"cli.tui.approval_once": "Allow once", "cli.session.new_session": "New session"}
 
@@ -53,7 +56,9 @@ class Chat:
 
     def type(self, line):
         self.press(line)
-        self.sees(line[-1])
+        # A command's completions are drawn in the midst of it.
+        self.sees(line[-1] if line.startswith("/") else line.split()[-1])
+        time.sleep(PASTE_SECONDS)
         self.press(ENTER)
 
     def begin(self, *steps, text="job"):
