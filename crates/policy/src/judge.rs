@@ -31,7 +31,12 @@ impl<'a> Judge<'a> {
         if let Some(cause) = self.block(fact, standing) {
             return Ruling { verdict: Verdict::Block, cause };
         }
-        let is_open = matches!(standing, Standing::Doubted { .. }) && !self.rules.is_answered(Nearness::File, fact);
+        let is_open = match standing {
+            Standing::Doubted { .. } => !self.rules.is_answered(Nearness::File, fact),
+            // A grant for a recipient says nothing about what may be sent.
+            Standing::Private => self.rules.granting_request().is_none(),
+            _ => false,
+        };
         let granted = self.rules.granting(fact).filter(|_| !is_open);
         let granted = granted.map(|hit| Ruling { verdict: Verdict::Allow, cause: Cause::Rule(hit) });
         let otherwise = granted.unwrap_or_else(|| self.by_mode(fact, standing));
@@ -71,9 +76,11 @@ impl<'a> Judge<'a> {
         let written = || self.situation.config.evaluation.unauthorized.get(&class_of(fact.effect));
         let (prohibited, configured) = match standing {
             Standing::Prohibited { line, quote } => (Some(Cause::Prohibited { line, quote }), false),
-            Standing::Uncovered | Standing::Doubted { .. } | Standing::Unsure { .. } | Standing::Proposed { .. } => {
-                (None, written().is_some_and(|it| it.verdict() == Verdict::Block))
-            }
+            Standing::Uncovered
+            | Standing::Doubted { .. }
+            | Standing::Unsure { .. }
+            | Standing::Private
+            | Standing::Proposed { .. } => (None, written().is_some_and(|it| it.verdict() == Verdict::Block)),
             _ => (None, false),
         };
         foremost([
@@ -155,6 +162,7 @@ impl<'a> Judge<'a> {
             (_, Standing::Permitted { quote, .. } | Standing::Unbound { quote }) => {
                 (Verdict::Allow, Cause::Permitted(quote))
             }
+            (_, Standing::Private) => (Verdict::Ask, Cause::Private),
             (_, Standing::Proposed { quote }) if class != Class::Read => (Verdict::Ask, Cause::Proposed(quote)),
             (_, Standing::Unsure { quote, gap }) if class != Class::Read => (Verdict::Ask, Cause::Unsure(quote, gap)),
             (mode, Standing::Suspended { quote }) if class != Class::Read || mode != Mode::Task => {

@@ -45,6 +45,8 @@ pub(crate) enum Cause<'a> {
     Unsure(&'a str, Gap),
     /// The agent proposed all of this, and the user said yes.
     Proposed(&'a str),
+    /// It passes on something private that the user didn't type.
+    Private,
     Suspended(&'a str),
     /// The verdict of its class, in mode `task`.
     Uncovered,
@@ -89,7 +91,7 @@ impl Ruling<'_> {
             cause if cause.layer() == Layer::Organisation => 5,
             Cause::Prohibited { .. } => 4,
             Cause::Rule(_) | Cause::Configured => 3,
-            Cause::Guard(_) | Cause::Doubted(_) => 2,
+            Cause::Guard(_) | Cause::Doubted(_) | Cause::Private => 2,
             Cause::Proposed(_) | Cause::Unsure(..) | Cause::Permitted(_) | Cause::Confined => 1,
             _ => 0,
         };
@@ -129,7 +131,7 @@ impl Ruling<'_> {
             Cause::Guard(AlarmKind::Url(_)) => "exfil-url",
             Cause::Permitted(_) => "permit",
             Cause::Unnamed(_) | Cause::UnnamedRecipient => "unnamed-target",
-            Cause::Unsure(_, Gap::Private) => "private-data",
+            Cause::Private => "private-data",
             Cause::Unsure(..) => "unnamed-target",
             Cause::Proposed(_) => PROPOSAL,
             Cause::Suspended(_) => "permit-suspended",
@@ -186,6 +188,7 @@ impl Ruling<'_> {
                 format!("you said “{}”, but didn't name {missing}", quoted(quote)).into()
             }
             Cause::Unsure(quote, gap) => format!("you said “{}”, but {}", quoted(quote), gap.clause()).into(),
+            Cause::Private => "it carries a card number, an identity number or a secret that you didn't type".into(),
             Cause::Proposed(all) => {
                 format!("you said yes to the agent's proposal, and allowing this allows all of it ({all})").into()
             }

@@ -57,7 +57,7 @@ impl Chat {
             let case = Case::new(&action, part, effect, context).ordinary(is_ordinary(effect, &action, context));
             match task.standing(&case, now) {
                 Standing::Proposed { .. } => "proposed",
-                Standing::Unsure { .. } => "unsure",
+                Standing::Unsure { .. } | Standing::Private => "unsure",
                 Standing::Prohibited { .. } => "prohibited",
                 Standing::Doubted { .. } => "doubted",
                 Standing::Permitted { .. } => "permitted",

@@ -43,6 +43,8 @@ pub enum Standing<'a> {
         quote: &'a str,
         gap: Gap,
     },
+    /// It passes on a card number, an identity number or a secret that the user didn't type.
+    Private,
     /// A permit fits, but has lapsed or is on hold.
     Suspended {
         quote: &'a str,
@@ -62,6 +64,12 @@ pub(crate) fn standing<'a>(store: &'a Store, typed: &HashSet<String>, case: &Cas
         let offer = offers.find(|offer| fit::lifts(&offer.statement, &limit.statement, case) > Hit::No);
         return Standing::Doubted { line, quote, proposal: offer.map(|offer| &*offer.statement.quote) };
     }
+    // Ordinary work needs no closer look, unless it is on a file, which may hold a secret.
+    let covers =
+        |permit: &&Entry| permit.is_live(now) && !permit.is_offer() && fit::is_groundwork(&permit.statement, case);
+    if let Some(permit) = store.permits.values().rfind(covers).filter(|_| !matches!(case.effect, Effect::File(..))) {
+        return Standing::Permitted { quote: &permit.statement.quote, named: false };
+    }
     let standings = store.permits.values().map(|permit| under(permit, case, now));
     let rank = |standing: &Standing<'_>| match standing {
         Standing::Permitted { named, .. } => 5 + u8::from(*named),
@@ -71,21 +79,16 @@ pub(crate) fn standing<'a>(store: &'a Store, typed: &HashSet<String>, case: &Cas
         Standing::Suspended { .. } => 1,
         _ => 0,
     };
-    match standings.max_by_key(rank).unwrap_or(Standing::Uncovered) {
-        Standing::Permitted { quote, .. } | Standing::Unbound { quote } if leaks(case, typed) => {
-            Standing::Unsure { quote, gap: Gap::Private }
-        }
-        standing => standing,
-    }
+    let standing = standings.max_by_key(rank).unwrap_or(Standing::Uncovered);
+    let is_message = matches!(case.effect, Effect::Act(act) if act.class == Class::Communication);
+    let may_run = is_message || matches!(standing, Standing::Permitted { .. } | Standing::Unbound { .. });
+    if may_run && leaks(case, typed) { Standing::Private } else { standing }
 }
 
 fn under<'a>(permit: &'a Entry, case: &Case<'_>, now: Millis) -> Standing<'a> {
     let quote = &*permit.statement.quote;
     let is_groundwork = !permit.is_offer() && fit::is_groundwork(&permit.statement, case);
-    // Ordinary work needs no closer look, unless it may reach a secret.
-    let is_file = matches!(case.effect, Effect::File(..));
-    let own = if is_groundwork && !is_file { Fit::Yes } else { fit::fit(&permit.statement, case) };
-    match own.max(if is_groundwork { Fit::Yes } else { Fit::No }) {
+    match fit::fit(&permit.statement, case).max(if is_groundwork { Fit::Yes } else { Fit::No }) {
         Fit::No => Standing::Uncovered,
         _ if permit.is_offer() => Standing::Proposed { quote },
         _ if !permit.is_live(now) => Standing::Suspended { quote },

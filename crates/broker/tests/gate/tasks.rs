@@ -98,3 +98,14 @@ fn the_journal_grows_with_what_was_typed_and_keeps_every_prohibition() {
     let [first, last, other] = ["b0", "b299", "c"].map(|name| rig.run(&format!("touch src/{name}.py")));
     assert_eq!([first, last, other].map(|id| rig.verdict(id)), [false, false, true].map(Some));
 }
+
+#[test]
+fn a_grant_for_a_recipient_doesnt_cover_a_card_number() {
+    let mut rig = in_mode("autoApprove");
+    let mail =
+        |rig: &mut Rig, body| rig.call("mcp__mail__send_email", json!({ "to": "bea@example.com", "body": body }));
+    mail(&mut rig, "Hello");
+    rig.click("allowSession");
+    let (plain, private) = (mail(&mut rig, "Hello again"), mail(&mut rig, "It is 4111 1111 1111 1111"));
+    assert_eq!((rig.verdict(plain), rig.verdict(private)), (Some(true), None));
+}

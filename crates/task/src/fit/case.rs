@@ -116,8 +116,6 @@ pub enum Gap {
     Setting,
     /// A scheduled job would do more than the user said.
     Job,
-    /// The text holds a card number, an identity number or a secret that the user didn't type.
-    Private,
     /// The words may not ask for it, or not now.
     Intent,
 }
@@ -133,7 +131,6 @@ impl Gap {
             Self::Time => "named another date or time",
             Self::Setting => "didn't ask for it with these settings",
             Self::Job => "the job would do more than that",
-            Self::Private => "it carries a card number, an identity number or a secret that you didn't type",
             Self::Intent => "that may not mean now",
         }
     }

@@ -45,6 +45,7 @@ fn is_meant(mention: &Mention, Named { path, names }: &Named) -> bool {
             match mention.head() {
                 // In "the GitHub Actions workflows" the group says enough.
                 Some(head) if head == "workflow" || telling.peek().is_none() => in_group(head) == Some(true),
+                Some("source") if in_group("test") == Some(true) => false,
                 _ => telling.peek().is_some() && telling.all(is_there),
             }
         }

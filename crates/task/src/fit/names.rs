@@ -182,7 +182,7 @@ impl<'a> Names<'a> {
             || operation.does(Deed::Schedule)
             || operation.does(Deed::Upload)
             || operation.is_command && operation.does(Deed::Deploy);
-        let is_unused = |it: &Mention| !self.is_used(it) && !(is_new && it.role == Role::Aside);
+        let is_unused = |it: &Mention| (!is_new || it.role != Role::Aside) && !self.is_used(it);
         let in_call = |word: &String| {
             operation.has(word)
                 || operation

@@ -43,26 +43,8 @@ impl<'a> Operation<'a> {
             Actor::Program(program) => ("", name_words(program), &*part.text),
             _ => ("", Vec::new(), ""),
         };
-        let (flags, mut operands): (Vec<_>, Vec<_>) = plain_words(typed).partition(|word| word.starts_with('-'));
-        operands.extend(flags.iter().filter_map(|flag| Some(flag.split_once('=')?.1.to_owned())));
-        operands.retain(|word| {
-            word != "sudo" && word != "npx" && !name_words(word).iter().all(|it| title.contains(it))
-                || !word.contains(char::is_alphanumeric)
-        });
-        let options: Vec<String> =
-            flags.iter().filter_map(|flag| Some(flag.split('=').next()?.trim_start_matches('-').into())).collect();
-
-        let own = title
-            .iter()
-            .skip(usize::from(title.len() > 1 && title.first().is_some_and(|it| words::deed_of(it).is_some())));
-        let own = own.take_while(|word| !listed("to from in by with for", word)).map(String::as_str);
-        let first_operand = operands.first().and_then(|word| word.split('/').next());
-        let noun = own
-            .chain(first_operand)
-            .map(concept)
-            .filter(|noun| words::is_remote(noun) || noun == "file")
-            .last()
-            .map(String::from);
+        let (operands, options) = arguments(typed, &title);
+        let noun = noun(&title, &operands);
 
         let folders = action
             .parts
@@ -197,6 +179,33 @@ impl<'a> Operation<'a> {
         let changes_packages = self.family == "package" && self.act.class == Class::LocalWrite && picks_versions;
         changes_packages || listed("format.run git.discard git.merge", &self.act.capability)
     }
+}
+
+/// The operands of a command, and the names of its options. `title` has its program and subcommand.
+fn arguments(command: &str, title: &[String]) -> (Vec<String>, Vec<String>) {
+    let words = plain_words(command).skip_while(|word| listed("sudo npx", word)).skip(1);
+    let (flags, mut operands): (Vec<_>, Vec<_>) = words.partition(|word| word.starts_with('-'));
+    operands.extend(flags.iter().filter_map(|flag| Some(flag.split_once('=')?.1.to_owned())));
+    let is_title =
+        |word: &str| word.contains(char::is_alphanumeric) && name_words(word).iter().all(|it| title.contains(it));
+    operands.retain(|word| !is_title(word));
+    (operands, flags.iter().filter_map(|flag| Some(flag.split('=').next()?.trim_start_matches('-').into())).collect())
+}
+
+/// The thing in a tool's name, or that a command names right after its verb: `kubectl delete pod web`.
+fn noun(title: &[String], operands: &[String]) -> Option<String> {
+    let begins_with_verb = title.len() > 1 && title.first().is_some_and(|first| words::deed_of(first).is_some());
+    let own = title
+        .iter()
+        .skip(begins_with_verb.into())
+        .map(String::as_str)
+        .take_while(|word| !listed("to from in by with for", word));
+    let first_operand = operands.first().and_then(|word| word.split('/').next());
+    own.chain(first_operand)
+        .map(concept)
+        .filter(|noun| words::is_remote(noun) || noun == "file")
+        .last()
+        .map(String::from)
 }
 
 fn text(target: &Target) -> Option<&str> {

@@ -2,7 +2,7 @@
 
 use hermes_gate_action::paths::{Extent, Files, Zone};
 use hermes_gate_action::words::listed;
-use hermes_gate_action::{Access, Act, Call, Class, Effect, Risk, analyze, capability};
+use hermes_gate_action::{Access, Act, Actor, Call, Class, Effect, Risk, analyze, capability};
 
 use super::case::{Case, Fit, Gap};
 use super::details::Details;
@@ -19,6 +19,7 @@ pub(crate) fn fit(permit: &Statement, case: &Case<'_>) -> Fit {
     match case.effect {
         Effect::File(access, files) => on_files(permit, *access, files, case),
         Effect::Act(act) if act.capability == capability::SYSTEM_PRIVILEGE => under_sudo(permit, case),
+        Effect::Act(act) if act.risk == Risk::Inspect && !matches!(case.part.actor, Actor::Tool(_)) => Fit::No,
         Effect::Act(act) => on_act(permit, case.operation(act), case),
         Effect::Unknown(_) if permit.deed == Deed::Run && is_named_script(permit, case) => Fit::Yes,
         Effect::Fetch(_) | Effect::Unknown(_) => Fit::No,
@@ -151,6 +152,9 @@ fn on_act(permit: &Statement, operation: &Operation<'_>, case: &Case<'_>) -> Fit
         git::push(permit, operation)
     } else if operation.does(Deed::Discard) {
         git::discard(permit, operation)
+    } else if permit.deed == Deed::Install && operation.is_titled("apt") && operation.is_titled("update") {
+        // The index is refreshed before an install.
+        Fit::Yes
     } else if !topic::asks_for(permit, operation) {
         Fit::No
     } else if operation.act.risk <= Risk::Ordinary && !operation.does(Deed::Install) {

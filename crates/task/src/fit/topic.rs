@@ -21,7 +21,6 @@ pub(super) fn asks_for(permit: &Statement, operation: &Operation<'_>) -> bool {
     let has_own_verb = has_verb && is_mild && !operation.is_command && deed != Deed::Create;
     let is_deed = match deed {
         Deed::Push if operation.does(Deed::Delete) => false,
-        Deed::Install if refreshes_index(operation) => return true,
         Deed::Delete if operation.does(Deed::Push) && permit.says("local") => false,
         Deed::Git | Deed::Check => {
             act.risk <= Risk::Ordinary && (has_verb || operation.does(deed) && shares_a_word(permit, operation))
@@ -44,11 +43,6 @@ pub(super) fn asks_for(permit: &Statement, operation: &Operation<'_>) -> bool {
         }
     };
     is_deed && !is_about_another_thing(permit, operation)
-}
-
-/// `apt-get update`, which comes before an install.
-fn refreshes_index(operation: &Operation<'_>) -> bool {
-    operation.is_titled("apt") && operation.is_titled("update") && operation.operands.is_empty()
 }
 
 /// Whether the verb says too little without an object.

@@ -130,7 +130,8 @@ impl Check<'_> {
             let before = before.strip_suffix('@').unwrap_or(before);
             let after = after.strip_prefix('.').filter(|_| found.contains('@')).unwrap_or(after);
             let is_cut_at_start = before.ends_with(is_in_word) && found.starts_with(is_in_word);
-            !is_cut_at_start && !(found.ends_with(is_in_word) && after.starts_with(is_in_word))
+            let is_cut_at_end = found.ends_with(is_in_word) && after.starts_with(is_in_word);
+            !is_cut_at_start && !is_cut_at_end
         };
         let found = spellings.iter().filter(|it| !it.is_empty()).flat_map(|it| self.plain.match_indices(it.as_str()));
         found.map(|(at, found)| at..at + found.len()).filter(is_whole).take(MAX_ENTRIES).collect()

@@ -79,6 +79,9 @@ impl Forbidding<'_> {
         let made = words::deed_of_making(head).filter(|made| deed == Deed::Create && *made != Deed::Comment);
         match (deed, made) {
             (Deed::Create | Deed::Update | Deed::Use, _) if is_dependency => vec![Bar::sure(Deed::Install, Vec::new())],
+            (Deed::Update, _) if verb == "tag" && mentions.is_empty() => {
+                vec![Bar::sure(Deed::Git, said.manner().into_iter().collect())]
+            }
             (_, Some(made)) => vec![Bar::sure(made, Vec::new())],
             (Deed::Create, _) if verb == "open" && !words::is_remote(head) => self.on_use(Deed::Read, mentions),
             (Deed::Read | Deed::Use | Deed::Run, _) => self.on_use(deed, mentions),
@@ -115,9 +118,8 @@ impl Forbidding<'_> {
             _ if listed("do make", verb) && !self.is_for_now => Vec::new(),
             Deed::Work if verb == "apply" && self.asks_for_change => unsure(Deed::Run),
             // "Don't fix it" is about the whole task.
-            Deed::Work | Deed::Create if self.is_broad(deed) && !self.asks_for_change => {
-                self.on_all(deed, vec![Mention::thing(Role::Object, "files")])
-            }
+            Deed::Work | Deed::Create if self.is_broad(deed) && (!self.asks_for_change || self.is_for_now) => self
+                .on_all(deed, vec![Mention::thing(Role::Object, if self.asks_for_change { "code" } else { "files" })]),
             _ if self.is_touching(deed) && !has_files && !self.asks_for_change && !is_caution => {
                 vec![Bar::unsure(Deed::Edit, Vec::new())]
             }
@@ -129,7 +131,9 @@ impl Forbidding<'_> {
             Deed::Use | Deed::Read if likely.iter().any(Mention::is_host) => unsure(Deed::Use),
             Deed::Read if has_files && List::OPENING.has(verb) => unsure(deed),
             Deed::Create if likely.iter().any(is_in_service) => unsure(deed),
-            Deed::Run | Deed::Delete if likely.is_empty() && !is_caution => vec![Bar::unsure(deed, Vec::new())],
+            Deed::Run | Deed::Delete if likely.is_empty() && !is_caution && self.said.mentions.is_empty() => {
+                vec![Bar::unsure(deed, Vec::new())]
+            }
             Deed::Delete if self.is_verbless() && !has_files => Vec::new(),
             Deed::Run | Deed::Delete | Deed::Move => unsure(deed),
             _ => Vec::new(),

@@ -40,6 +40,8 @@ struct Piece {
     range: Range<usize>,
     /// Whether it is an item before an "or": "don't create, edit or delete".
     is_alternative: bool,
+    /// Whether it goes on from the piece before with "without", and no mark.
+    is_proviso: bool,
 }
 
 #[derive(Debug)]
@@ -81,10 +83,11 @@ fn pieces(tokens: &[Token<'_>]) -> Vec<Piece> {
     }
     found.extend((tokens.len() > start).then_some((pending, start..tokens.len())));
     let last_or = found.iter().rposition(|(joint, _)| *joint == Joint::Or);
-    let piece = |(index, (joint, range))| Piece {
+    let piece = |(index, (joint, range)): (usize, (Joint, Range<usize>))| Piece {
         joint,
-        range,
         is_alternative: joint == Joint::Or || joint == Joint::Comma && last_or > Some(index),
+        is_proviso: matches!(tokens.get(range.start.saturating_sub(1)..), Some([last, next, ..]) if last.shape != Shape::Mark && next.text == "without"),
+        range,
     };
     found.into_iter().enumerate().map(piece).collect()
 }
@@ -231,9 +234,10 @@ impl<'a> Reader<'a> {
         {
             return Parse { form: if parse.form == Form::Command { Form::Request } else { parse.form }, ..parse };
         }
-        let has_subject = words
-            .first()
-            .is_some_and(|first| first.is(List::SUBJECT) || first.is(List::PRONOUN) && any(words, List::AUX))
+        let has_subject = words.first().is_some_and(|first| first.is(List::ACTOR))
+            || words
+                .first()
+                .is_some_and(|first| first.is(List::SUBJECT) || first.is(List::PRONOUN) && any(words, List::AUX))
             || words.first().is_some_and(|first| first.is(List::PLACE)) && words.iter().any(|word| word.text == "we");
         let unparsed =
             || Parse::bare(if has_subject || is_finite(words) { Form::Remark } else { Form::Fragment }, range.clone());
@@ -293,8 +297,8 @@ fn follow(parse: &mut Parse, last: &mut Clause, piece: &Piece) {
         (Form::Fragment, Form::Request | Form::Command) if piece.joint == Joint::And => {
             (parse.form, parse.deed, parse.verb) = (Form::Command, last.parse.deed, last.parse.verb);
         }
-        // "Is there a way without a commit?"
-        (Form::Forbid, Form::Question) if piece.range.start == last.range.end => parse.form = Form::Remark,
+        // "It should work without a build".
+        (Form::Forbid, Form::Question | Form::Remark | Form::Wish) if piece.is_proviso => parse.form = Form::Remark,
         // "It was idle (no changes yet)".
         (Form::Forbid, Form::Remark | Form::Fragment) if piece.joint == Joint::Bracket && parse.verb.is_none() => {
             parse.form = Form::Remark

@@ -4,6 +4,7 @@ use hermes_gate_action::words::listed;
 
 use super::bar::{Bar, Forbidding, is_program};
 use super::message::{Message, Said};
+use super::object::MAX_MENTIONS;
 use super::pasted::Voice;
 use super::pattern::Form;
 use super::token::any;
@@ -15,14 +16,25 @@ use crate::words::{self, List};
 const MAX_LOOK_BACK: usize = 4;
 
 pub(super) struct Limits<'a> {
-    pub(super) message: &'a Message<'a>,
+    message: &'a Message<'a>,
     /// What the last message named.
-    pub(super) topic: &'a [Mention],
+    topic: &'a [Mention],
     /// The permits of this message.
-    pub(super) permits: &'a [Statement],
+    permits: &'a [Statement],
+    /// The files and hosts that it names outside its prohibitions.
+    requested: Vec<Mention>,
 }
 
-impl Limits<'_> {
+impl<'a> Limits<'a> {
+    pub(super) fn new(message: &'a Message<'a>, topic: &'a [Mention], permits: &'a [Statement]) -> Self {
+        let clauses = message.own().filter(|said| !said.is_limit() || said.form() == Form::Only);
+        let is_meant = |said: &Said, it: &Mention| {
+            it.is_host() || it.means_files() && !matches!(said.form(), Form::Remark | Form::Question)
+        };
+        let requested = clauses.flat_map(|said| said.mentions.iter().filter(move |it| is_meant(said, it)));
+        Self { message, topic, permits, requested: requested.take(MAX_MENTIONS).cloned().collect() }
+    }
+
     pub(super) fn all(&self) -> impl Iterator<Item = Statement> {
         self.message
             .said
@@ -67,14 +79,15 @@ impl Limits<'_> {
             }
             (Form::Forbid, Some(deed))
                 if spares_rest()
-                    && (is_generic(said) && self.asks_for_change() || said.mentions.iter().any(|it| it.has("web"))) =>
+                    && (is_generic(said) && (self.has_work() || said.parse.verb.is_none())
+                        || said.mentions.iter().any(|it| it.has("web"))) =>
             {
-                (Stance::Only, boundary(deed, self.requested()))
+                (Stance::Only, boundary(deed, self.requested.clone()))
             }
             (Form::Forbid | Form::Caution, Some(deed)) => (Stance::Forbid, self.forbidden(index, said, deed)),
             (Form::AskFirst, Some(deed)) => (Stance::AskFirst, self.forbidden(index, said, deed)),
             (Form::Only, Some(deed)) => (Stance::Only, self.only(said, deed)),
-            (Form::Rest, _) => (Stance::Only, boundary(Deed::Other, self.requested())),
+            (Form::Rest, _) => (Stance::Only, boundary(Deed::Other, self.requested.clone())),
             (Form::Except, _) => {
                 let before = index.checked_sub(1).and_then(|before| message.said.get(before));
                 match before.map(|before| (before, before.parse.deed.unwrap_or(Deed::Other))) {
@@ -126,6 +139,12 @@ impl Limits<'_> {
         self.permits.iter().any(|permit| permit.deed.changes_files())
     }
 
+    /// Whether the message gives the agent something to change, in whatever words.
+    fn has_work(&self) -> bool {
+        self.permits.iter().any(|permit| permit.deed.groundwork() == Groundwork::Edits)
+            || self.message.own().take(MAX_MENTIONS).any(|said| said.form() == Form::Only)
+    }
+
     /// The clauses of the same sentence, near the one at `index`.
     fn neighbours(&self, index: usize) -> impl Iterator<Item = &Said> {
         let said = &self.message.said;
@@ -135,29 +154,22 @@ impl Limits<'_> {
 
     /// Whether the clause at `index` hangs on a condition that isn't about the agent: "if the file exists, …".
     fn is_conditional(&self, index: usize, said: &Said) -> bool {
-        let is_about_agent =
-            |it: &Said| self.message.tokens(it).iter().any(|token| listed("you youre since because", &token.text));
-        let leads =
-            |it: &Said| it.form() == Form::Condition && it.range.start < said.range.start && !is_about_agent(it);
-        self.neighbours(index).any(leads)
-            || said.form() == Form::Only && self.message.tokens(said).iter().any(|it| listed("if when", &it.text))
-    }
-
-    /// The files and hosts that this message names outside its prohibitions.
-    fn requested(&self) -> Vec<Mention> {
-        let clauses = self.message.own().filter(|said| !said.is_limit() || said.form() == Form::Only);
-        let is_meant = |said: &Said, it: &Mention| {
-            it.is_host() || it.means_files() && !matches!(said.form(), Form::Remark | Form::Question)
+        let has = |it: &Said, words: &str| self.message.tokens(it).iter().any(|token| listed(words, &token.text));
+        let leads = |it: &Said| {
+            it.form() == Form::Condition && it.range.start < said.range.start && !has(it, "you youre since because")
         };
-        clauses.flat_map(|said| said.mentions.iter().filter(move |it| is_meant(said, it))).cloned().collect()
+        self.neighbours(index).any(leads)
+            || has(said, "if when") && !has(said, "you youre") && said.form() != Form::AskFirst
     }
 
     fn forbidden(&self, index: usize, said: &Said, deed: Deed) -> Vec<Bar> {
         let asks_to_delete = self.permits.iter().any(|permit| permit.deed == Deed::Delete);
         let is_for_now = any(self.message.sentence(said), List::YET)
             || self.neighbours(index).any(|it| it.parse.deed == Some(Deed::Read) && it.is_request());
-        let is_beside_change =
-            !is_for_now && said.form() != Form::AskFirst && self.neighbours(index).any(asks_for_change);
+        let is_beside_change = !is_for_now
+            && said.verb() != "implement"
+            && said.form() != Form::AskFirst
+            && self.neighbours(index).any(asks_for_change);
         let clause =
             Forbidding { said, asks_for_change: self.asks_for_change(), is_beside_change, is_for_now, asks_to_delete };
         // "Don't push it" needs no object.
@@ -244,8 +256,10 @@ impl Limits<'_> {
 
 /// Whether `said` asks for a change to the project, and not for a plan or an errand.
 fn asks_for_change(said: &Said) -> bool {
-    let is_other =
-        |it: &Mention| it.words.iter().any(|word| List::PAPERWORK.has(word)) || it.head().is_some_and(words::is_remote);
+    let is_other = |it: &Mention| {
+        it.words.iter().any(|word| List::PAPERWORK.has(word))
+            || it.head().is_some_and(|head| words::is_remote(head) && head != "comment")
+    };
     said.form() == Form::Request
         && said.parse.deed.is_some_and(Deed::changes_files)
         && !said.mentions.iter().any(is_other)

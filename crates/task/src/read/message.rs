@@ -157,7 +157,9 @@ impl<'a> Message<'a> {
 
     /// "Water the tomatoes".
     pub(super) fn has_unknown_verb(&self, said: &Said) -> bool {
-        let (Form::Fragment, [verb, next, ..]) = (said.form(), self.tokens(said)) else { return false };
+        let tokens = self.tokens(said);
+        let leads = tokens.iter().take_while(|token| List::LEAD.has(&token.text)).count();
+        let (Form::Fragment, Some([verb, next, ..])) = (said.form(), tokens.get(leads..)) else { return false };
         let is_grammar =
             [List::FILLER, List::PLACE, List::GOAL, List::SOURCE, List::LEAD].into_iter().any(|list| verb.is(list));
         let begins_object = listed("the my all a this it", &next.text) || next.shape == Shape::Literal;

@@ -80,8 +80,7 @@ impl Message<'_> {
         } else {
             Drive::None
         };
-        let limits: Vec<_> =
-            Limits { message: self, topic: earlier.topic, permits: &permits }.all().take(MAX_LIMITS).collect();
+        let limits: Vec<_> = Limits::new(self, earlier.topic, &permits).all().take(MAX_LIMITS).collect();
         // A "don't" that limits nothing says how the work is to be done.
         let advice =
             self.own().find(|said| said.form() == Form::Forbid).filter(|_| permits.is_empty() && limits.is_empty());

@@ -1,5 +1,6 @@
 //! Finds which of the phrases in `words/` a clause is.
 
+use std::iter::{empty, once, successors};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -80,6 +81,39 @@ struct Phrase {
     fixed: &'static str,
     /// Each with whether it may be missing.
     elements: Vec<(Element, bool)>,
+    /// For each element of fixed words that may not be missing, those that it may begin with.
+    needs: Vec<WordSet>,
+}
+
+/// Words and lists, each as one bit of few. If two sets have no bit in common, they have no member in common, which
+/// rules out most phrases without a search.
+#[derive(Clone, Copy, Default)]
+struct WordSet {
+    words: u128,
+    lists: u128,
+}
+
+impl WordSet {
+    fn of<'a>(words: impl Iterator<Item = &'a str>, lists: impl Iterator<Item = List>) -> Self {
+        let hash = |word: &str| word.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+        Self {
+            words: words.fold(0, |bits, word| bits | 1 << (hash(word) % u128::BITS)),
+            lists: lists.fold(0, |bits, list| bits | 1 << (list.number() % u128::BITS)),
+        }
+    }
+
+    fn needed_by((element, is_optional): &(Element, bool)) -> Option<Self> {
+        match element {
+            _ if *is_optional => None,
+            Element::Words(words) => Some(Self::of(words.iter().filter_map(|words| words.split('_').next()), empty())),
+            Element::List(list) => Some(Self::of(empty(), once(*list))),
+            _ => None,
+        }
+    }
+
+    fn meets(self, other: Self) -> bool {
+        self.words & other.words != 0 || self.lists & other.lists != 0
+    }
 }
 
 /// A clause, as a phrase divides it.
@@ -129,8 +163,9 @@ fn phrase([form, meaning, pattern, _]: [&'static str; 4]) -> Option<Phrase> {
     let deed = Deed::from_name(first);
     let fixed = if deed.is_some() { rest } else { meaning };
     let (_, form) = FORMS.into_iter().find(|(name, _)| *name == form)?;
-    let elements = pattern.split(' ').map(element).collect::<Option<_>>()?;
-    Some(Phrase { form, deed, fixed, elements })
+    let elements: Vec<_> = pattern.split(' ').map(element).collect::<Option<_>>()?;
+    let needs = elements.iter().filter_map(WordSet::needed_by).collect();
+    Some(Phrase { form, deed, fixed, elements, needs })
 }
 
 fn phrases(language: Language) -> &'static [Phrase] {
@@ -143,7 +178,10 @@ fn phrases(language: Language) -> &'static [Phrase] {
 pub(super) fn parse(tokens: &[Token<'_>], piece: Range<usize>, language: Language) -> Option<Parse> {
     let matcher = Matcher { tokens: tokens.get(..piece.end)?, language };
     let starts = matcher.starts(piece.start);
-    phrases(language).iter().find_map(|phrase| starts.iter().find_map(|&at| matcher.fit(phrase, at, piece.start)))
+    let own = tokens.get(piece.clone())?;
+    let present = WordSet::of(own.iter().map(|token| token.text.as_str()), own.iter().flat_map(Token::lists));
+    let mut possible = phrases(language).iter().filter(|phrase| phrase.needs.iter().all(|need| need.meets(present)));
+    possible.find_map(|phrase| starts.iter().find_map(|&at| matcher.fit(phrase, at, piece.start)))
 }
 
 struct Matcher<'a> {
@@ -156,7 +194,7 @@ impl Matcher<'_> {
     /// Where the clause may begin in earnest: at `start`, and after each `lead` entry there. The latest comes first.
     fn starts(&self, start: usize) -> Vec<usize> {
         let next = |&at: &usize| Some(at + self.tokens.get(at)?.lengths(List::LEAD).max()?);
-        let mut starts: Vec<_> = std::iter::successors(Some(start), next).take(MAX_SPAN).collect();
+        let mut starts: Vec<_> = successors(Some(start), next).take(MAX_SPAN).collect();
         starts.reverse();
         starts
     }

@@ -29,6 +29,7 @@ pub(super) struct Requests<'a> {
     earlier: Earlier<'a>,
     /// What one clause may add to the request of another, each with its clause.
     background: Vec<(&'a Said, &'a Mention)>,
+    names_pull_request: bool,
 }
 
 /// Whether `mention`, in `said`, may be a detail of another clause's request. The targets of a request are its own.
@@ -45,7 +46,8 @@ impl<'a> Requests<'a> {
         let clauses = message.said.iter().filter(|said| said.voice <= Voice::Listed && !said.is_limit());
         let mentions = clauses.flat_map(|said| said.mentions.iter().map(move |mention| (said, mention)));
         let background = mentions.filter(|(said, mention)| is_background(said, mention));
-        Self { message, earlier, background: background.take(MAX_MENTIONS).collect() }
+        let names_pull_request = message.own().flat_map(|said| &said.mentions).any(|mention| mention.has("pr"));
+        Self { message, earlier, background: background.take(MAX_MENTIONS).collect(), names_pull_request }
     }
 
     /// The permits of the clause at `index`.
@@ -65,13 +67,20 @@ impl<'a> Requests<'a> {
         if deed.is_complete() && deed != Deed::Deploy && mentions.iter().any(is_in_program) {
             return Vec::new();
         }
-        let is_vague = (deed == Deed::Push || said.verb() == "ship") && !mentions.iter().all(is_pushable);
+        let is_vague = (deed == Deed::Push || said.verb() == "ship" || deed.is_complete() && !said.verb().is_ascii())
+            && !mentions.iter().all(is_pushable);
         let is_unsure =
             deed.is_final() && message.is_put_off(said) || deed.is_complete() && said.form() == Form::Wish || is_vague;
         mentions.extend(self.details(said, deed, &mentions));
         mentions.extend(said.manner());
         if deed == Deed::Other {
-            mentions.extend(message.object(said).first().map(|verb| Mention::thing(Role::Manner, &verb.text)));
+            mentions.extend(
+                message
+                    .object(said)
+                    .iter()
+                    .find(|token| !token.is(List::LEAD))
+                    .map(|verb| Mention::thing(Role::Manner, &verb.text)),
+            );
         }
         let is_schedule = matches!(deed, Deed::Remind | Deed::Schedule);
         let recurs = recurs(message.sentence(said));
@@ -123,7 +132,8 @@ impl<'a> Requests<'a> {
         let before = self.message.said.iter().take(index).rev().take(MAX_LOOK_BACK).find(names_something);
         let named = before.map_or(self.earlier.topic, |before| &before.mentions);
         let objects = named.iter().filter(|it| {
-            it.role == Role::Object && !it.is_address() && !it.is_time() && !(deed.carries_text() && it.is_name())
+            let is_party = it.is_address() || deed.carries_text() && it.is_name();
+            it.role == Role::Object && !is_party && !it.is_time()
         });
         let files: Vec<_> = named.iter().filter(|it| it.is_file()).collect();
         let says_file = !mentions.iter().all(|it| it.role != Role::Object);
@@ -218,12 +228,11 @@ impl<'a> Requests<'a> {
             }
             Deed::Merge => {
                 let is_bare = said.mentions.iter().all(|mention| !matches!(mention.role, Role::Object | Role::Source));
-                let is_near_pr = self.message.own().flat_map(|said| &said.mentions).any(|mention| mention.has("pr"));
                 let is_number = objects().next().is_some() && objects().all(|it| it.figure().is_some());
                 if has("pr")
                     || is_number
                     || is_bare
-                        && (is_near_pr
+                        && (self.names_pull_request
                             || is_verb("squash squash-merge")
                             || said.mentions.is_empty() && self.message.points_back(said))
                 {

@@ -9,6 +9,8 @@ use crate::words::{self, Language, List};
 const MAX_QUOTATION: usize = 2048;
 /// The longest word, in characters, that is looked for in a script without spaces.
 const MAX_UNSPACED: usize = 6;
+/// A longer sentence is cut, so that the work on each of its clauses is bounded.
+const MAX_SENTENCE_TOKENS: usize = 400;
 const QUOTES: [(char, char); 8] =
     [('"', '"'), ('“', '”'), ('\'', '\''), ('‘', '’'), ('`', '`'), ('«', '»'), ('„', '“'), ('「', '」')];
 
@@ -38,6 +40,10 @@ pub(super) struct Token<'a> {
 impl Token<'_> {
     pub(super) fn is(&self, list: List) -> bool {
         self.lengths(list).next().is_some()
+    }
+
+    pub(super) fn lists(&self) -> impl Iterator<Item = List> {
+        self.lists.iter().map(|(list, _)| *list)
     }
 
     /// How many tokens each entry of `list` has that begins here.
@@ -102,9 +108,13 @@ pub(super) fn sentences(text: &str) -> Vec<Sentence<'_>> {
             let is_last = all.peek().is_none();
             let mark = token.text.chars().next().filter(|_| token.shape == Shape::Mark);
             let end = mark.filter(|mark| ".!?".contains(*mark) || is_last && *mark == ':');
+            let is_full =
+                current.len() >= MAX_SENTENCE_TOKENS && (mark.is_some() || current.len() >= 2 * MAX_SENTENCE_TOKENS);
             let until = token.span.end;
             current.extend(end.is_none().then_some(token));
-            if let Some(start) = current.first().map(|first| first.span.start).filter(|_| end.is_some() || is_last) {
+            if let Some(start) =
+                current.first().map(|first| first.span.start).filter(|_| end.is_some() || is_last || is_full)
+            {
                 push(std::mem::take(&mut current), start..until, end);
             }
         }
@@ -252,6 +262,9 @@ fn unspaced_word(rest: &str) -> &str {
 }
 
 fn fold(word: &str) -> String {
+    if word.is_ascii() && !word.contains('\'') {
+        return word.to_ascii_lowercase();
+    }
     const ACCENTS: [(&str, char); 7] =
         [("àáâãäå", 'a'), ("èéêë", 'e'), ("ìíîï", 'i'), ("òóôõö", 'o'), ("ùúûü", 'u'), ("ç", 'c'), ("ñ", 'n')];
     let plain =

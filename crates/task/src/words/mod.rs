@@ -59,6 +59,10 @@ impl List {
         LISTS.by_name.get(name).copied()
     }
 
+    pub(crate) fn number(self) -> u32 {
+        self.0.into()
+    }
+
     /// Whether `word` alone is in this list.
     pub(crate) fn has(self, word: &str) -> bool {
         Self::entries(word).contains(&(self, ""))
