@@ -111,9 +111,9 @@ test("each answer in a batch reaches its own call, which shows its own result", 
 });
 
 function fakeMake(world: World) {
-  world.write("~/made", "");
-  world.program("make", 'echo "$@" >> ~/made');
-  return () => world.read("~/made");
+  world.write("made", "");
+  world.program("make", 'echo "$@" >> made');
+  return () => world.read("made");
 }
 
 test("allowing the first of three commands runs only that one", async ({ model, world }) => {
