@@ -8,6 +8,7 @@ use crate::{Host, Millis};
 const CARD_MILLIS: Millis = 120_000;
 /// As long as a server takes to restart.
 const OUTAGE_MILLIS: Millis = 15_000;
+const TERMINAL_MODE: Mode = Mode::Task;
 const TERMINAL_SECONDS: f64 = 300.0;
 
 /// Where the user meets the gate.
@@ -65,6 +66,15 @@ impl Front {
         }
     }
 
+    /// A file that is cut off names no mode, so a stricter one than the default stays until another is named.
+    pub(super) fn set_profile(&mut self, mut settings: TerminalSettings) {
+        let is_strict = self.mode(TERMINAL_MODE) < TERMINAL_MODE;
+        if let Self::Terminal(current) = self {
+            settings.mode = settings.mode.or(current.mode.take().filter(|_| is_strict));
+            **current = settings;
+        }
+    }
+
     pub(super) fn set_focus(&mut self, focus: bool) {
         if let Self::Editor { focused } = self {
             *focused = focus;
@@ -75,7 +85,7 @@ impl Front {
     pub(super) fn mode(&self, editors: Mode) -> Mode {
         match self.profile().map(|profile| profile.mode.as_deref()) {
             None => editors,
-            Some(None) => Mode::Task,
+            Some(None) => TERMINAL_MODE,
             Some(Some(name)) => Mode::from_name(name).unwrap_or(Mode::Manual),
         }
     }

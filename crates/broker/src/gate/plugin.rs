@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::Gate;
 use super::answer::{Answer, Ending};
-use super::front::Front;
 use super::judge::Asker;
 use super::sandbox::Sandbox;
 use crate::report::Report;
@@ -195,7 +194,7 @@ impl Gate {
             FromPlugin::Completion { id, text, error } => self.draft_completed(id, text, error),
             FromPlugin::Settings(settings) if for_user => {
                 self.set_phone(settings.phone.is_on().then(|| settings.phone.settings()));
-                self.front = Front::Terminal(Box::new(settings));
+                self.front.set_profile(settings);
                 self.reconsider_all();
             }
             FromPlugin::Prompted { id, choice } if for_user => {

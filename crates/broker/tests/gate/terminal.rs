@@ -51,6 +51,17 @@ fn the_verdict_answers_hermess_pattern_check_but_not_another_plugins_question() 
 }
 
 #[test]
+fn a_profile_that_is_cut_off_before_its_mode_loosens_nothing() {
+    let mut rig = Rig::terminal(json!({ "mode": "denyAll" }));
+    rig.plugin(json!({ "type": "settings" }));
+    assert_eq!(run(&mut rig, "ls", json!({})), Some(false));
+    rig.plugin(json!({ "type": "settings", "mode": "yolo" }));
+    assert_eq!(run(&mut rig, "git push", json!({})), Some(true));
+    rig.plugin(json!({ "type": "settings" }));
+    assert_eq!(run(&mut rig, "git push", json!({})), None);
+}
+
+#[test]
 fn a_phone_that_fails_denies_unless_the_prompt_is_the_fallback() {
     for (fallback, verdict, prompts) in [(None, Some(false), 0), (Some("builtin"), None, 1)] {
         let mut rig =
