@@ -45,7 +45,7 @@ test("cards and grants survive reloads, and the conversation keeps its context",
   model,
   world,
 }) => {
-  world.program("npm", 'echo "$@" >> ~/npm-ran');
+  world.program("npm", 'echo "$@" >> npm-ran');
   model.script("my cat is Mabel", [write("granted.txt"), terminal("touch denied.txt"), "Noted."]);
   model.script("release it", [terminal("npm publish"), terminal("npm unpublish")]);
   model.script("where were we", [write("still-granted.txt"), terminal("touch still-denied.txt"), "Back again."]);
@@ -78,7 +78,7 @@ test("cards and grants survive reloads, and the conversation keeps its context",
   expect(lastRequest(model)).toContain("my cat is Mabel");
   expect(lastRequest(model)).toContain("release it");
   expect([world.exists("still-granted.txt"), world.exists("still-denied.txt")]).toEqual([true, false]);
-  expect(world.read("~/npm-ran")).toBe("publish\n");
+  expect(world.read("npm-ran")).toBe("publish\n");
   await expect.poll(() => editor.processes(/launch\.py/)).toHaveLength(1);
 });
 
