@@ -179,8 +179,9 @@ def test_a_request_that_was_stopped_is_not_joined_to_the_next(editor, stage):
     editor.turn("Fine.")
     (_, asked), (role, note), (_, next_asked) = editor.heard()
     assert first in asked and first not in next_asked
-    assert role == "assistant" and "withdrawn" in note
-    assert is_stored(editor.world, "withdrawn")
+    # Later versions close such a request themselves.
+    word = "withdrawn" if editor.world.hermes_version == "0.19.0" else "processed"
+    assert role == "assistant" and word in note and is_stored(editor.world, word)
 
 
 def test_a_providers_failure_reaches_the_gate_and_is_never_the_agents_answer(editor):

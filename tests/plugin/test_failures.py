@@ -29,7 +29,7 @@ def test_a_missing_part_or_an_unreadable_profile_gets_no_proof(stage):
 
 @pytest.mark.every_hermes
 def test_a_chat_follows_its_profile_and_another_window_and_its_commands_die_with_hermes(stage):
-    world = stage.world(config={"agent": {"api_max_retries": 1}})
+    world = stage.world(config={"agent": {"api_max_retries": 1, "auto_recovery_cycles": 0}})
     address = world.get("model")["base_url"]
     world.set("model.base_url", f"http://127.0.0.1:{free_port()}/v1")
     world.set("model.api_key", "wrong-key")

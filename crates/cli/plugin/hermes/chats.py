@@ -23,7 +23,7 @@ class Chat:
     # The profile's `model` section and `.env` when the agent was made.
     model: Any
     variables: dict[str, str]
-    # How many messages the store held when this process last used the chat.
+    # The id of the last stored message when this process last used the chat.
     stored: int | None = None
     # Whether the provider has refused the agent, whose login may have been renewed since.
     refused: bool = False
@@ -46,7 +46,7 @@ class Chats:
             return
         variables = profile.variables()
         os.environ.update(variables.items() - chat.variables.items())
-        if chat.stored not in (None, self._count(session_id)):
+        if chat.stored not in (None, self._last_stored(session_id)):
             # Another window has had a turn. Hermes loads from its store what it doesn't have in memory.
             del self.manager._sessions[session_id]
         elif chat.refused or (chat.model, chat.variables) != (profile.setting("model"), variables):
@@ -58,7 +58,7 @@ class Chats:
 
     def note_stored(self, session_id: str) -> None:
         if chat := self.all.get(session_id):
-            chat.stored = self._count(session_id)
+            chat.stored = self._last_stored(session_id)
 
     def erase(self, session_id: str) -> None:
         """Removes a chat from memory and from the store, with the sessions that compression has made of it."""
@@ -77,9 +77,10 @@ class Chats:
         for chat in list(self.all.values()):
             chat.agent.interrupt()
 
-    def _count(self, session_id: str) -> int | None:
+    def _last_stored(self, session_id: str) -> int:
         store = parts.STORE(self.manager)
-        return parts.COUNT_MESSAGES(store, session_id) if store else None
+        messages = store and parts.MESSAGES(store, session_id)
+        return int(messages[-1]["id"]) if messages else 0
 
     def _make_agent(self, original: Callable[..., Any], manager: Any, **kwargs: Any) -> Any:
         if _is_outdated(kwargs.get("requested_provider"), kwargs.get("base_url")):

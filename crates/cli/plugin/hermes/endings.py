@@ -35,7 +35,8 @@ class Endings:
             return
         message = str((error or {}).get("message") or "")
         self._errors[task_id] = {"status": facts.get("status_code"), "reason": facts.get("reason"), "message": message}
-        if facts.get("retryable") and (facts.get("retry_count") or 0) + 1 < (facts.get("max_retries") or 0):
+        # Later versions go on past their own count of retries. After the last, the turn's failure follows at once.
+        if facts.get("retryable"):
             self._report(task_id, self._errors[task_id], retrying=True)
 
     def _stream(self, original: Any, agent: Any, *args: Any, **kwargs: Any) -> Any:

@@ -122,7 +122,7 @@ SESSIONS = Part(EDITOR, TAKEN, "SessionManager", _SESSION, "keep the agent in th
 OPEN_SESSIONS = Part(EDITOR, TAKEN, "SessionManager.get_session", _SESSION, "reload a chat", touches=("_sessions",))
 MAKE_AGENT = Part(EDITOR, REPLACED, "SessionManager._make_agent", _SESSION, "know each chat's agent")
 STORE = Part(OPTIONAL, TAKEN, "SessionManager._get_db", _SESSION, "reach Hermes's stored chats")
-COUNT_MESSAGES = Part(OPTIONAL, TAKEN, "SessionDB.message_count", _STORE, "notice another window's turn")
+MESSAGES = Part(OPTIONAL, TAKEN, "SessionDB.get_messages", _STORE, "notice another window's turn")
 DELETE_SESSION = Part(OPTIONAL, TAKEN, "SessionDB.delete_session", _STORE, "delete a chat from Hermes's store")
 LINEAGE = Part(OPTIONAL, TAKEN, "SessionDB.get_compression_lineage", _STORE, "delete a compressed chat whole")
 STORE_MESSAGES = Part(OPTIONAL, TAKEN, "AIAgent._persist_session", _AGENT, "store that a request was stopped")
