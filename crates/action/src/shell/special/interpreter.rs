@@ -159,6 +159,10 @@ impl Walker<'_> {
             _ if call.arguments.iter().any(|word| fits_any("-e -ec -enc*", &word.text.to_ascii_lowercase())) => {
                 self.unknown_command("the command that it runs is encoded")
             }
+            // A shell's line is made of commands, any of which could be one that the gate would hold.
+            _ if flag.is_some() => {
+                self.unknown_command(format!("the gate doesn't read the commands of `{}`", call.title))
+            }
             _ => self.unknown_code(format!("the gate doesn't read the language of `{}`", call.title)),
         }
     }
