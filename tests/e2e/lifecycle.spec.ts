@@ -107,13 +107,13 @@ test("a restart ends the agent's commands, and a session that Hermes has lost st
   model,
   world,
 }) => {
-  world.program("slow-job", "echo $$ > ~/job.pid; exec sleep 600");
+  world.program("slow-job", "echo $$ > job.pid; exec sleep 600");
   model.script("run the slow job", [terminal("slow-job")]);
   model.script("still there", ["Still here."]);
 
   await chat.send("run the slow job");
   await chat.answer("slow-job", "Allow once");
-  const pid = await until("the job", () => (world.exists("~/job.pid") && Number(world.read("~/job.pid"))) || undefined);
+  const pid = await until("the job", () => (world.exists("job.pid") && Number(world.read("job.pid"))) || undefined);
   for (const file of ["state.db", "state.db-wal", "state.db-shm"])
     rmSync(world.path(`~/.hermes/${file}`), { force: true });
   await editor.command("Hermes: Restart Agent");
