@@ -122,9 +122,10 @@ pub(super) fn clauses(sentence: &Sentence<'_>, speaker: Speaker) -> Vec<Clause> 
     let consults =
         any(&sentence.tokens, List::CONSULT) || sentence.tokens.iter().any(|token| listed("plan plans", &token.text));
     let is_asked = sentence.end == Some('?');
+    let is_polite = sentence.tokens.iter().any(|token| listed("please pls", &token.text));
     let is_alone = clauses.len() == 1;
     for Clause { range, parse, .. } in &mut clauses {
-        let opens_question = is_asked && speaker == Speaker::User && range.start == 0;
+        let opens_question = is_asked && speaker == Speaker::User && range.start == 0 && !is_polite;
         parse.form = match parse.form {
             Form::Before if consults => Form::AskFirst,
             Form::Before => Form::Condition,

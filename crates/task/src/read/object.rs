@@ -81,6 +81,8 @@ impl Objects<'_> {
         }
         let mention = match token.shape {
             Shape::Mark => return None,
+            // "w/".
+            Shape::Literal if token.is(List::GOAL) => return None,
             Shape::Word if token.is(List::EVERYTHING) => spanning(Referent::Everything, 1),
             Shape::Word if !List::NAMING.has(before) => return None,
             Shape::Quoted | Shape::Code if token.typed.contains(' ') && !token.typed.starts_with(['/', '~']) => {

@@ -74,11 +74,17 @@ pub(super) fn bullet(line: &str) -> Option<usize> {
     (is_number || ["-", "*", "•"].contains(&mark)).then(|| line.len() - line.trim_start().len() + mark.len())
 }
 
+/// `[12:30:01] …` and `[build] …`, but not `[Image #1] …`, which a chat puts before the user's words.
+fn is_stamped(line: &str) -> bool {
+    line.starts_with('[') && !["[Image", "[Pasted"].iter().any(|mark| line.starts_with(mark))
+}
+
 fn is_output(line: &str, margin: usize) -> bool {
     let text = line.trim();
     let first = text.split(' ').next().unwrap_or_default();
     let label = first.trim_end_matches([':', '!']);
-    let is_prompt = ["$", "%", "❯", "➜", "#", "//", "|"].contains(&first) || first.starts_with(['[', '{', '}', '<']);
+    let is_prompt =
+        ["$", "%", "❯", "➜", "#", "//", "|"].contains(&first) || first.starts_with(['{', '}', '<']) || is_stamped(text);
     let is_level = ["ERROR", "WARN", "WARNING", "INFO", "DEBUG", "HINT", "FAIL", "FATAL"].contains(&label)
         || first.ends_with(':') && ["error", "warning", "hint", "fatal", "remote", "help"].contains(&label);
     let is_place = first.ends_with(':') && first.matches(':').count() > 1;

@@ -67,8 +67,7 @@ impl<'a> Requests<'a> {
         if deed.is_complete() && deed != Deed::Deploy && mentions.iter().any(is_in_program) {
             return Vec::new();
         }
-        let is_vague = (deed == Deed::Push || said.verb() == "ship" || deed.is_complete() && !said.verb().is_ascii())
-            && !mentions.iter().all(is_pushable);
+        let is_vague = is_vague(said, deed, &mentions);
         let is_unsure =
             deed.is_final() && message.is_put_off(said) || deed.is_complete() && said.form() == Form::Wish || is_vague;
         mentions.extend(self.details(said, deed, &mentions));
@@ -227,7 +226,8 @@ impl<'a> Requests<'a> {
                 Deed::Deploy
             }
             Deed::Merge => {
-                let is_bare = said.mentions.iter().all(|mention| !matches!(mention.role, Role::Object | Role::Source));
+                let has_source = self.message.object(said).iter().any(|token| token.text == "from");
+                let is_bare = !has_source && said.mentions.iter().all(|mention| mention.role != Role::Object);
                 let is_number = objects().next().is_some() && objects().all(|it| it.figure().is_some());
                 if has("pr")
                     || is_number
@@ -290,11 +290,20 @@ fn is_in_program(mention: &Mention) -> bool {
         && (is_routine || mention.role == Role::Place && mention.is_plainly_file())
 }
 
-/// Whether a push that names `mention` can still be one of git's: not "the button", and not "onto the stack".
-fn is_pushable(mention: &Mention) -> bool {
-    !matches!(mention.role, Role::Goal | Role::Object)
-        || mention.head().is_none()
-        || mention.words.iter().any(|word| words::is_shipped(word))
+/// Whether a verb that needs no object has one that gives it another sense: "push the button", "ship with a flag".
+fn is_vague(said: &Said, deed: Deed, mentions: &[Mention]) -> bool {
+    let is_other = |mention: &&Mention| {
+        matches!(mention.role, Role::Goal | Role::Object) && !mention.words.iter().any(|word| words::is_shipped(word))
+    };
+    let mut others = mentions.iter().filter(is_other);
+    match deed {
+        Deed::Deploy if said.verb() == "ship" => others.any(Mention::is_prose),
+        // In Chinese and Japanese, the verb may as well be a noun.
+        _ if deed == Deed::Push || deed.is_complete() && !said.verb().is_ascii() => {
+            others.any(|it| it.head().is_some())
+        }
+        _ => false,
+    }
 }
 
 /// "Every weekday at 8, …".
