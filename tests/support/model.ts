@@ -98,12 +98,18 @@ export class Model {
     }
     const request = (await json(incoming)) as Request;
     this.requests.push(request);
-    if (this.key !== undefined && incoming.headers.authorization !== `Bearer ${this.key}`) return refuse(response, 401);
+    if (this.key !== undefined && incoming.headers.authorization !== `Bearer ${this.key}`) {
+      refuse(response, 401);
+      return;
+    }
     const offered = request.tools?.map((tool) => tool.function.name) ?? [];
     const reply =
       offered.length > 0 ? bridged(this.nextReply(request.messages), offered) : this.asideReply(request.messages);
     await reply.after;
-    if (typeof reply.fail === "number") return refuse(response, reply.fail);
+    if (typeof reply.fail === "number") {
+      refuse(response, reply.fail);
+      return;
+    }
     if (request.stream) return stream(response, request.model, reply);
     const message = { role: "assistant", content: reply.text ?? "", tool_calls: toolCalls(reply) };
     const choices = [{ index: 0, message, finish_reason: finishReason(reply) }];
