@@ -6,7 +6,7 @@ import { lint, typecheck } from "./checks";
 import { packageExtension, packageQuickly } from "./package";
 import { nodeScript, root, venvProgram } from "./paths";
 import { chosen, every, run, timed } from "./run";
-import { cargo, chromium, needConda, needPip } from "./tools";
+import { cargo, chromium, HERMESES, needConda, needPip } from "./tools";
 
 const PARTS: Record<string, () => Promise<void>> = {
   lint: () => every([() => lint([], false), () => typecheck([])]),
@@ -50,7 +50,7 @@ export async function e2e(args: string[]): Promise<void> {
 }
 
 async function needRealParts(): Promise<void> {
-  await needPip("hermes");
+  for (const hermes of Object.values(HERMESES)) await needPip(hermes);
   await needConda("code-server");
   await needConda("ntfy");
 }
