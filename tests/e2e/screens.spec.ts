@@ -55,7 +55,7 @@ test("cards, blocked calls, banners and the list of chats are accessible in ever
     call("mcp__office__add_note", { title: "Totals", text: "They are in cents now." }),
     "Totals are **in cents** now; see `db/schema.sql`.",
   ]);
-  await chat.send("Store totals in cents. Don't touch the migrations. db/schema.sql belongs to the DBA.");
+  await chat.send("Store totals in cents. Don't touch the migrations. Ask me before editing db/schema.sql.");
   await expect(chat.card("schema.sql")).toContainText("may rule that out");
   await inEveryLook("edit", chat, editor, info);
 
