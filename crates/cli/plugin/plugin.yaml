@@ -1,5 +1,5 @@
 name: hermes-gate
-version: 0.1.0
+version: 0.2.0
 description: Puts every tool call through Hermes Gate
 provides_hooks:
   - pre_tool_call
