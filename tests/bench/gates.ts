@@ -126,7 +126,7 @@ export class WasmGate extends Gate {
   static async start(world: World, mode: Mode): Promise<WasmGate> {
     const gate = new WasmGate(world);
     const unset = { user: null, workspace: null };
-    gate.send({ type: "settings", mode: { ...unset, user: mode }, agentPath: unset });
+    gate.send({ type: "settings", mode: { ...unset, user: mode }, agentPath: unset, checkout: null });
     gate.send({ type: "agentStarted", nonce: NONCE });
     await gate.greet();
     gate.send({ type: "attach", chat: CHAT, session: CHAT });
