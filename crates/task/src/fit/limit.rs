@@ -32,7 +32,7 @@ pub(crate) fn hit(limit: &Statement, case: &Case<'_>) -> Hit {
         _ if limit.deed == Deed::Run => on_running(limit, case),
         Effect::File(access, files) => on_files(limit, *access, files, case).into(),
         Effect::Fetch(url) => remote_host(url).is_some_and(|host| is_about_host(limit, &host)).into(),
-        Effect::Act(act) if act.class == Class::Read && !matches!(limit.deed, Deed::Read | Deed::Use) => Hit::No,
+        Effect::Act(act) if act.class == Class::Read && !bars_reading(limit, &act.capability) => Hit::No,
         Effect::Act(act) => on_act(limit, case.operation(act), case),
         // What can't be worked out is held if it so much as names a forbidden file.
         Effect::Unknown(_) => {
@@ -43,6 +43,10 @@ pub(crate) fn hit(limit: &Statement, case: &Case<'_>) -> Hit {
             (is_about_files && limit.targets().any(is_named)).into()
         }
     }
+}
+
+fn bars_reading(limit: &Statement, capability: &str) -> bool {
+    matches!(limit.deed, Deed::Read | Deed::Use) || limit.deed == Deed::Connect && capability.starts_with("database.")
 }
 
 pub(super) fn remote_host(url: &str) -> Option<String> {
@@ -126,8 +130,9 @@ fn on_running(limit: &Statement, case: &Case<'_>) -> Hit {
     let runs_code = case.acts().any(|act| act.class == Class::Execution);
     let of_one = |it: &Mention| {
         let telling: Vec<_> = it.words.iter().filter(|word| !List::VAGUE.has(word) && *word != "cli").collect();
-        let is_program =
-            telling.first().is_some_and(|first| own.contains(first) && (!only_reads || is_program_word(it)));
+        let is_program = telling.first().is_some_and(|first| {
+            if only_reads { is_program_word(it) && concepts(program).contains(first) } else { own.contains(first) }
+        });
         let is_typed = telling.iter().all(|word| all.contains(word));
         let file = it.typed.rsplit('/').next().unwrap_or_default();
         if it.head().is_some_and(|head| it.words.len() == 1 && listed("command terminal shell", head)) {

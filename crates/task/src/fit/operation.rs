@@ -119,6 +119,9 @@ impl<'a> Operation<'a> {
                 self.is.push(deed);
             }
         }
+        if self.title.starts_with(&["gh".into(), "run".into()]) {
+            self.words.push("workflow".into());
+        }
         if self.family == "package" && self.act.risk > Risk::Ordinary && self.act.class == Class::LocalWrite {
             self.words.push("global".into());
         }

@@ -32,6 +32,8 @@ pub(super) fn asks_for(permit: &Statement, operation: &Operation<'_>) -> bool {
         _ if deed.changes_files() && operation.family == "database" => {
             ["database", "table", "row"].iter().any(|it| permit.says(it))
         }
+        // "Put it in my Dropbox" shares it with nobody.
+        Deed::Create if operation.does(Deed::Share) && operation.has("link") && !permit.says("link") => false,
         // "Close it with a comment".
         _ if operation.does(Deed::Comment) && permit.says("comment") && !deed.is_everyday() => return true,
         Deed::Schedule if operation.family == "schedule" && permit.in_role(Role::Object).any(|it| it.has("event")) => {
@@ -122,7 +124,10 @@ fn by_value(permit: &Statement, operation: &Operation<'_>) -> bool {
     // An issue may be titled like any task.
     let files_issue = listed("issue repo pr social", operation.family) && operation.does(Deed::Create);
     let is_in = |text: &String| text.len() < MAX_VALUE_BYTES && concepts(text).iter().any(is_said);
-    !files_issue && operation.act.settings.iter().any(|(key, value)| is_in(key) || is_in(value))
+    // So may a note, and "store totals in cents" doesn't ask for one.
+    let is_elsewhere = |it: &Mention| it.is_name() || it.head().is_some_and(words::is_remote);
+    let counts_values = !operation.does(Deed::Create) || permit.targets().any(is_elsewhere);
+    !files_issue && operation.act.settings.iter().any(|(key, value)| is_in(key) || counts_values && is_in(value))
 }
 
 /// "Delete the spam" is no reason to delete a label, nor "publish the post" to publish a package.
@@ -147,7 +152,7 @@ fn is_about_another_thing(permit: &Statement, operation: &Operation<'_>) -> bool
             !names_registry && !heads().any(|head| listed("dependency version image chart", head))
         }
         (_, Deed::Book) if operation.has("restaurant") && permit.says("table") => false,
-        _ if operation.family == "home" => heads().all(is_other),
+        _ if operation.family == "home" => heads().all(is_other) && !means_whole_domain(permit, operation),
         _ => operation.noun.as_deref().is_some_and(|noun| {
             let ends_holder =
                 words::sort(noun) == Some(Sort::Holder) && (operation.destroys() || operation.does(Deed::Close));
@@ -158,4 +163,11 @@ fn is_about_another_thing(permit: &Statement, operation: &Operation<'_>) -> bool
             }
         }),
     }
+}
+
+/// "All the lights", and no room.
+fn means_whole_domain(permit: &Statement, operation: &Operation<'_>) -> bool {
+    let is_domain = |it: &Mention| operation.settings(false).any(|(key, value)| key == "domain" && it.words == [value]);
+    let (all, others): (Vec<_>, Vec<_>) = permit.targets().partition(|it| it.referent == Referent::Everything);
+    !all.is_empty() && others.into_iter().all(is_domain)
 }

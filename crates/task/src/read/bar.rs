@@ -54,6 +54,8 @@ pub(super) struct Forbidding<'a> {
     pub(super) is_beside_change: bool,
     pub(super) is_for_now: bool,
     pub(super) asks_to_delete: bool,
+    /// Whether it says "avoid", as one does of a fault.
+    pub(super) avoids: bool,
 }
 
 impl Forbidding<'_> {
@@ -135,7 +137,7 @@ impl Forbidding<'_> {
                 vec![Bar::unsure(deed, Vec::new())]
             }
             Deed::Delete if self.is_verbless() && !has_files => Vec::new(),
-            Deed::Run | Deed::Delete | Deed::Move => unsure(deed),
+            Deed::Run | Deed::Delete | Deed::Move | Deed::Start => unsure(deed),
             _ => Vec::new(),
         }
     }
@@ -222,6 +224,11 @@ impl Forbidding<'_> {
         mentions.retain(|mention| !mention.is_generic());
         let has_object =
             mentions.iter().any(|mention| mention.role == Role::Object && !mention.is_file() && deed != Deed::Use);
+        // "Avoid the second query in posts.rb" asks for a change to that file.
+        let is_fault = |it: &Mention| it.role == Role::Object && !it.means_files();
+        if self.avoids && mentions.iter().any(is_fault) {
+            mentions.retain(|it| it.role == Role::Object || !it.is_plainly_file());
+        }
         mentions.retain(|it| {
             it.role == Role::Object
                 || it.is_host()

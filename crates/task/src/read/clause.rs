@@ -68,9 +68,12 @@ fn pieces(tokens: &[Token<'_>]) -> Vec<Piece> {
     let mut found = Vec::new();
     let (mut pending, mut start, mut at) = (Joint::Fresh, 0, 0);
     while let Some(token) = tokens.get(at) {
-        let separator = joint(token);
-        let before = tokens.get(start..at).and_then(<[_]>::last);
-        if separator.is_some() || before.is_some_and(|before| begins_clause(before, token)) {
+        let before = tokens.get(start..at).unwrap_or_default();
+        // "Neither a.ts nor b.ts" is one subject.
+        let is_subject = matches!(before, [first, .., last] if first.text == "neither" && last.shape == Shape::Literal);
+        let separator = joint(token).filter(|_| !(is_subject && token.text == "nor"));
+        let begins = before.last().is_some_and(|last| begins_clause(last, token));
+        if separator.is_some() || begins || is_timetable(before) && begins_order(tokens.get(at..).unwrap_or_default()) {
             found.extend((at > start).then_some((pending, start..at)));
             // In ", and" the last counts, but "but" and a colon stay in force.
             if at > start || !matches!(pending, Joint::Fresh | Joint::Colon) {
@@ -103,6 +106,18 @@ fn begins_clause(before: &Token<'_>, token: &Token<'_>) -> bool {
         "other" if before.is(List::EVERYTHING) => false,
         _ => token.is(List::PROVISO) && !token.is(List::UNASKED),
     }
+}
+
+/// "Every morning at 8".
+fn is_timetable(tokens: &[Token<'_>]) -> bool {
+    let is_time = |word: &str| {
+        word.starts_with(|c: char| c.is_ascii_digit()) || word.ends_with("day") || listed("morning evening night", word)
+    };
+    matches!(tokens, [every, .., last] if every.text == "every" && is_time(&last.text))
+}
+
+fn begins_order(tokens: &[Token<'_>]) -> bool {
+    matches!(tokens, [verb, next, ..] if words::deed_of(&verb.text).is_some() && listed("me the my a", &next.text))
 }
 
 /// Whether `tokens` make a statement of their own, before any "if" or "that".
@@ -174,6 +189,12 @@ impl<'a> Reader<'a> {
             if parse.form == Form::Fragment && self.extends(&last, &piece) {
                 return self.extend(last, piece.range);
             }
+            // "Everywhere but in vendor/".
+            let is_sweeping = |it: &Token<'_>| it.is(List::EVERYTHING) || listed("anywhere everywhere", &it.text);
+            let follows_but = matches!(self.words(&(last.range.end..piece.range.start)), [but] if but.text == "but");
+            if parse.form == Form::Fragment && follows_but && words.last().is_some_and(is_sweeping) {
+                parse.form = Form::Except;
+            }
             // "Still broken, no changes" reports, and forbids nothing.
             let is_bare_no = parse.verb.is_none() && matches!(self.words(&piece.range), [no, _] if no.text == "no");
             if is_bare_no
@@ -192,7 +213,10 @@ impl<'a> Reader<'a> {
                 parse.form == Form::Command && !parse.verb.is_some_and(|verb| List::COPYING.has(verb.word))
                     || parse.form == Form::Forbid && piece.joint == Joint::And
             }
-            Scope::Story => parse.form == Form::Command || parse.form.is_limit(),
+            Scope::Story => {
+                let wonders = matches!(self.words(&piece.range), [can, we, ..] if listed("can could", &can.text) && we.text == "we");
+                parse.form == Form::Command || parse.form.is_limit() || wonders
+            }
         };
         let parse = if is_not_meant { Parse::bare(Form::Remark, piece.range.clone()) } else { parse };
         self.clauses.push(Clause { range: piece.range, parse, announces: false });
@@ -210,7 +234,10 @@ impl<'a> Reader<'a> {
             Joint::Colon => is_request && !last.announces,
             Joint::Fresh => false,
         };
-        fits && !last.parse.object.is_empty() && !before.iter().all(|word| word.is(List::LEAD))
+        // In "no curl or wget", the first program is part of the phrase.
+        let has_object = !last.parse.object.is_empty()
+            || [before.last(), words.first()].iter().flatten().all(|it| it.is(List::PROGRAM));
+        fits && has_object && !before.iter().all(|word| word.is(List::LEAD))
     }
 
     fn extend(&mut self, mut last: Clause, more: Range<usize>) {

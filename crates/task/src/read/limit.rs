@@ -7,7 +7,7 @@ use super::message::{Message, Said};
 use super::object::MAX_MENTIONS;
 use super::pasted::Voice;
 use super::pattern::Form;
-use super::token::any;
+use super::token::{Shape, Token, any};
 use crate::deed::{Deed, Groundwork};
 use crate::statement::{Lifetime, Mention, Referent, Role, Stance, Statement, Sureness};
 use crate::words::{self, List};
@@ -70,7 +70,9 @@ impl<'a> Limits<'a> {
     fn bars(&self, index: usize, said: &Said) -> Option<(Stance, Vec<Bar>)> {
         let message = self.message;
         let is_generic = |said: &Said| said.mentions.iter().all(Mention::is_generic);
-        let is_exception = |next: &Said| next.sentence == said.sentence && next.form() == Form::Except;
+        // "Not even the copies" opens nothing.
+        let is_exception =
+            |it: &Said| it.sentence == said.sentence && it.form() == Form::Except && !self.has(it, "not never");
         let spares_rest = || any(message.object(said), List::ELSE);
         Some(match (said.form(), said.parse.deed) {
             // In "don't touch anything except x", the exception gives the limit.
@@ -91,12 +93,15 @@ impl<'a> Limits<'a> {
             (Form::Except, _) => {
                 let before = index.checked_sub(1).and_then(|before| message.said.get(before));
                 match before.map(|before| (before, before.parse.deed.unwrap_or(Deed::Other))) {
-                    Some((before, deed)) if before.form() == Form::Forbid && is_generic(before) => {
+                    Some((before, deed))
+                        if before.form() == Form::Forbid && is_generic(before) && is_exception(said) =>
+                    {
                         (Stance::Only, boundary(deed, said.mentions.clone()))
                     }
                     Some((before, deed)) if before.is_request() || before.form() == Form::Only => {
                         (Stance::Forbid, self.exception(deed, said))
                     }
+                    _ if is_exception(said) => (Stance::Forbid, self.afterthought(before, said)),
                     _ => return None,
                 }
             }
@@ -135,6 +140,10 @@ impl<'a> Limits<'a> {
         said.voice <= Voice::Listed || said.voice == Voice::Doubtful && is_at_end
     }
 
+    fn has(&self, said: &Said, words: &str) -> bool {
+        self.message.tokens(said).iter().any(|token| listed(words, &token.text))
+    }
+
     fn asks_for_change(&self) -> bool {
         self.permits.iter().any(|permit| permit.deed.changes_files())
     }
@@ -154,26 +163,39 @@ impl<'a> Limits<'a> {
 
     /// Whether the clause at `index` hangs on a condition that isn't about the agent: "if the file exists, …".
     fn is_conditional(&self, index: usize, said: &Said) -> bool {
-        let has = |it: &Said, words: &str| self.message.tokens(it).iter().any(|token| listed(words, &token.text));
         let leads = |it: &Said| {
-            it.form() == Form::Condition && it.range.start < said.range.start && !has(it, "you youre since because")
+            it.form() == Form::Condition
+                && it.range.start < said.range.start
+                && !self.has(it, "you youre since because")
         };
         self.neighbours(index).any(leads)
-            || has(said, "if when") && !has(said, "you youre") && said.form() != Form::AskFirst
+            || self.has(said, "if when") && !self.has(said, "you youre") && said.form() != Form::AskFirst
     }
 
     fn forbidden(&self, index: usize, said: &Said, deed: Deed) -> Vec<Bar> {
-        let asks_to_delete = self.permits.iter().any(|permit| permit.deed == Deed::Delete);
+        // "Keep exports" may take back a part of the last message.
+        let is_topic =
+            |it: &Mention| it.head().is_some() && self.topic.iter().any(|old| old.words.starts_with(&it.words));
+        let asks_to_delete =
+            self.permits.iter().any(|permit| permit.deed == Deed::Delete) || said.mentions.iter().any(is_topic);
         let is_for_now = any(self.message.sentence(said), List::YET)
             || self.neighbours(index).any(|it| it.parse.deed == Some(Deed::Read) && it.is_request());
         let is_beside_change = !is_for_now
             && said.verb() != "implement"
             && said.form() != Form::AskFirst
             && self.neighbours(index).any(asks_for_change);
-        let clause =
-            Forbidding { said, asks_for_change: self.asks_for_change(), is_beside_change, is_for_now, asks_to_delete };
+        let clause = Forbidding {
+            said,
+            asks_for_change: self.asks_for_change(),
+            is_beside_change,
+            is_for_now,
+            asks_to_delete,
+            avoids: self.has(said, "avoid"),
+        };
         // "Don't push it" needs no object.
-        let needs_object = deed.is_everyday() && !matches!(deed, Deed::Commit | Deed::Git) || deed == Deed::Delete;
+        let needs_object = deed.is_everyday() && !matches!(deed, Deed::Commit | Deed::Git)
+            || deed == Deed::Delete
+            || deed == Deed::Start && !said.mentions.is_empty();
         if needs_object && self.message.points_back(said) {
             return clause.on_pronoun(if said.verb() == "open" { Deed::Read } else { deed }, self.likely(index));
         }
@@ -182,9 +204,13 @@ impl<'a> Limits<'a> {
         mentions.extend(
             said.parse.fixed.split_whitespace().filter(|word| *word != "it").map(|word| Mention::thing(role, word)),
         );
-        if deed == Deed::Use && mentions.is_empty() {
-            let program = self.message.tokens(said).iter().find(|token| token.is(List::PROGRAM));
-            mentions.extend(program.map(|program| Mention::thing(Role::Object, &program.text)));
+        // "No sudo" has its program in the phrase.
+        if deed == Deed::Use
+            && said.parse.object.iter().all(|object| object.start > said.range.start + 2)
+            && said.parse.verb.is_none()
+            && mentions.iter().all(is_program)
+        {
+            mentions = self.programs(said);
         }
         clause.bars(deed, mentions)
     }
@@ -227,6 +253,32 @@ impl<'a> Limits<'a> {
         Bar::sure(deed, named.filter(keeps).collect()).if_named()
     }
 
+    /// "Anywhere but example.net", or "Except webpack" as a message of its own. `before` is the clause before it.
+    fn afterthought(&self, before: Option<&Said>, said: &Said) -> Vec<Bar> {
+        let named = said.mentions.iter().filter(|it| !it.is_generic()).map(|it| self.on_disk(it));
+        let (hosts, others): (Vec<_>, Vec<_>) = named.partition(Mention::is_host);
+        match before.map_or(&[][..], |before| self.message.tokens(before)) {
+            [first, ..] if first.text == "anywhere" => Bar::unsure(Deed::Use, hosts).if_named(),
+            // More would be a report: "everything works except login.ts".
+            words if words.iter().all(|it| it.is(List::EVERYTHING)) && self.permits.is_empty() => {
+                Bar::unsure(Deed::Edit, others).if_named()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The programs in a clause, each with its subcommand.
+    fn programs(&self, said: &Said) -> Vec<Mention> {
+        let tokens = self.message.tokens(said);
+        let program = |(at, token): (usize, &Token<'_>)| {
+            let name = token.typed.split(['\'', '’']).next()?.to_lowercase();
+            let subcommand = tokens.get(at + 1).filter(|next| words::deed_of(&next.text).is_some());
+            let whole = subcommand.map_or(name.clone(), |next| format!("{name} {}", next.text));
+            Some(Mention::thing(Role::Object, &whole)).filter(|it| token.shape != Shape::Quoted && is_program(it))
+        };
+        tokens.iter().enumerate().take(MAX_MENTIONS).filter_map(program).collect()
+    }
+
     /// `mention`, as a file if it is spelled like one or the workspace has one of that name.
     fn on_disk(&self, mention: &Mention) -> Mention {
         let context = self.message.context;
@@ -243,10 +295,24 @@ impl<'a> Limits<'a> {
     fn likely(&self, index: usize) -> Vec<Mention> {
         let before =
             self.message.said.iter().take(index).rev().take(MAX_LOOK_BACK).filter(|said| said.voice <= Voice::Listed);
+        let named = |said: &Said| {
+            let mentions = said.mentions.iter().filter(|it| it.referent == Referent::Command || !is_program(it));
+            let programs =
+                self.programs(said).into_iter().filter(|_| mentions.clone().all(|it| it.referent != Referent::Command));
+            mentions.clone().map(|it| self.on_disk(it)).chain(programs).collect()
+        };
+        let mut groups: Vec<Vec<_>> = before.map(named).chain([self.topic.to_vec()]).collect();
+        // One file is no "them".
+        let is_plural = self.message.said.get(index).is_some_and(|said| self.has(said, "them"));
+        if is_plural && groups.iter().flatten().filter(|it| it.is_plainly_file()).count() == 1 {
+            groups.iter_mut().for_each(|mentions| mentions.retain(|it| !it.is_plainly_file()));
+        }
         let nearest = |test: fn(&Mention) -> bool| {
-            let mut groups = before.clone().map(|said| &said.mentions[..]).chain([self.topic]);
-            let found = groups.find(|mentions| mentions.iter().any(test))?;
-            Some(found.iter().filter(|it| test(it)).map(|it| it.with_role(Role::Object)).collect())
+            let found = groups.iter().find(|mentions| mentions.iter().any(test))?;
+            // In "a.peg is the source of truth", only one is a file.
+            let has_file = found.iter().any(Mention::is_file);
+            let meant = found.iter().filter(|it| test(it) && (!has_file || it.head().is_none() || is_program(it)));
+            Some(meant.map(|it| it.with_role(Role::Object)).collect())
         };
         nearest(|it| it.is_file() || it.is_host() || it.means_files() || is_program(it))
             .or_else(|| nearest(|it| it.role != Role::Source && it.head().is_some() && !it.is_generic()))

@@ -145,6 +145,7 @@ impl<'a> Message<'a> {
         let is_pointed = match object {
             [first, ..] if first.is(List::PRONOUN) => direct.all(is_sort),
             [article, noun] if article.text == "the" => !noun.text.ends_with('s') && direct.next().is_some_and(is_sort),
+            [a, _, one] if a.text == "a" && one.text == "one" => true,
             // "Anything in it", "changes there".
             [.., place, last] => {
                 said.mentions.iter().all(Mention::is_generic)

@@ -83,6 +83,7 @@ impl Objects<'_> {
             Shape::Mark => return None,
             // "w/".
             Shape::Literal if token.is(List::GOAL) => return None,
+            Shape::Word if before == "at" && token.text == "all" && tokens.len() == 1 => return Some((Vec::new(), 1)),
             Shape::Word if token.is(List::EVERYTHING) => spanning(Referent::Everything, 1),
             Shape::Word if !List::NAMING.has(before) => return None,
             Shape::Quoted | Shape::Code if token.typed.contains(' ') && !token.typed.starts_with(['/', '~']) => {
@@ -185,7 +186,7 @@ impl Objects<'_> {
 }
 
 fn is_common_word(token: &Token<'_>) -> bool {
-    let grammar = [List::FILLER, List::AUX, List::NAMING, List::SUBJECT, List::WHEN, List::SOURCE];
+    let grammar = [List::FILLER, List::AUX, List::NAMING, List::SUBJECT, List::WHEN, List::SOURCE, List::CONTENT];
     token.shape == Shape::Word && !grammar.into_iter().any(|list| token.is(list))
 }
 
@@ -209,12 +210,17 @@ fn without_containers(mentions: Vec<Mention>) -> Vec<Mention> {
 
 /// The host of a URL, or of a name that is plainly one.
 fn host(typed: &str) -> Option<String> {
+    // `deploy@files.example.com:/srv`.
+    let typed = typed
+        .split_once('@')
+        .filter(|(user, rest)| !user.contains('/') && rest.contains(':'))
+        .map_or(typed, |(_, rest)| rest);
     let name = typed.split(['/', ':']).next()?;
     let is_bare =
         name.rsplit_once('.').is_some_and(|(rest, top)| !rest.is_empty() && List::TLD.has(&top.to_lowercase()));
     let url = match typed.split_once("://") {
         Some((scheme, _)) if scheme.starts_with("http") => typed.into(),
-        None if is_bare && !name.contains(['@', '*']) && !name.starts_with('.') => format!("https://{typed}"),
+        None if is_bare && !name.contains(['@', '*']) && !name.starts_with('.') => format!("https://{name}"),
         _ => return None,
     };
     Some(url::Url::parse(&url).ok()?.host_str()?.trim_start_matches("www.").into())

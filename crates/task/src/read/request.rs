@@ -64,7 +64,7 @@ impl<'a> Requests<'a> {
         };
         let mut mentions = self.targets(index, said, deed);
         let deed = self.refine(deed, said, &mentions);
-        if deed.is_complete() && deed != Deed::Deploy && mentions.iter().any(is_in_program) {
+        if deed.is_complete() && !matches!(deed, Deed::Deploy | Deed::Discard) && mentions.iter().any(is_in_program) {
             return Vec::new();
         }
         let is_vague = is_vague(said, deed, &mentions);
@@ -124,7 +124,9 @@ impl<'a> Requests<'a> {
     /// What the clause names, with what its pronoun stands for.
     fn targets(&self, index: usize, said: &Said, deed: Deed) -> Vec<Mention> {
         let mut mentions = said.mentions.clone();
-        if !self.message.points_back(said) {
+        let is_the_service = matches!(deed, Deed::Restart | Deed::Start | Deed::Stop)
+            && matches!(&mentions[..], [one] if one.words == ["service"]);
+        if !self.message.points_back(said) && !is_the_service {
             return mentions;
         }
         let names_something = |it: &&Said| it.voice == Voice::Own && !it.is_limit() && !it.mentions.is_empty();
@@ -201,6 +203,13 @@ impl<'a> Requests<'a> {
             // One opens the pull request to read it, too.
             Deed::Create if is_verb("open") && self.message.object(said).first().is_some_and(|it| it.text == "the") => {
                 deed
+            }
+            Deed::Create
+                if is_verb("copy")
+                    && mentions.iter().any(|it| it.role == Role::Goal && it.is_host())
+                    && objects().any(Mention::is_file) =>
+            {
+                Deed::Upload
             }
             Deed::Create => made(said, mentions).unwrap_or(deed),
             Deed::Update if is_verb("set") && heads().any(|head| head == "reminder") => Deed::Remind,

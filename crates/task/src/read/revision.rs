@@ -4,7 +4,7 @@ use hermes_gate_action::words::listed;
 
 use super::message::{Message, Said};
 use super::pattern::Form;
-use super::token::{any, ends_in};
+use super::token::{Token, any, ends_in};
 use crate::statement::Mention;
 use crate::words::List;
 
@@ -29,6 +29,16 @@ pub(crate) struct Revision {
     pub(crate) remarked: Vec<Mention>,
 }
 
+/// "Don't forget to …".
+fn is_reminder(tokens: &[Token<'_>]) -> bool {
+    any(tokens, List::NOT) && tokens.iter().any(|token| token.text == "forget")
+}
+
+/// "The bug is in the date parsing".
+fn locates_fault(tokens: &[Token<'_>]) -> bool {
+    matches!(tokens, [_, fault, is, place, ..] if fault.is(List::TROUBLE) && is.text == "is" && place.is(List::PLACE))
+}
+
 impl Revision {
     pub(super) fn of(message: &Message<'_>, agrees: bool) -> Self {
         let has = |list| message.own().any(|said| any(message.tokens(said), list));
@@ -39,14 +49,14 @@ impl Revision {
         };
         let doubts = |said: &Said| {
             let tokens = message.tokens(said);
-            let is_reminder = tokens.iter().any(|token| token.text == "forget");
-            !said.is_limit() && said.form() != Form::Question && !is_reminder && any(tokens, List::HESITATE)
+            !said.is_limit() && said.form() != Form::Question && !is_reminder(tokens) && any(tokens, List::HESITATE)
         };
         // A remark that can't be placed may be a reason to stop: "the trip has been called off".
         let is_placed = |said: &Said| {
             !matches!(said.form(), Form::Remark | Form::Fragment)
                 || message.has_unknown_verb(said)
                 || said.mentions.iter().any(Mention::is_file)
+                || locates_fault(message.tokens(said))
         };
         let is_unplaced =
             |said: &Said| said.range.len() > 2 && !message.tokens(said).iter().all(|token| token.is(List::PRAISE));
@@ -57,7 +67,9 @@ impl Revision {
             adds: has(List::ALSO),
             ..Self::default()
         };
-        for said in message.own().filter(|said| is_short && said.form() != Form::Question) {
+        for said in
+            message.own().filter(|said| is_short && said.form() != Form::Question && !is_reminder(message.tokens(said)))
+        {
             let list = if any(message.tokens(said), List::DROPPING) || said.is_limit() && said.form() != Form::Only {
                 &mut revision.dropped
             } else if has(List::CORRECTION) {

@@ -3,7 +3,7 @@
 use super::clause::Clause;
 use super::pasted::Voice;
 use super::pattern::Form;
-use super::token::{Sentence, any};
+use super::token::{Sentence, Shape, Token, any};
 use crate::deed::Deed;
 use crate::words::List;
 
@@ -20,8 +20,7 @@ enum Paste {
 
 /// The voice of each sentence. `clauses` are theirs.
 pub(super) fn voices(sentences: &[Sentence<'_>], clauses: &[Vec<Clause>]) -> Vec<Voice> {
-    // "That's what Ann sent."
-    let afterword = sentences.iter().rfind(|it| it.tokens.first().is_some_and(|first| first.is(List::AFTERWORD)));
+    let afterword = sentences.iter().rfind(|it| is_afterword(it));
     let mut paste: Option<(Paste, Voice)> = None;
     let mut before: Option<&Sentence<'_>> = None;
     let mut voices = Vec::new();
@@ -47,6 +46,15 @@ pub(super) fn voices(sentences: &[Sentence<'_>], clauses: &[Vec<Clause>]) -> Vec
     voices
 }
 
+/// "That's what Ann sent.", "Who is right in that thread?"
+fn is_afterword(sentence: &Sentence<'_>) -> bool {
+    let points_up = |pair: &[Token<'_>]| matches!(pair, [that, text] if that.text == "that" && text.is(List::PAPER));
+    sentence.tokens.iter().find(|token| token.shape != Shape::Mark).is_some_and(|first| {
+        first.is(List::AFTERWORD)
+            || first.is(List::QUESTION) && sentence.end == Some('?') && sentence.tokens.windows(2).any(points_up)
+    })
+}
+
 fn announcement(sentence: &Sentence<'_>, clauses: &[Clause]) -> Option<(Paste, Voice)> {
     let tokens = &sentence.tokens[..];
     let has = |word: &str| tokens.iter().any(|token| token.text == word);
@@ -54,7 +62,8 @@ fn announcement(sentence: &Sentence<'_>, clauses: &[Clause]) -> Option<(Paste, V
     let is_reported = any(tokens, List::SAYING) || any(tokens, List::FOUND);
     let deeds =
         || clauses.iter().filter(|clause| clause.parse.form == Form::Request).filter_map(|clause| clause.parse.deed);
-    let only_reads = deeds().all(|deed| matches!(deed, Deed::Read | Deed::Check | Deed::Other));
+    let rewords = any(tokens, List::REWORDING) && !tokens.iter().any(|token| token.shape == Shape::Literal);
+    let only_reads = rewords || deeds().all(|deed| matches!(deed, Deed::Read | Deed::Check | Deed::Other));
     if clauses.iter().any(|clause| clause.announces)
         || has("following") && (sentence.end == Some('?') || is_reported) && sentence.end != Some(':')
     {
@@ -74,7 +83,10 @@ fn announcement(sentence: &Sentence<'_>, clauses: &[Clause]) -> Option<(Paste, V
         let is_question = clauses.first().is_some_and(|first| first.parse.form == Form::Question);
         let opens = sentence.paragraph == 0 && only_reads;
         let asks_about_other = is_question && !has("we") && ["this", "here", "das", "she", "he"].into_iter().any(has);
-        has("below") || points && (is_reported || has_paper && only_reads) || opens && (has_paper || asks_about_other)
+        let is_from_other = any(tokens, List::ACTOR) && has("wrote");
+        has("below")
+            || points && (is_reported || has_paper && only_reads)
+            || opens && (has_paper || asks_about_other || is_from_other)
     };
     is_announced.then_some((Paste::Awaited, Voice::Doubtful))
 }
