@@ -155,7 +155,7 @@ fn permit(line: &Line) -> Entry {
 }
 
 fn limits(line: &Line) -> Vec<Entry> {
-    let mentions = line.mentions();
+    let mut mentions = line.mentions();
     let is_online = mentions.iter().any(Mention::is_host) || line.has("web");
     let has_files = mentions.iter().any(Mention::is_file);
     // The one deed without an heir was "tidy", which forbade deleting.
@@ -163,6 +163,7 @@ fn limits(line: &Line) -> Vec<Entry> {
         _ if line.verb == CAUTION => return cautions(line, &mentions),
         deed @ (Deed::Send | Deed::Upload | Deed::Share) => deed,
         _ if is_online && (!has_files || line.all_but) => Deed::Use,
+        _ if is_online => return files_and_hosts(line, mentions),
         Deed::Use | Deed::Other if line.all_but => Deed::Edit,
         Deed::Use if has_files => Deed::Read,
         Deed::Create if line.verb == "open" && !line.has("pr") => Deed::Read,
@@ -175,7 +176,20 @@ fn limits(line: &Line) -> Vec<Entry> {
         deed if deed.changes_files() => Deed::Edit,
         deed => deed,
     };
+    // Version 1 stored a story as an issue.
+    if deed == Deed::Edit && line.has("issue") {
+        mentions.push(Mention::thing(Role::Object, "story"));
+    }
     vec![line.entry(if line.all_but { Stance::Only } else { Stance::Forbid }, deed, mentions)]
+}
+
+/// One line could forbid both. Beside a host, a name such as `dev.to` may be either.
+fn files_and_hosts(line: &Line, mentions: Vec<Mention>) -> Vec<Entry> {
+    let as_host = |it: &Mention| match &it.referent {
+        Referent::FileName(name) => Mention::new(it.role, Referent::Host(name.clone()), &it.typed),
+        _ => it.clone(),
+    };
+    parts(line, [(Deed::Use, mentions.iter().map(as_host).collect()), (Deed::Edit, mentions)])
 }
 
 /// A caution held any call with a file, a program or a verb from its words. It becomes a limit for each of these.
@@ -188,12 +202,17 @@ fn cautions(line: &Line, mentions: &[Mention]) -> Vec<Entry> {
     let named = [
         (Deed::Edit, those(|it| !it.is_host() && !it.is_generic())),
         (Deed::Run, those(|it| !it.is_host() && !it.is_file() && !it.is_generic())),
+        (Deed::Commit, those(Mention::is_file)),
         (Deed::Use, those(Mention::is_host)),
         (Deed::Send, those(Mention::is_address)),
     ];
     let named = named.into_iter().filter(|(_, mentions)| !mentions.is_empty());
-    let all = named.chain(verbs.map(|(deed, verb)| (deed, vec![Mention::thing(Role::Manner, verb)])));
-    let entries = all.zip(0..MAX_PARTS).map(|((deed, mentions), part)| Entry {
+    parts(line, named.chain(verbs.map(|(deed, verb)| (deed, vec![Mention::thing(Role::Manner, verb)]))))
+}
+
+/// The limits that together stand for `line`.
+fn parts(line: &Line, limits: impl IntoIterator<Item = (Deed, Vec<Mention>)>) -> Vec<Entry> {
+    let entries = limits.into_iter().zip(0..MAX_PARTS).map(|((deed, mentions), part)| Entry {
         id: line.id.saturating_add(part * PART_IDS),
         ..line.entry(Stance::Forbid, deed, mentions)
     });
