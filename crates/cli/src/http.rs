@@ -52,9 +52,7 @@ fn exchange(
     mut report: impl FnMut(HttpEvent),
 ) -> Result<(), ureq::Error> {
     let config = ureq::Agent::config_builder().max_redirects(0).http_status_as_error(false).timeout_global(timeout);
-    let ciphers = rustls::crypto::ring::default_provider();
-    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
-    let config = config.tls_config(tls.unversioned_rustls_crypto_provider(ciphers.into()).build());
+    let config = config.tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
     let config = config.timeout_connect(Some(Duration::from_secs(30))).user_agent("hermes-gate").build();
     let agent = ureq::Agent::with_parts(config, DefaultConnector::new().chain(abort), DefaultResolver::default());
     let head = ureq::http::Request::builder().method(request.method.as_str()).uri(&request.url);
