@@ -50,7 +50,8 @@ function judge([program = "", ...args]: string[], requests: object[]): { verdict
 const terminal = (command: string) => ({ tool: "terminal", args: { command }, mode: "autoApprove" });
 
 void test("both builds give the same verdicts", () => {
-  const tables = readdirSync(KNOWLEDGE).map((name) => readFileSync(join(KNOWLEDGE, name), "utf8"));
+  const names = readdirSync(KNOWLEDGE).filter((name) => name.endsWith(".txt"));
+  const tables = names.map((name) => readFileSync(join(KNOWLEDGE, name), "utf8"));
   const examples = [...tables.join("\n").matchAll(/^ *\$ (.+) =>/gm)].map(([, command]) => terminal(command ?? ""));
   const calls = [
     ...examples,
