@@ -131,8 +131,8 @@ def test_an_unreachable_server_denies_unless_the_usual_prompt_is_the_fallback(ch
     assert (chat.world.has("unreached.txt"), chat.world.has("fallback.txt")) == (False, True)
 
 
-def test_the_default_mode_follows_the_users_words_and_fence_shows_them(chat, phone):
-    chat.world.set(MODE, None)
+def test_the_mode_task_follows_the_users_words_and_fence_shows_them(chat, phone):
+    chat.world.set(MODE, "task")
     env, *_ = chat.turn(
         terminal("echo topic=$NTFY_APPROVAL_TOPIC."),
         write("src/fix.py"),
