@@ -70,7 +70,7 @@ test("cards, blocked calls, banners and the list of chats are accessible in ever
   world.write(CONFIG, "guards: [\n");
   await expect(chat.banner("config.yaml")).toBeVisible();
   await inEveryLook("banner", chat, editor, info);
-  world.write(CONFIG, "");
+  world.write(CONFIG, "guards:\n");
   await expect(chat.banner()).toHaveCount(0);
 
   await editor.command("Hermes: Show Chats");
