@@ -128,7 +128,7 @@ test("an edit shows its diff, follows the disk, and ends in the list of changes"
   const changes = chat.frame.locator(".changes");
   await expect(changes).toContainText("1 file changed");
   expect(world.read("src/cart.ts")).toContain("sum(prices)");
-  await chat.button("Open the diff of src/cart.ts").click();
+  await changes.getByTitle("Open the diff of src/cart.ts").click();
   await expect(diffEditor).toContainText(/sum\(prices\)/);
   await editor.command("View: Close All Editors");
 });

@@ -28,7 +28,7 @@ test("a turn lists all that it changed, and its diffs open after a reload", asyn
 
   await editor.reload();
   chat = await Chat.open(page);
-  await changes().getByRole("button", { name: "Open the diff of a.txt" }).click();
+  await changes().getByTitle("Open the diff of a.txt").click();
   await expect(page.locator(".monaco-diff-editor")).toContainText(/red[^]*blue/);
   await editor.command("View: Close All Editors");
 });

@@ -98,7 +98,7 @@ function FileRow({ item, file, undoable }: { item: number; file: ChangedFile; un
       {folder || !kept ? (
         <span class="fold">{name}</span>
       ) : (
-        <button type="button" class="fold" aria-label={`Open the diff of ${label}`} onClick={openDiff}>
+        <button type="button" class="fold" title={`Open the diff of ${label}`} onClick={openDiff}>
           {name}
           <LineCounts files={[file]} />
         </button>
