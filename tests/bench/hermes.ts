@@ -88,7 +88,8 @@ export async function wholeCall(): Promise<Row[]> {
     if (world.read("changed.txt") !== `${rounds - 1}\n`) throw new Error("The commands did not run");
     return median(readJsonLines<number>(world.path("~/.hermes/gaps.jsonl")));
   };
-  const peer = await withPeer((world, model) => measure(world, model, "--checkpoints"));
+  // AgentsFence would ask about each of these. With --yolo it still judges and records them.
+  const peer = await withPeer((world, model) => measure(world, model, "--checkpoints", "--yolo"));
   const what = "A whole `terminal` call in terminal Hermes, confined and undoable";
   const baseline = ["AgentsFence and checkpoints", peer] as const;
   return [{ what, unit: "ms", ours: await withGate(measure), baseline, goal: peer / 2 }];
