@@ -44,14 +44,18 @@ export class Chat {
     await expect(this.frame.locator(".welcome")).toBeVisible();
   }
 
-  /** Returns once the message shows in the timeline or the queue, or a banner says why it can't go. */
+  /** Returns once the message is where it will stay: in the timeline, or in the queue behind a turn or a banner. */
   async send(text: string): Promise<void> {
     const last = this.frame.locator(".prompt").last();
     const before = await this.frame.locator(".prompt").evaluateAll((prompts) => prompts.at(-1)?.dataset.prompt);
+    const isBusy = await this.button("Stop").isVisible();
     await this.input.fill(text);
     await this.input.press("Enter");
     const fresh = last.and(this.frame.locator(`:not([data-prompt="${before ?? ""}"])`));
-    await expect(fresh.or(this.queued(text)).or(this.frame.locator(".banner.error")).first()).toBeVisible();
+    // Every message passes through the queue, and is there for as long as Hermes takes to open the chat.
+    const held = this.queued(text).getByRole("img", { name: "Held" });
+    const waiting = isBusy ? this.queued(text) : held;
+    await expect(fresh.or(waiting).or(this.frame.locator(".banner.error")).first()).toBeVisible();
   }
 
   async stop(): Promise<void> {
