@@ -69,6 +69,9 @@ const SECRETS: &[&str] = &[
     "cat > .env <<'EOF'\nMAILER=«hunter»\nexport DSN=\"«a b»\"\nEOF\nA=1 run",
     "cat <<EOF | tee -a web/.env.local\nMAILER=«hunter»\nEOF",
     "echo 'MAILER=«hunter»' >> .env && A=1 run",
+    "sed -i 's/^MAILER=.*/MAILER=«hunter»/' .env && A=1 run",
+    r#"sed -i -e "s|DSN=«old»|DSN=\"«a/b+c»\"|" -e 's/DEBUG=.*/DEBUG=true/' web/.env.local"#,
+    "PGPASSWORD='«salt & pepper; 9»' psql && deploy --password \"«a&b c»\"",
 ];
 
 #[test]
@@ -93,6 +96,7 @@ fn everyday_text_is_not_copied() {
         "git clone ssh://git@a.example/a.git",
         "psql -p 5432 && redis-cli -p 6379 && mysql -p shop && echo done | sudo tee a.txt",
         "The password is wrong, the token is in src/auth2.ts, and the API key is missing. Set password rules.",
+        "sed -i 's/PORT=3000/PORT=4000/' .env.example Makefile",
         "cat > .env.example <<EOF\nPORT=3000\nEOF",
         "fields = ['token', 'secret']; cacheKey = 'user-profile-settings'; SKIP_DATABASE_MIGRATIONS_ON_STARTUP_2",
         "the bearer of news; Bearer tokens",
@@ -108,6 +112,8 @@ fn a_command_cannot_hide_behind_a_secrets_name() {
     let texts = [
         "TOKEN=a;reboot",
         "TOKEN= reboot",
+        "eval TOKEN='a b; reboot'",
+        "sed -i s/a/b/ A=1;reboot .env",
         "TOKEN=\"$(reboot)\"",
         "TOKEN=\"a`reboot`\"",
         "echo \"password=\"a&&reboot&&echo\"\"",
@@ -161,9 +167,18 @@ fn any_mixture_is_redacted_without_a_panic_and_repetition_costs_no_more_than_its
         let text: String = (0..12).map(|_| pieces[random.usize(..pieces.len())]).collect();
         assert!(redact(&format!("{text}\n\nend")).ends_with("\n\nend") || text.contains("<<"), "{text:?}");
     }
-    for unit in
-        ["token=a[", "-u.", "a://", "token=\"", "-----BEGIN PRIVATE KEY", "sudo -S ", ">.env ", "sl.", "key is "]
-    {
+    for unit in [
+        "token=a[",
+        "-u.",
+        "a://",
+        "token=\"",
+        "-----BEGIN PRIVATE KEY",
+        "sudo -S ",
+        ">.env ",
+        "sed A=",
+        "sl.",
+        "key is ",
+    ] {
         assert!(!redact(&unit.repeat(20_000)).is_empty());
     }
 }

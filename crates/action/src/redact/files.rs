@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use crate::words::fits_any;
+use crate::words::{fits_any, listed};
 
 const SECRET_FILES: &str = ".env .env.* *.env .envrc .dev.vars .npmrc .pypirc .netrc .pgpass .my.cnf .git-credentials \
     credentials credentials.* secrets.* *.key *token *token.txt *password *password.txt";
@@ -26,6 +26,40 @@ pub(super) fn written(text: &str) -> Vec<Range<usize>> {
         }
     }
     stretches
+}
+
+/// The values that `sed` puts into such files, as in `sed -i 's/^MAILER=.*/MAILER=value/' .env`.
+pub(super) fn substituted(text: &str) -> Vec<Range<usize>> {
+    let (mut values, mut done) = (Vec::new(), 0);
+    for start in memmem::find_iter(text.as_bytes(), "sed ") {
+        let Some(line) = text.get(start..).and_then(|rest| rest.lines().next()).filter(|_| start >= done) else {
+            continue;
+        };
+        done = start + line.len();
+        let script = line.split_at(line.floor_char_boundary(COMMAND_BYTES)).0;
+        let end = script.rmatch_indices(' ').map(|(at, _)| at).find(|at| names_secret_file(script.split_at(*at).1));
+        let script = script.split_at(end.unwrap_or(0)).0;
+        values.extend(assigned(script).map(|value| start + value.start..start + value.end));
+    }
+    values
+}
+
+/// The values after each `NAME=` in the `s` commands of `script`, patterns and references aside.
+fn assigned(script: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut delimiter = '\n';
+    script.match_indices(['\'', '"', '=']).filter_map(move |(at, sign)| {
+        let (name, rest) = (script.get(..at)?, script.get(at + 1..)?);
+        if sign != "=" {
+            delimiter = rest.strip_prefix('s')?.chars().next().filter(char::is_ascii_punctuation)?;
+            return None;
+        }
+        let rest = rest.trim_start_matches(['"', '\\']);
+        let value = rest.split([delimiter, '\'', '"', '\\', ' ', '`', ';', '|', '=']).next()?;
+        let is_text = !value.starts_with(['.', '[', '$', '&']) && !value.contains("$(") && !listed("true false", value);
+        let is_named = name.ends_with(|last: char| last.is_ascii_uppercase() || last.is_ascii_digit());
+        let start = script.len() - rest.len();
+        (is_named && is_text).then_some(start..start + value.len())
+    })
 }
 
 fn names_secret_file(rest: &str) -> bool {

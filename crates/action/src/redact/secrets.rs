@@ -37,6 +37,7 @@ fn scan(source: &str) -> Vec<Range<usize>> {
     for stretch in files::written(source) {
         scanner.input(stretch, looks_made_up);
     }
+    scanner.found.extend(files::substituted(source));
     keys::find(scanner.text, &mut scanner.found);
     scanner.found.retain(|place| !place.is_empty());
     scanner.found
@@ -136,11 +137,10 @@ impl<'a> Scanner<'a> {
         let bare = self.bare(start);
         let Some(quote) = quote.filter(|quote| self.opens(*quote, start - 1)) else { return Some(start..bare) };
         let word = self.skip_to(start, |at, byte| byte == quote || byte.is_ascii_whitespace() || self.substitutes(at));
-        let phrase =
-            self.skip_to(word, |_, byte| !is_word(byte) && !b" .,!?@#%^*+=".contains(&byte) && byte.is_ascii());
+        let phrase = self.skip_to(word, |at, byte| b"\"'\\\n".contains(&byte) || self.substitutes(at));
         let end = match (self.text.get(word), self.text.get(phrase)) {
             (Some(byte), _) if *byte == quote => word,
-            (_, Some(byte)) if *byte == quote && word > start && word == bare => phrase,
+            (_, Some(byte)) if *byte == quote && bare > start && !may_run(self.slice(start..phrase)) => phrase,
             _ => bare,
         };
         Some(start..end - usize::from(escaped == 1 && self.slice(start..end).ends_with(b"\\")))
@@ -206,6 +206,15 @@ impl<'a> Scanner<'a> {
     pub(super) fn slice(&self, range: Range<usize>) -> &'a [u8] {
         self.text.get(range).unwrap_or_default()
     }
+}
+
+/// Whether a shell that met `phrase` outside its quotes, as through `eval`, would run a program or write to a path.
+fn may_run(phrase: &[u8]) -> bool {
+    let Some(operator) = phrase.iter().position(|byte| b";&|<>(".contains(byte)) else { return false };
+    let words = phrase.split_at(operator).1.split(|byte| b" \t;&|<>()".contains(byte));
+    words
+        .filter_map(|word| str::from_utf8(word).ok())
+        .any(|word| word.contains(['/', '$']) || word.starts_with('.') || shell::is_program(word))
 }
 
 pub(super) fn is_word(byte: u8) -> bool {
