@@ -75,6 +75,16 @@ impl Secrets {
         Redacted(masked(text, found).into_owned().into())
     }
 
+    /// Redacts the call that these are [`Self::of`].
+    pub fn redact_own(&self, call: &Call) -> RedactedCall {
+        let typed = tools::typed_argument(call);
+        // Typed words must not be marked in the arguments that say where they go.
+        let mut args =
+            if typed.is_some() { Self::NONE.scrub_fields(&call.args) } else { self.scrub_fields(&call.args) };
+        args.extend(typed.map(|name| (name.into(), MARK.into())));
+        RedactedCall(Call { tool: Redacted::new(&call.tool).into(), args })
+    }
+
     fn collect(&mut self, value: &Value, is_secret: bool) {
         match value {
             Value::String(text) if is_secret => self.add_unless_plain(text),
@@ -158,14 +168,7 @@ pub struct RedactedCall(Call);
 
 impl Call {
     pub fn redacted(&self) -> RedactedCall {
-        let secrets = Secrets::of(self);
-        let mut args = secrets.scrub_fields(&self.args);
-        if let Some(name) = tools::typed_argument(self) {
-            // Typed words must not be marked in the arguments that say where they go.
-            args = Secrets::default().scrub_fields(&self.args);
-            args.insert(name.into(), MARK.into());
-        }
-        RedactedCall(Self { tool: Redacted::new(&self.tool).into(), args })
+        Secrets::of(self).redact_own(self)
     }
 }
 

@@ -125,11 +125,12 @@ impl Gate {
 
     fn redact(&mut self, request: &Request) -> Redaction {
         let mut secrets = Secrets::of(&request.call);
+        let call = secrets.redact_own(&request.call);
         if let Some(chat) = self.chats.get_mut(&request.chat) {
             chat.secrets.learn(&secrets);
             secrets = secrets.with(&chat.secrets);
         }
-        Redaction { call: request.call.redacted(), secrets }
+        Redaction { call, secrets }
     }
 
     pub(super) fn context_of<'a>(&'a self, request: &'a Request) -> Context<'a> {
