@@ -148,3 +148,16 @@ fn the_form_for_people_explains_the_verdict_and_exits_by_it() {
                     cat 'a⟨U+001B⟩'\n    Reads a⟨U+001B⟩\n\n! rm -rf src\n    Deletes src and all that is in it\n";
     assert_eq!(String::from_utf8(output.stdout).unwrap(), expected);
 }
+
+#[test]
+fn a_search_skips_hidden_files_only_where_ripgrep_is_on_the_path() {
+    let machine = Machine::new();
+    machine.write("shop/.env", "TOKEN=1");
+    machine.write(&format!("home/tools/rg{}", std::env::consts::EXE_SUFFIX), "");
+    let status = |folders: &[&str]| {
+        let path = std::env::join_paths(folders.iter().map(|folder| machine.0.path().join(folder))).unwrap();
+        let mut check = machine.check(&["--mode", "autoApprove", "--tool", "search_files", r#"{"pattern": "a"}"#]);
+        check.env("PATH", path).output().unwrap().status.code()
+    };
+    assert_eq!((status(&["home"]), status(&["home", "home/tools"])), (Some(2), Some(0)));
+}

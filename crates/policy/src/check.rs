@@ -58,6 +58,15 @@ pub struct Surroundings {
     pub own: OwnPlaces,
 }
 
+impl Surroundings {
+    fn has_on_path(&self, program: &str, disk: &dyn Disk) -> bool {
+        let (separator, ending) = if self.cwd.is_windows() { (';', ".exe") } else { (':', "") };
+        let lists = self.env.iter().filter(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, list)| list);
+        let mut folders = lists.flat_map(|list| list.split(separator)).filter_map(AbsPath::new);
+        folders.any(|folder| disk.entry(folder.join(&[program, ending].concat()).as_str()).is_some())
+    }
+}
+
 /// A verdict, with what led to it.
 pub struct Judged<'a> {
     pub action: Action,
@@ -151,6 +160,7 @@ impl Checker {
         disk: &dyn Disk,
         work: impl FnOnce(&Call, Situation<'_>) -> T,
     ) -> Result<T, String> {
+        let has_ripgrep = request.tool == "search_files" && self.surroundings.has_on_path("rg", disk);
         let Setup { root, layout, config, guards, saved, history, .. } =
             self.setup((request.cwd, request.home), disk)?;
         let mode = request.mode.unwrap_or_default();
@@ -181,6 +191,7 @@ impl Checker {
             }
         }
 
+        footprint.has_ripgrep = has_ripgrep;
         let context = Context { footprint: &footprint, ..context };
         let call = Call { tool: request.tool, args: request.args };
         Ok(work(&call, Situation { context, session: &session, task: &task, ..fresh }))

@@ -17,8 +17,8 @@ pub struct Footprint {
     /// is certain.
     pub(crate) entered: BTreeSet<Option<String>>,
     pub(crate) imported: BTreeSet<(String, String)>,
-    /// Whether the chat's searches use ripgrep, once Hermes has said. The journal doesn't store it.
-    pub has_ripgrep: Option<bool>,
+    /// Whether the chat's searches are known to use ripgrep. The journal doesn't store it.
+    pub has_ripgrep: bool,
 }
 
 /// One fact of a [`Footprint`]. The journal stores these.

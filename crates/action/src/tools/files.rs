@@ -4,9 +4,6 @@ use super::patch::{self, Change};
 use crate::paths::Extent;
 use crate::{Access, Call, Context, Effect, Unknown};
 
-/// Only a guess, for `check` and the like: a running Hermes says what it has found.
-const RIPGREP: [&str; 3] = ["/usr/bin/rg", "/usr/local/bin/rg", "/opt/homebrew/bin/rg"];
-
 pub(super) fn effect(access: Access, path: &str, extent: Extent, context: Context<'_>) -> Effect {
     let path = context.layout.expand_home(path);
     match access {
@@ -61,9 +58,7 @@ pub(super) fn search(call: &Call, context: Context<'_>) -> Option<Effect> {
         if context.disk.entry(files.path.as_str()) == Some(crate::paths::Entry::File));
     // A glob doesn't narrow a search of one file, and ripgrep's `!` and braces reach further than they look.
     // Without ripgrep Hermes falls back on grep, which also reads hidden and ignored files such as `.env`.
-    let is_installed = || RIPGREP.iter().any(|program| context.disk.entry(program).is_some());
-    let has_ripgrep = || context.footprint.has_ripgrep.unwrap_or_else(is_installed);
-    Some(if !is_file && glob.is_empty() && has_ripgrep() {
+    Some(if !is_file && glob.is_empty() && context.footprint.has_ripgrep {
         effect(access, path, Extent::unhidden(), context)
     } else if is_file || glob.is_empty() || glob.contains(['!', '{', '/']) {
         whole

@@ -22,10 +22,10 @@ impl Gate {
         if call.parent.is_none() {
             self.witness_call(&chat);
         }
-        if call.ripgrep.is_some()
+        if let Some(has_ripgrep) = call.ripgrep
             && let Ok(chat) = self.chat(&chat)
         {
-            chat.state.footprint.has_ripgrep = call.ripgrep;
+            chat.state.footprint.has_ripgrep = has_ripgrep;
         }
         let cwd = match call.cwd.as_deref().map(crate::site::absolute).transpose() {
             Ok(cwd) => cwd,
