@@ -8,6 +8,8 @@ use std::path::Path;
 
 use hermes_gate_action::paths::{Disk, Entry};
 
+type Listing = Vec<(String, Entry)>;
+
 pub(crate) struct RealDisk;
 
 impl Disk for RealDisk {
@@ -23,7 +25,7 @@ impl Disk for RealDisk {
         (bytes.len() <= limit).then(|| String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    fn list(&self, path: &str) -> Option<Vec<(String, Entry)>> {
+    fn list(&self, path: &str) -> Option<Listing> {
         let children = fs::read_dir(local(path)?).ok()?.flatten();
         let describe = |child: fs::DirEntry| {
             Some((child.file_name().to_string_lossy().into_owned(), entry(child.file_type().ok()?, || child.path())?))
@@ -44,15 +46,17 @@ fn entry(kind: FileType, path: impl FnOnce() -> std::path::PathBuf) -> Option<En
     Some(if kind.is_dir() { Entry::Folder } else { Entry::File })
 }
 
+/// Of each kind of answer.
+const MOST_REMEMBERED: usize = 4096;
+
 /// The real disk as it was when each path was first asked about. It serves requests that arrive together.
 #[derive(Default)]
 pub(crate) struct Snapshot {
     entries: RefCell<HashMap<String, Option<Entry>>>,
+    listings: RefCell<HashMap<String, Option<Listing>>>,
 }
 
 impl Snapshot {
-    const MAX_ENTRIES: usize = 4096;
-
     /// Whether the folder that would hold `path` is known not to be there.
     fn lacks_folder(&self, path: &str) -> bool {
         path.rsplit_once('/').is_some_and(|(folder, _)| self.entries.borrow().get(folder) == Some(&None))
@@ -61,23 +65,27 @@ impl Snapshot {
 
 impl Disk for Snapshot {
     fn entry(&self, path: &str) -> Option<Entry> {
-        if let Some(known) = self.entries.borrow().get(path) {
-            return known.clone();
-        }
-        let found = if self.lacks_folder(path) { None } else { RealDisk.entry(path) };
-        let mut entries = self.entries.borrow_mut();
-        if entries.len() >= Self::MAX_ENTRIES {
-            entries.clear();
-        }
-        entries.insert(path.into(), found.clone());
-        found
+        remembered(&self.entries, path, || if self.lacks_folder(path) { None } else { RealDisk.entry(path) })
     }
 
     fn read(&self, path: &str, limit: usize) -> Option<String> {
         self.entry(path).and_then(|_| RealDisk.read(path, limit))
     }
 
-    fn list(&self, path: &str) -> Option<Vec<(String, Entry)>> {
-        self.entry(path).and_then(|_| RealDisk.list(path))
+    fn list(&self, path: &str) -> Option<Listing> {
+        remembered(&self.listings, path, || self.entry(path).and_then(|_| RealDisk.list(path)))
     }
+}
+
+fn remembered<T: Clone>(answers: &RefCell<HashMap<String, T>>, path: &str, ask: impl FnOnce() -> T) -> T {
+    if let Some(known) = answers.borrow().get(path) {
+        return known.clone();
+    }
+    let found = ask();
+    let mut answers = answers.borrow_mut();
+    if answers.len() >= MOST_REMEMBERED {
+        answers.clear();
+    }
+    answers.insert(path.into(), found.clone());
+    found
 }
