@@ -4,10 +4,12 @@ use std::io;
 
 use hermes_gate_action::paths::Disk;
 
-/// The host's file system, by absolute path. What it creates is for the owner alone, missing folders included.
+/// The host's file system, by absolute path. What it appends to is for the owner alone, missing folders included.
 pub trait Store: Disk {
     /// Adds `text` to the end of a file in one write, creating the file if need be.
     fn append(&self, path: &str, text: &str) -> io::Result<()>;
+    /// Writes a file of the user's, whole or not at all. It keeps its mode, and a new one gets the usual.
+    fn replace(&self, path: &str, text: &str) -> io::Result<()>;
     /// Up to `limit` bytes from `offset` on.
     fn read_at(&self, path: &str, offset: u64, limit: usize) -> io::Result<Vec<u8>>;
     /// `None` if there is no such file.

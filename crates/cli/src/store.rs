@@ -27,6 +27,13 @@ impl Store for RealDisk {
         opened?.write_all(text.as_bytes())
     }
 
+    fn replace(&self, path: &str, text: &str) -> io::Result<()> {
+        let draft = &mut tempfile::Builder::new();
+        #[cfg(unix)]
+        draft.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        write_whole(path.as_ref(), text, draft)
+    }
+
     fn read_at(&self, path: &str, offset: u64, limit: usize) -> io::Result<Vec<u8>> {
         let (mut file, mut bytes) = (File::open(path)?, Vec::with_capacity(limit));
         file.seek(SeekFrom::Start(offset))?;
@@ -57,4 +64,16 @@ impl Store for RealDisk {
     fn is_running(&self, _process: u32) -> bool {
         false
     }
+}
+
+/// Writes a file whole or not at all, through a symbolic link. It keeps its permissions, or else gets those of `draft`.
+pub(crate) fn write_whole(path: &Path, text: &str, draft: &tempfile::Builder<'_, '_>) -> io::Result<()> {
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let mut draft = draft.tempfile_in(target.parent().unwrap_or(path))?;
+    draft.write_all(text.as_bytes())?;
+    if let Ok(old) = fs::metadata(&target) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.persist(target)?;
+    Ok(())
 }

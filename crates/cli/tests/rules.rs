@@ -70,6 +70,21 @@ fn rules_test_fails_on_a_wrong_example_and_on_a_broken_file() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_repositorys_file_gets_the_usual_mode_and_keeps_its_own() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let home = Home::new();
+    let mode = |name: &str| fs::metadata(home.0.path().join(name)).unwrap().permissions().mode() & 0o777;
+    home.put("shop/usual.txt", "");
+    home.run("shop", &["rules", "add", "deny", "git push", "--repository"]);
+    assert_eq!(mode("shop/.hermes-gate.yaml"), mode("shop/usual.txt"));
+    fs::set_permissions(home.0.path().join("shop/.hermes-gate.yaml"), fs::Permissions::from_mode(0o664)).unwrap();
+    assert_eq!(home.run("shop", &["rules", "add", "deny", "sudo", "--repository"]).0, 0);
+    assert_eq!(mode("shop/.hermes-gate.yaml"), 0o664);
+}
+
+#[test]
 fn the_mode_is_shown_and_set_and_one_that_is_not_known_is_an_error() {
     let home = Home::new();
     assert_eq!(home.run("shop", &["mode"]), (0, "task\n".into()));

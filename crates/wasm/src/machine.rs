@@ -18,6 +18,8 @@ extern "C" {
     fn js_list(this: &Machine, path: &str) -> Option<String>;
     #[wasm_bindgen(method, catch, js_name = append)]
     fn js_append(this: &Machine, path: &str, text: &str) -> Result<(), Failure>;
+    #[wasm_bindgen(method, catch, js_name = replace)]
+    fn js_replace(this: &Machine, path: &str, text: &str) -> Result<(), Failure>;
     #[wasm_bindgen(method, catch, js_name = readAt)]
     fn js_read_at(this: &Machine, path: &str, offset: f64, limit: usize) -> Result<Vec<u8>, Failure>;
     #[wasm_bindgen(method, js_name = stamp)]
@@ -70,6 +72,10 @@ impl Disk for Machine {
 impl Store for Machine {
     fn append(&self, path: &str, text: &str) -> io::Result<()> {
         Ok(self.js_append(path, text)?)
+    }
+
+    fn replace(&self, path: &str, text: &str) -> io::Result<()> {
+        Ok(self.js_replace(path, text)?)
     }
 
     fn read_at(&self, path: &str, offset: u64, limit: usize) -> io::Result<Vec<u8>> {

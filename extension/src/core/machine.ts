@@ -1,5 +1,6 @@
 // The file system, as the core's `Disk` and `Store` traits ask for it. What looks gives `undefined` on any failure.
 
+import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 
@@ -34,6 +35,8 @@ export const machine = {
 
   list: (path: string) =>
     attempt(() => {
+      // An exception costs more than the listing would.
+      if (!fs.existsSync(path)) return undefined;
       const entries = fs.readdirSync(path, { withFileTypes: true });
       return JSON.stringify(entries.map((entry) => [entry.name, entryOf(entry, join(path, entry.name))]));
     }),
@@ -48,6 +51,14 @@ export const machine = {
       fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       fs.appendFileSync(path, text, { mode: 0o600 });
     }
+  },
+
+  replace(path: string, text: string): void {
+    const draft = `${path}.${randomUUID()}`;
+    const old = fs.statSync(path, IF_EXISTS);
+    fs.writeFileSync(draft, text, { flag: "wx" });
+    if (old) fs.chmodSync(draft, old.mode);
+    fs.renameSync(draft, path);
   },
 
   readAt(path: string, offset: number, limit: number): Uint8Array {

@@ -145,8 +145,7 @@ impl Gate {
             after.ok_or_else(|| format!("{path} can't be added to as it is laid out. Add the rule by hand."))?;
         let was_confirmed = !self.unconfirmed_files().any(|file| file.path == path);
 
-        let draft = format!("{path}.{}", crate::ids::random().map_err(|error| error.to_string())?);
-        store.append(&draft, &after).and_then(|()| store.rename(&draft, path.as_str())).map_err(not_saved)?;
+        store.replace(path.as_str(), &after).map_err(not_saved)?;
         self.site.reconfigure();
         let now =
             self.unconfirmed_files().find(|file| was_confirmed && file.path == path).map(|file| file.digest.clone());

@@ -164,6 +164,11 @@ impl Store for Machine {
         self.0.files.borrow().get(path).map(|(bytes, modified)| Stamp { size: bytes.len() as u64, modified: *modified })
     }
 
+    fn replace(&self, path: &str, text: &str) -> io::Result<()> {
+        let draft = format!("{path}.draft");
+        self.append(&draft, text).and_then(|()| self.rename(&draft, path))
+    }
+
     fn rename(&self, from: &str, to: &str) -> io::Result<()> {
         self.entry(from).ok_or(io::ErrorKind::NotFound)?;
         for path in self.under(from).into_iter().chain([from.to_owned()]) {

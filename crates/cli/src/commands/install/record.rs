@@ -1,13 +1,14 @@
 //! What `install` did to a profile, kept so that `uninstall` can undo it. The plugin reads `program` from it.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use super::lists::Addition;
+use crate::store::write_whole;
 
 const VERSION: u32 = 1;
 
@@ -51,17 +52,7 @@ pub(crate) fn read_if_present(path: &Path) -> anyhow::Result<Option<String>> {
     }
 }
 
-/// Writes a file whole or not at all, through a symbolic link, and keeps its permissions.
+/// As [`write_whole`]. A new file is for its owner alone.
 pub(crate) fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
-    let write = || -> std::io::Result<()> {
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let mut draft = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(path))?;
-        draft.write_all(text.as_bytes())?;
-        if let Ok(old) = fs::metadata(&target) {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.persist(target)?;
-        Ok(())
-    };
-    write().with_context(|| format!("can't write {}", path.display()))
+    write_whole(path, text, &tempfile::Builder::new()).with_context(|| format!("can't write {}", path.display()))
 }
