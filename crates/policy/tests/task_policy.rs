@@ -50,9 +50,13 @@ impl Chat {
 
     /// The standing of the first effect of `command`.
     fn on(&mut self, command: &str) -> &'static str {
+        self.on_call(&Call::terminal(command))
+    }
+
+    fn on_call(&mut self, call: &Call) -> &'static str {
         let now = self.now;
         self.with(|task, _, context| {
-            let action = analyze(&Call::terminal(command), context);
+            let action = analyze(call, context);
             let (part, effect) = (&action.parts[0], &action.parts[0].effects[0]);
             let case = Case::new(&action, part, effect, context).ordinary(is_ordinary(effect, &action, context));
             match task.standing(&case, now) {
@@ -90,6 +94,21 @@ fn permits_lapse_and_prohibitions_stay() {
     chat.now += 1;
     assert_eq!((chat.on("git push"), chat.on("npm publish")), ("suspended", "prohibited"));
     assert_eq!(chat.hear("push it").on("git push"), "permitted");
+}
+
+#[test]
+fn today_and_tomorrow_count_from_when_they_were_said() {
+    let booking = |day: u8| {
+        let args = json!({ "restaurant": "Nonna", "start_time": format!("2027-03-{day:02} 19:00") });
+        serde_json::from_value(json!({ "tool": "mcp__dining__reserve_restaurant", "args": args })).unwrap()
+    };
+    // 11:00 UTC on 5 March 2027, when it is the 4th, 5th or 6th somewhere.
+    for (when, days) in [("tonight", 4..=6), ("tomorrow", 5..=7), ("the day after tomorrow", 6..=8)] {
+        let mut chat = Chat { now: 1_804_244_400_000, ..Chat::new("") };
+        chat.hear(&format!("Book a table at Nonna {when} at 7pm.")).now += 11 * HOUR;
+        let permitted = Vec::from_iter((1..=31).filter(|day| chat.on_call(&booking(*day)) == "permitted"));
+        assert_eq!(permitted, Vec::from_iter(days), "{when}");
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use hermes_gate_action::paths::Files;
 use hermes_gate_action::redact::Redacted;
 use hermes_gate_action::{Access, Action, Context, Effect, Risk};
 
@@ -46,6 +47,7 @@ pub struct TaskPolicy {
 struct Undrafted {
     /// The user's own words, without secrets and pasted blocks.
     words: String,
+    heard: Millis,
     until: Option<Millis>,
     may_permit: bool,
     may_limit: bool,
@@ -79,6 +81,7 @@ impl TaskPolicy {
         let mut reading = message.read(self.store.earlier());
         let corrected = followup::narrow(&mut self.store, &reading);
         reading.permits.extend(corrected);
+        reading.permits.iter_mut().for_each(|permit| permit.count_days_from(now));
         let (may_permit, may_limit, topic) = (is_new_task || terms.widens, reading.may_limit, self.store.topic.clone());
         self.store.change(Step::Turn { turn, task_ends, topic: reading.topic });
 
@@ -87,8 +90,8 @@ impl TaskPolicy {
             self.hold_earlier_permits();
             dropped.push("The message has too many prohibitions to be read whole: it permits nothing.".into());
         } else {
-            self.undrafted =
-                Some(Undrafted { words: message.prose(), until, may_permit, may_limit, topic, removed: Vec::new() });
+            let (words, removed) = (message.prose(), Vec::new());
+            self.undrafted = Some(Undrafted { words, heard: now, until, may_permit, may_limit, topic, removed });
             if may_permit {
                 followup::lift(&mut self.store, &reading.permits, reading.drive, Origin::Rules);
                 reading.permits.into_iter().for_each(|permit| self.store.add(permit, Origin::Rules, turn, until));
@@ -208,13 +211,14 @@ impl TaskPolicy {
 
     /// Takes in a model's draft for the last message. Returns what the check dropped, and why.
     pub fn accept(&mut self, draft: &Draft, context: Context<'_>) -> Vec<String> {
-        let Some(Undrafted { words, until, may_permit, topic, removed, .. }) = self.undrafted.take() else {
+        let Some(Undrafted { words, heard, until, may_permit, topic, removed, .. }) = self.undrafted.take() else {
             return Vec::new();
         };
         let turn = self.store.turn;
         let (statements, dropped) =
             draft.check(&words, Earlier { topic: &topic, addresses: &self.store.addresses }, context);
         let (limits, mut permits): (Vec<_>, Vec<_>) = statements.into_iter().partition(Statement::is_limit);
+        permits.iter_mut().for_each(|permit| permit.count_days_from(heard));
         self.store.revise(|entry| {
             let own = &entry.statement;
             if entry.turn < turn {
@@ -283,6 +287,11 @@ impl TaskPolicy {
 
     pub fn has_limits(&self) -> bool {
         !self.store.limits.is_empty()
+    }
+
+    /// The paths and patterns that the permits name.
+    pub fn named_files(&self) -> impl Iterator<Item = Files> {
+        self.store.permits.values().flat_map(|permit| &permit.statement.mentions).filter_map(Mention::files)
     }
 
     /// What the user's words say about one effect.

@@ -1,9 +1,10 @@
 //! What reading gives and matching takes: one thing that the user permitted or forbade. Nothing else is stored.
 
-use hermes_gate_action::paths::AbsPath;
+use hermes_gate_action::paths::{AbsPath, Extent, Files};
 use hermes_gate_action::redact::Redacted;
 use serde::{Deserialize, Serialize};
 
+use crate::Millis;
 use crate::deed::Deed;
 use crate::words::{self, List, Sort};
 
@@ -106,6 +107,11 @@ pub(crate) enum Referent {
         month: Option<i8>,
         day: i8,
     },
+    /// "Today" or "tomorrow", with when it was said if that is known.
+    DaysAhead {
+        days: u8,
+        from: Option<Millis>,
+    },
     /// Monday is 0.
     Weekday(i8),
     /// Minutes since midnight. `exact` is false where "7" may be either half of the day.
@@ -167,6 +173,16 @@ impl Mention {
         matches!(self.referent, Referent::Path(_) | Referent::Pattern(..) | Referent::FileName(_))
     }
 
+    /// The files that it names by their place.
+    pub(crate) fn files(&self) -> Option<Files> {
+        let (path, extent) = match &self.referent {
+            Referent::Path(path) => (path, Extent::One),
+            Referent::Pattern(folder, glob) => (folder, Extent::Matching { glob: glob.clone(), tree: false }),
+            _ => return None,
+        };
+        Some(Files { path: path.clone(), extent, via: None })
+    }
+
     pub(crate) fn is_host(&self) -> bool {
         matches!(self.referent, Referent::Host(_))
     }
@@ -177,8 +193,8 @@ impl Mention {
 
     /// Whether it says when, or for how long.
     pub(crate) fn is_time(&self) -> bool {
-        use Referent::{Date, Duration, Time, Weekday};
-        matches!(self.referent, Date { .. } | Weekday(_) | Time { .. } | Duration(_))
+        use Referent::{Date, DaysAhead, Duration, Time, Weekday};
+        matches!(self.referent, Date { .. } | DaysAhead { .. } | Weekday(_) | Time { .. } | Duration(_))
     }
 
     pub(crate) fn has(&self, concept: &str) -> bool {
@@ -205,6 +221,15 @@ pub(crate) fn drop_generic(mentions: &mut Vec<Mention>) {
 impl Statement {
     pub(crate) fn is_limit(&self) -> bool {
         self.stance != Stance::Permit
+    }
+
+    /// Fixes what "today" and "tomorrow" mean. A message that is heard at time 0 has no clock.
+    pub(crate) fn count_days_from(&mut self, heard: Millis) {
+        for mention in self.mentions.iter_mut().filter(|_| heard > 0) {
+            if let Referent::DaysAhead { from, .. } = &mut mention.referent {
+                from.get_or_insert(heard);
+            }
+        }
     }
 
     /// What its own clause names.

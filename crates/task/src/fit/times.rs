@@ -1,6 +1,8 @@
 //! Whether the dates and times of a call are those of the request.
 
+use jiff::Timestamp;
 use jiff::civil::{Date, Time};
+use jiff::tz::Offset;
 
 use super::operation::Operation;
 use crate::deed::Deed;
@@ -8,6 +10,10 @@ use crate::statement::{Mention, Referent, Role, Statement};
 
 /// In minutes.
 pub(super) const DAY: u64 = 24 * 60;
+const DAY_MILLIS: i64 = 24 * 60 * 60 * 1000;
+/// Where the user is isn't known, so "today" is the date in any zone between these.
+const WESTERNMOST: Offset = Offset::constant(-12);
+const EASTERNMOST: Offset = Offset::constant(14);
 
 /// The date and the time of day in a value such as `2027-03-05 14:00` or `14:00`.
 fn moment(value: &str) -> (Option<Date>, Option<u32>) {
@@ -23,6 +29,13 @@ fn is_day(mention: &Mention, date: Date) -> bool {
             day == date.day() && month.is_none_or(|it| it == date.month()) && year.is_none_or(|it| it == date.year())
         }
         Referent::Weekday(day) => day == date.weekday().to_monday_zero_offset(),
+        Referent::DaysAhead { from: None, .. } => true,
+        Referent::DaysAhead { days, from: Some(from) } => {
+            let then = Timestamp::from_millisecond((from as i64).saturating_add(i64::from(days) * DAY_MILLIS));
+            then.is_ok_and(|then| {
+                (WESTERNMOST.to_datetime(then).date()..=EASTERNMOST.to_datetime(then).date()).contains(&date)
+            })
+        }
         _ => false,
     }
 }
@@ -42,7 +55,7 @@ pub(super) fn agree(permit: &Statement, operation: &Operation<'_>) -> bool {
     };
     let mut days = said(|it| matches!(it, Referent::Date { .. }));
     if days.is_empty() {
-        days = said(|it| matches!(it, Referent::Weekday(_)));
+        days = said(|it| matches!(it, Referent::Weekday(_) | Referent::DaysAhead { .. }));
     }
     if moves && permit.in_role(Role::Goal).any(|it| days.contains(&it)) {
         days.retain(|it| it.role == Role::Goal || it.role == Role::Place && permit.in_role(Role::Goal).count() > 1);

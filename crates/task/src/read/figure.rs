@@ -30,9 +30,20 @@ pub(super) fn read(tokens: &[Token<'_>], before: &str) -> Option<(Vec<Referent>,
     let one = |found: Option<(Referent, usize)>| found.map(|(referent, length)| (vec![referent], length));
     let weekday = WEEKDAYS.iter().position(|day| word(0).trim_end_matches('s') == *day);
     one(weekday.map(|day| (Referent::Weekday(day as i8), 1)))
+        .or_else(|| one(days_ahead(&word)))
         .or_else(|| dates(&word))
         .or_else(|| one(time(word(0), word(1), before)))
         .or_else(|| one(quantity(word(0), word(1))))
+}
+
+fn days_ahead<'a>(word: &impl Fn(usize) -> &'a str) -> Option<(Referent, usize)> {
+    let (days, length) = match [0, 1, 2].map(word) {
+        ["today" | "tonight", ..] => (0, 1),
+        ["tomorrow", ..] => (1, 1),
+        ["day", "after", "tomorrow"] => (2, 3),
+        _ => return None,
+    };
+    Some((Referent::DaysAhead { days, from: None }, length))
 }
 
 fn quantity(word: &str, next: &str) -> Option<(Referent, usize)> {
