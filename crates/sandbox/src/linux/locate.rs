@@ -124,7 +124,7 @@ pub(super) fn locate_text(caller: &Caller, start: i32, text: &[u8], follows_link
         path.extend(names(text).filter(|name| *name != "."));
         Entry::at(path)
     });
-    let is_whole = text.ends_with(b"/.") || text == b".";
+    let is_whole = names(text).next_back().is_some_and(is_dots);
     let follows_link = follows_link || is_whole;
     let mut located = match direct {
         Some(Ok(entry)) if !follows_link || entry.kind() != Some(FileType::Symlink) => Located::Entry(entry),
@@ -132,7 +132,7 @@ pub(super) fn locate_text(caller: &Caller, start: i32, text: &[u8], follows_link
         _ => walk(caller, start, text, follows_link)?,
     };
     if let Located::Entry(entry) = &mut located {
-        if is_whole || names(text).next_back().is_some_and(|name| name == "..") {
+        if is_whole {
             // `rmdir .` must fail, and not remove the folder by its real name.
             entry.folder =
                 fs::openat(&entry.folder, &entry.name, HANDLE | OFlags::DIRECTORY | OFlags::NOFOLLOW, Mode::empty())?;
@@ -152,21 +152,25 @@ fn names(text: &[u8]) -> impl DoubleEndedIterator<Item = &OsStr> {
     text.split(|byte| *byte == b'/').filter(|name| !name.is_empty()).map(OsStr::from_bytes)
 }
 
+fn is_dots(name: &OsStr) -> bool {
+    name == "." || name == ".."
+}
+
 /// The slow way: one name at a time.
 fn walk(caller: &Caller, mut path: PathBuf, text: &[u8], follows_link: bool) -> Result<Located> {
     let mut ahead: Vec<OsString> = names(text).rev().map(Into::into).collect();
     let mut links = 0;
     while let Some(name) = ahead.pop() {
-        match name.as_bytes() {
-            b"." => continue,
-            b".." => {
-                if path != caller.root {
-                    path.pop();
-                }
-                continue;
+        if is_dots(&name) {
+            if kind_of(&fs::lstat(&path)?) != FileType::Directory {
+                return Err(Errno::NOTDIR);
             }
-            _ => path.push(&name),
+            if name == ".." && path != caller.root {
+                path.pop();
+            }
+            continue;
         }
+        path.push(&name);
         let is_last = ahead.is_empty();
         let target = match path.as_os_str().as_bytes() {
             _ if is_last && !follows_link => break,
@@ -191,6 +195,8 @@ fn walk(caller: &Caller, mut path: PathBuf, text: &[u8], follows_link: bool) -> 
         if target.starts_with(b"/") {
             path.clone_from(&caller.root);
         }
+        // Such a target must be a folder.
+        ahead.extend(target.ends_with(b"/").then(|| ".".into()));
         ahead.extend(names(&target).rev().map(Into::into));
     }
     Entry::at(path).map(Located::Entry)
