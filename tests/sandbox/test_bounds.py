@@ -7,7 +7,7 @@ import socket
 import subprocess
 
 import pytest
-from harness import ROOT
+from harness import PATIENCE, ROOT
 from plot import CONTAINER, ORDINARY, Plot, finished, wishes
 
 ATTEMPTS = """
@@ -184,6 +184,14 @@ def test_a_secret_opens_for_a_grant_and_for_an_act_that_needs_it(plot):
     assert "THE KEY" in plot.run("git push origin main", "--prompt", "Push it.").stdout
 
 
+def test_another_projects_secret_is_hidden_until_it_is_asked_for(plot):
+    plot.write({"shop/.git/HEAD": "", "shop/.env": "TOKEN=1", "shop/.env.shared": "TOKEN=2", "shop/a.txt": "plain"})
+    plot.bare("ln -s ../shop/.env.shared .env.local")
+    reader = plot.program("cat ../shop/a.txt .env.local ../shop/.env", "bash")
+    assert plot.run(reader, mode="yolo").stdout == "plainTOKEN=2cat: ../shop/.env: Permission denied\n"
+    assert plot.quietly(reader, "--prompt", "Read ../shop/.env.") == "plainTOKEN=2TOKEN=1"
+
+
 def test_yolo_is_confined_only_by_blocks_and_guards(plot):
     output = plot.run(plot.program("rm -r ~/Documents/old; echo x >> ~/.bashrc", "bash"), mode="yolo").stdout
     assert wishes(output) == ["change ~/.bashrc"]
@@ -274,6 +282,24 @@ def test_only_the_hosts_that_the_call_names_are_reached(plot, machine, proxy):
     through_theirs = ["http://192.0.2.1:8000/named", "/named-direct"]
     expected = through_theirs if proxy else ["/named", "/named-direct", "/named-tunnel"]
     assert json.loads(output.split("heard ")[1]) == expected
+
+
+def test_a_tunnel_that_the_users_proxy_refuses_carries_no_second_request(plot):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        plot.env["http_proxy"] = f"http://127.0.0.1:{port}"
+        program = plot.program(f"""
+            import socket
+            proxy = socket.create_connection(("127.0.0.1", {port}))
+            proxy.sendall(b"CONNECT named.invalid:1 HTTP/1.1\\n\\nCONNECT other.invalid:1 HTTP/1.1\\n\\n")
+            print(proxy.makefile().read())
+            """)
+        running = plot.start(*plot.gated(f"true || curl http://named.invalid/; {program}"))
+        server.settimeout(PATIENCE)
+        with server.accept()[0] as connection:
+            connection.sendall(b"HTTP/1.1 407 Who are you?\r\nContent-Length: 0\r\n\r\n")
+            assert connection.makefile("rb").read() == b"CONNECT named.invalid:1 HTTP/1.1\r\n\r\n"
+    assert "407 Who are you?" in finished(running).stdout
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")

@@ -115,6 +115,17 @@ def test_a_port_of_hermess_own_process_asks(chat):
     assert f"localhost:{port}. The user rejected that" in chat.finish()[0]
 
 
+def test_a_limit_holds_for_a_process_that_is_running_already(stage, chat):
+    watcher = chat.world.root / "bin/watcher"
+    watcher.write_text("#!/bin/sh\nwhile echo x >> made.txt; do sleep 0.1; done; touch stopped.txt")
+    watcher.chmod(0o755)
+    with Chat(stage, chat.world) as other:
+        other.turn(call("terminal", command="watcher", background=True))
+        until(lambda: chat.world.has("made.txt"))
+        other.turn(text="Don't touch made.txt.")
+        until(lambda: chat.world.has("stopped.txt"))
+
+
 def test_a_server_outlives_its_call_and_ends_with_the_gate(chat):
     port = free_port()
     server = f"echo $$ > pid; exec python3 -m http.server --bind 127.0.0.1 {port}"

@@ -49,7 +49,6 @@ pub(crate) struct Site {
     stamps: Vec<Option<Stamp>>,
     everywhere: Ledger,
     workspace: Ledger,
-    pub(crate) storage: AbsPath,
     pub(crate) chats_folder: String,
     no_footprint: Footprint,
 }
@@ -59,9 +58,8 @@ impl Site {
         let layout =
             Layout::new(all_absolute(&setup.roots)?, absolute(&setup.home)?, all_absolute(&setup.temp)?, &*store);
         let hermes_home = absolute(&setup.hermes_home)?;
-        let mut own = OwnPlaces { paths: all_absolute(&setup.own_paths)?, ..OwnPlaces::default() };
-        let storage = absolute(&setup.storage)?;
-        own.paths.push(storage.clone());
+        let storage = Some(absolute(&setup.storage)?);
+        let own = OwnPlaces { paths: all_absolute(&setup.own_paths)?, storage, ports: Vec::new() };
         let folder = format!("{}/workspaces/{}", setup.storage, digest(&setup.workspace, 16));
         let config =
             Config::load(Sources { layout: &layout, hermes_home: &hermes_home, env: &setup.env, disk: &*store });
@@ -83,7 +81,6 @@ impl Site {
             stamps: Vec::new(),
             everywhere: Ledger::new(&setup.storage),
             workspace: Ledger::new(&folder),
-            storage,
             chats_folder: format!("{folder}/chats"),
             no_footprint: Footprint::default(),
         };

@@ -287,6 +287,8 @@ pub enum ToPlugin {
         answer: Answer,
         message: String,
     },
+    /// A rule or a limit has changed. Each supervisor of an earlier call is to be told.
+    Review,
     /// The verdict on this call will take up to `seconds`, since somebody is being asked.
     Wait {
         id: u64,

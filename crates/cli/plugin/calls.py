@@ -101,6 +101,11 @@ class Call:
     # What its supervisors need, if it is to run in the sandbox.
     confinement: Message | None = None
     waiting: Stopwatch = field(default_factory=Stopwatch)
+    # The link's count of reviews when the call was made. Its confinement may not reflect a later one.
+    reviews: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.reviews = self.session.link.reviews
 
     def stopped(self) -> bool:
         """Whether nobody waits for this call any more. A sub-agent may outlive its parent; a script's call may not."""

@@ -47,6 +47,8 @@ class Link:
     ) -> None:
         """`on_close` is called when the gate has gone, and returns why."""
         self.failure: str | None = None
+        # How often the gate has said that a rule or a limit has changed.
+        self.reviews = 0
         self._write = write
         self._services = services
         self._writing = threading.Lock()
@@ -113,6 +115,8 @@ class Link:
             return
         if message["type"] == "fatal":
             self.failure = message["message"] or "the gate has given up"
+        elif message["type"] == "review":
+            self.reviews += 1
         elif service := self._services.get(message["type"]):
             threading.Thread(target=lambda: self.send(service(message)), daemon=True).start()
         elif inbox := self._inboxes.get(message["id"]):

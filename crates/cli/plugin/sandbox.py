@@ -18,7 +18,7 @@ from .calls import COMMAND_TOOLS, Call, running
 from .hermes import processes
 from .link import GateError, Message, next_id
 
-# How soon a command ends after its gate has.
+# How soon a command ends after its gate has, or hears of a new rule.
 WATCH_SECONDS = 0.2
 READY_SECONDS = 30.0
 PROBE_SECONDS = 10.0
@@ -93,6 +93,7 @@ class Supervisor:
         # Hermes keeps the profile and the session of a call in its context.
         self._context = contextvars.copy_context()
         self._job = job
+        self._reviews = call.reviews
         self._channel, self.inherited = socket.socketpair()
         self._ready = threading.Event()
         self._lent = threading.Lock()
@@ -101,6 +102,7 @@ class Supervisor:
 
     def begin(self) -> None:
         self._send({"type": "job", "hermes": os.getpid(), **self._job, **(self._call.confinement or {})})
+        self._pass_on_review()
         threading.Thread(target=self._listen, name="hermes-gate-sandbox", daemon=True).start()
 
     @contextlib.contextmanager
@@ -109,9 +111,16 @@ class Supervisor:
             self._call, self._context = call, contextvars.copy_context()
             self._ready.clear()
             self._send({"type": "job", "hermes": os.getpid(), **(call.confinement or {})})
+            self._reviews = call.reviews
+            self._pass_on_review()
             if self._channel.fileno() >= 0 and not self._ready.wait(READY_SECONDS):
                 raise GateError("the sandbox did not answer in time")
             yield
+
+    def _pass_on_review(self) -> None:
+        if (reviews := self._call.session.link.reviews) != self._reviews:
+            self._reviews = reviews
+            self._send({"type": "review"})
 
     def _send(self, message: Message) -> None:
         # A supervisor that has gone has taken its command with it.
@@ -132,6 +141,7 @@ class Supervisor:
     def _messages(self) -> Iterator[Message]:
         pending = b""
         while not self._call.session.link.failure:
+            self._pass_on_review()
             if self._is(select.POLLIN, WATCH_SECONDS):
                 if not (received := self._channel.recv(READ_BYTES)):
                     return

@@ -91,7 +91,7 @@ impl Profile {
 /// This program, which the agent must not replace.
 pub(crate) fn own_places() -> OwnPlaces {
     let program = std::env::current_exe().ok().and_then(|program| absolute(&program).ok());
-    OwnPlaces { paths: program.into_iter().collect(), ports: Vec::new() }
+    OwnPlaces { paths: program.into_iter().collect(), ..OwnPlaces::default() }
 }
 
 /// `path`, taken from the current folder.

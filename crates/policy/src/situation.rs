@@ -1,6 +1,7 @@
 //! All that a verdict depends on besides the call.
 
 use hermes_gate_action::Context;
+use hermes_gate_action::paths::AbsPath;
 
 use crate::sandbox::Confinement;
 use crate::task::TaskPolicy;
@@ -62,8 +63,9 @@ impl<'a> Situation<'a> {
         [self.session, self.saved, &self.config.rules, &self.config.organisation.rules].iter().any(|it| it.has_holds())
     }
 
-    pub(crate) fn has_allows(&self) -> bool {
-        [self.session, self.saved, &self.config.rules].iter().any(|rules| rules.has_allows())
+    /// The files and folders that a grant or an allow rule names for reading.
+    pub(crate) fn readable_places(&self) -> impl Iterator<Item = &'a AbsPath> {
+        [self.session, self.saved, &self.config.rules].into_iter().flat_map(RuleSet::readable_places)
     }
 }
 

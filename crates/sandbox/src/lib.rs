@@ -18,7 +18,7 @@ mod system;
 #[path = "elsewhere.rs"]
 mod system;
 
-pub use system::{Channel, confine, leave_interrupts_to_children, obstacle, start};
+pub use system::*;
 
 /// Makes the disk through which the core looks at files.
 pub type NewDisk = fn() -> Box<dyn hermes_gate_action::paths::Disk + Send>;

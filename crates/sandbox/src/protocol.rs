@@ -11,6 +11,8 @@ pub enum ToSupervisor {
     /// The first line. A later one hands a process that is still running to another call, and is answered by `ready`.
     Job(Box<Job>),
     Answer(Answer),
+    /// The user's rules or limits have changed, so what was free may not be so any more.
+    Review,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -109,6 +109,7 @@ impl Gate {
             self.weigh_settings();
         }
         if reconfigured || saved {
+            self.review_processes();
             self.reconsider_all();
         }
         Ok(())

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hermes_gate_action::paths::AbsPath;
-use hermes_gate_policy::OwnPlaces;
 use serde::{Deserialize, Serialize};
 
 use super::Gate;
@@ -60,7 +59,7 @@ impl Gate {
         let Ok(memento) = serde_json::from_str::<Memento>(memento) else { return };
         self.site.hermes_home = memento.hermes_home.unwrap_or_else(|| self.site.hermes_home.clone());
         self.site.env = memento.env;
-        self.site.own = OwnPlaces { paths: memento.own.0, ports: memento.own.1 };
+        (self.site.own.paths, self.site.own.ports) = memento.own;
         self.site.reconfigure();
         (self.sessions, self.stopped) = (memento.sessions, memento.stopped);
         self.apply_settings(memento.settings);

@@ -36,6 +36,9 @@ impl Gate {
         self.audit_rule("rule_added", Some(chat), &rule);
         // A failure shows as a problem, and the question comes again.
         let _ = self.write(chat, Record::Rule(rule));
+        if verdict == Verdict::Block {
+            self.review_processes();
+        }
         self.stale(Section::Rules);
     }
 
@@ -79,6 +82,7 @@ impl Gate {
 
     pub(super) fn rules_changed(&mut self) {
         self.stale(Section::Rules);
+        self.review_processes();
         self.reconsider_all();
     }
 

@@ -10,7 +10,7 @@ use hermes_gate_undo::Ticket;
 use super::Gate;
 use super::judge::{Asker, Circumstances, Request};
 use super::questions::Question;
-use crate::wire::{Confined, ProcessReach, SandboxReport};
+use crate::wire::{Confined, ProcessReach, SandboxReport, ToPlugin};
 use crate::{ChatId, Millis, SandboxMark, SandboxStatus};
 
 /// How long the agent has to run a command that the user has let out.
@@ -26,6 +26,8 @@ pub(super) struct Sandbox {
     lifted: HashMap<(ChatId, String), Millis>,
     /// Each chat's latest confined command.
     latest: HashMap<ChatId, Call>,
+    /// Whether this agent has been allowed a confined call, of which a process may still run.
+    is_in_use: bool,
 }
 
 /// A question that comes from a running process.
@@ -102,10 +104,16 @@ impl Gate {
         if runs_commands(call) && !self.front.has_pages() {
             self.sandbox.latest.insert(chat.clone(), call.clone());
         }
-        let stores = std::slice::from_ref(&self.site.storage);
-        let profile =
-            self.within(&question.request, |situation| Profile::new(call, &judgement.action, situation, stores));
+        self.sandbox.is_in_use = true;
+        let profile = self.within(&question.request, |situation| Profile::new(call, &judgement.action, situation));
         Some(Box::new(Confined { profile, undo }))
+    }
+
+    /// Call it when something may have been forbidden, so that it holds for processes which are running already.
+    pub(super) fn review_processes(&mut self) {
+        if self.sandbox.is_in_use {
+            self.tell_plugin(&ToPlugin::Review);
+        }
     }
 
     /// Judges what a confined process wants beyond its bounds.

@@ -38,6 +38,9 @@ impl Gate {
         if !changes.is_empty() {
             let _ = self.write(chat, Record::TaskChanged(changes));
         }
+        if missing_from(&lines, &old).any(|line| line.kind.is_limit()) {
+            self.review_processes();
+        }
         if lines != old {
             let details: Vec<_> = if lines.len() <= MOST_LINES_SHOWN {
                 lines.iter().map(line_words).collect()

@@ -145,6 +145,20 @@ fn a_limit_holds_inside_a_program_and_the_rest_leaves_no_line() {
 }
 
 #[test]
+fn running_processes_hear_of_a_new_limit_denial_or_rule() {
+    let mut rig = confined();
+    let reviews = |rig: &Rig| rig.told.iter().filter(|message| message["type"] == "review").count();
+    rig.run("npm test");
+    rig.say("Now fix the bug.");
+    assert_eq!(reviews(&rig), 0);
+    rig.say("Don't touch fixtures/.");
+    rig.run("git push");
+    rig.click("alwaysDeny");
+    rig.intend(json!({ "type": "saveRule", "text": "edit db", "verdict": "block", "reach": "workspace" }));
+    assert_eq!(reviews(&rig), 3);
+}
+
+#[test]
 fn a_change_that_cannot_be_kept_asks() {
     let mut rig = confined();
     let call = rig.run("npm test");

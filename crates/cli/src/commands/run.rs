@@ -131,7 +131,7 @@ impl Run<'_> {
         };
         tell(ToSupervisor::Job(Box::new(Job {
             command: [SHELL, "-c", self.command].map(Into::into).into(),
-            profile: Profile::new(&self.call, &self.action, self.situation, &[]),
+            profile: Profile::new(&self.call, &self.action, self.situation),
             undo: Some(ticket),
             shell_state: None,
             tool_socket: None,

@@ -32,6 +32,8 @@ pub struct Guards {
     secret: Watched,
     credentials: Option<Credentials>,
     own: OwnFiles,
+    /// Where the gate keeps its records, with links followed.
+    stores: Vec<AbsPath>,
     ports: Vec<u16>,
     exfil_url: ExfilUrl,
 }
@@ -39,8 +41,10 @@ pub struct Guards {
 /// What belongs to the gate, beyond the places that are the same on every machine.
 #[derive(Clone, Debug, Default)]
 pub struct OwnPlaces {
-    /// Its code, its storage, Hermes's installation.
+    /// Its code, and Hermes's installation.
     pub paths: Vec<AbsPath>,
+    /// The folder in which the host keeps its journals.
+    pub storage: Option<AbsPath>,
     /// Loopback ports, such as the dashboard's.
     pub ports: Vec<u16>,
 }
@@ -85,7 +89,8 @@ impl Guards {
             protected: config.protected_paths().map(|(layer, paths)| (layer, Watched::new(paths, context))).collect(),
             secret: Watched::new(config.guards.secret_paths.iter().chain(&profile), context),
             credentials: config.guards.known_credentials.then(|| Credentials::new(context)),
-            own: OwnFiles::new(config, context, &own.paths),
+            own: OwnFiles::new(config, context, own.paths.iter().chain(&own.storage)),
+            stores: own.storage.iter().chain([&config.state_home]).map(|store| store.real(context.disk)).collect(),
             ports: own.ports.iter().copied().chain([DASHBOARD_PORT]).collect(),
             exfil_url: config.guards.exfil_url.clone(),
         }
@@ -113,6 +118,10 @@ impl Guards {
 
     pub(crate) fn hermes_homes(&self) -> &[AbsPath] {
         &self.own.profiles
+    }
+
+    pub(crate) fn stores(&self) -> &[AbsPath] {
+        &self.stores
     }
 
     pub(crate) fn own_ports(&self) -> &[u16] {

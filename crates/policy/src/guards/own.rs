@@ -59,12 +59,12 @@ pub(super) struct OwnFiles {
 }
 
 impl OwnFiles {
-    pub(super) fn new(config: &Config, context: Context<'_>, own: &[AbsPath]) -> Self {
+    pub(super) fn new<'a>(config: &'a Config, context: Context<'_>, own: impl Iterator<Item = &'a AbsPath>) -> Self {
         let roots = &context.layout.roots;
         // A repository's file is guarded by its name, so that a formatter may run over the folder that holds it.
         let is_elsewhere = |file: &&AbsPath| !file.is_within(&config.hermes_home) && file.name() != REPOSITORY_FILE;
         let settings_files = config.files.iter().filter(is_elsewhere);
-        let gate = own.iter().chain([&config.state_home]).chain(settings_files).map(AbsPath::as_str);
+        let gate = own.chain([&config.state_home]).chain(settings_files).map(AbsPath::as_str);
         let editors = SETTINGS_FOLDERS.iter().flat_map(|folder| EDITORS.iter().map(move |it| format!("{folder}/{it}")));
         let mut places = vec![(GATE, Watched::new(gate, context)), (EDITOR, Watched::new(editors, context))];
         places.extend(PLACES.iter().map(|(what, texts)| (*what, Watched::new(*texts, context))));

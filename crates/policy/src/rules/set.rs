@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use hermes_gate_action::paths::{Extent, Files};
+use hermes_gate_action::Access;
+use hermes_gate_action::paths::{AbsPath, Extent, Files};
 
 use super::Rule;
 use super::command::{Command, option_word, without_folders};
@@ -107,8 +108,8 @@ impl RuleSet {
         self.asks.rules + self.denials.rules > 0
     }
 
-    pub(crate) fn has_allows(&self) -> bool {
-        self.allows.rules > 0
+    pub(crate) fn readable_places(&self) -> impl Iterator<Item = &AbsPath> {
+        self.shelf(Verdict::Allow).into_iter().flat_map(|shelf| shelf.places(Access::Read))
     }
 
     /// `None` if no rule gives `verdict`.

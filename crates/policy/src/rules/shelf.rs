@@ -120,6 +120,12 @@ impl<'a> Shelf<'a> {
         })
     }
 
+    /// Every place that is named for `access`.
+    pub(super) fn places(self, access: Access) -> impl Iterator<Item = &'a AbsPath> {
+        let scopes = self.under(access_sign(access).into()).map(|hit| &hit.scope.subject);
+        scopes.filter_map(|subject| if let Subject::Place(_, place, _) = subject { Some(place) } else { None })
+    }
+
     /// The places that hold any of `files`.
     pub(super) fn holding_places<'f>(
         self,

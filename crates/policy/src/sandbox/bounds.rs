@@ -8,7 +8,7 @@ use hermes_gate_action::needs::{Key, Liberty, Need};
 use hermes_gate_action::paths::{AbsPath, Disk, Extent, Zone};
 
 use super::places::{Opening, Spelling};
-use super::{Answer, Cover, Profile, Reach, Span};
+use super::{Answer, Cover, Profile, Reach, Span, secrets};
 use crate::guards::is_credential;
 
 /// Past this many, a new file is treated like any other.
@@ -94,7 +94,8 @@ pub struct Program {
 
 impl Bounds {
     /// `variables` are those of Hermes's environment, which no command can set.
-    pub fn new(profile: Profile, variables: BTreeMap<String, String>, disk: Box<dyn Disk + Send>) -> Self {
+    pub fn new(mut profile: Profile, variables: BTreeMap<String, String>, disk: Box<dyn Disk + Send>) -> Self {
+        profile.hidden.extend(secrets::of_other_projects(&profile.layout, &profile.projects, &*disk));
         let (answers, settled, created, caches, quiet, listed, hosts) = Default::default();
         let is_near =
             |place: &&AbsPath| profile.layout.roots.iter().any(|it| place.may_be_within(it) || it.may_be_within(place));
@@ -173,6 +174,15 @@ impl Bounds {
             }
             reach => self.answers.push((reach, answer)),
         }
+    }
+
+    /// Has the gate see all further changes and connections, as if a rule or a limit had been there from the start.
+    pub fn restrict(&mut self) {
+        self.profile.restricted = true;
+        self.settled.retain(|it| it.area.is_none() || it.word != Word::Yes);
+        self.answers.retain(|(reach, answer)| !(answer.allow && reach.is_within_bounds()));
+        let layout = &self.profile.layout;
+        self.created.retain(|path| AbsPath::new(path).is_some_and(|path| layout.zone(&path) != Zone::Workspace));
     }
 
     /// Answers come first, then what the call names, then the places in which commands work freely.

@@ -10,6 +10,7 @@ mod profile;
 mod reach;
 mod repository;
 mod review;
+mod secrets;
 mod terrain;
 
 use hermes_gate_action::needs::{Liberty, Need};

@@ -1,20 +1,16 @@
 //! What an allowed call brings to the sandbox.
 
 use hermes_gate_action::needs::{ALWAYS, KNOWN, Key, Liberty, Need};
-use hermes_gate_action::paths::{AbsPath, Entry, Extent, Files, Layout, Zone};
-use hermes_gate_action::{Access, Action, Actor, Call, Context, Effect, Part, Target};
+use hermes_gate_action::paths::{AbsPath, Extent, Files, Layout, Zone};
+use hermes_gate_action::{Access, Action, Call, Context, Effect, Target};
 use serde::{Deserialize, Serialize};
 
 use super::network::host_in;
 use super::places::Opening;
 use super::repository::{self, Repository};
-use super::runs_commands;
+use super::{runs_commands, secrets};
+use crate::Situation;
 use crate::fact::Fact;
-use crate::judge::Judge;
-use crate::{Mode, Situation, Verdict};
-
-/// How many files of a secret folder are held against the user's grants.
-const MAX_SECRETS_IN_FOLDER: usize = 64;
 
 /// The bounds of one call, as far as they depend on the call and the chat. It travels to the supervisor as JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,8 +41,8 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// The profile for `call`, which is allowed. `stores` are the folders in which the host keeps the gate's records.
-    pub fn new(call: &Call, action: &Action, situation: Situation<'_>, stores: &[AbsPath]) -> Self {
+    /// The profile for `call`, which is allowed.
+    pub fn new(call: &Call, action: &Action, situation: Situation<'_>) -> Self {
         let Situation { context, guards, config, .. } = situation;
         let layout = context.layout;
         let secrets = guards.secret_places(context).filter(|place| layout.zone(place) != Zone::Workspace);
@@ -69,12 +65,12 @@ impl Profile {
             Fact::each(part, action, situation, |fact| profile.take_in(&fact));
         }
         if runs_commands(call) {
-            profile.open_granted_secrets(call, situation);
+            profile.readable.extend(secrets::granted(call, situation));
             profile.meet_needs(action, context);
         }
-        profile.hidden.extend(secrets_of_other_profiles(situation));
+        profile.hidden.extend(secrets::of_other_profiles(situation));
         profile.needs.push(ALWAYS.into());
-        profile.hidden.extend(stores.iter().chain([&config.state_home]).map(|store| store.real(context.disk)));
+        profile.hidden.extend_from_slice(guards.stores());
         profile
     }
 
@@ -101,38 +97,10 @@ impl Profile {
         }
     }
 
-    /// Reads are not watched, so each secret that a grant, a rule or a request opens is found beforehand.
-    fn open_granted_secrets(&mut self, call: &Call, situation: Situation<'_>) {
-        let Situation { task, now, context, .. } = situation;
-        if !situation.has_allows() && task.lines(now).is_empty() {
-            return;
-        }
-        let present = self.hidden.iter().flat_map(|place| match context.disk.entry(place.as_str()) {
-            Some(Entry::Folder) => {
-                let files = context.disk.list(place.as_str()).unwrap_or_default().into_iter();
-                let files = files.filter(|(_, entry)| *entry == Entry::File).take(MAX_SECRETS_IN_FOLDER);
-                files.map(|(name, _)| place.join(&name)).collect()
-            }
-            Some(Entry::File) => vec![place.clone()],
-            _ => Vec::new(),
-        });
-        // A grant for the call itself says nothing about what else it may read.
-        let reading = Call { tool: call.tool.clone(), args: Default::default() };
-        let is_open = |path: &AbsPath| {
-            let effect = Effect::File(Access::Read, Files { path: path.clone(), extent: Extent::One, via: None });
-            let part = Part::new(path.to_string(), Actor::Shell, vec![effect]);
-            let action = Action { parts: vec![part.clone()] };
-            let judge = Judge::new(&reading, &action, Situation { mode: Mode::AutoApprove, ..situation });
-            let mut open = false;
-            Fact::each(&part, &action, situation, |fact| open = judge.rule_on(&fact).verdict == Verdict::Allow);
-            open
-        };
-        self.readable.extend(present.filter(is_open));
-    }
-
     fn meet_needs(&mut self, action: &Action, context: Context<'_>) {
         let layout = context.layout;
-        let folders = layout.roots.iter().chain(Some(context.cwd).filter(|cwd| layout.zone(cwd) == Zone::Workspace));
+        let is_below = |cwd: &&AbsPath| layout.zone(cwd) == Zone::Workspace && !layout.roots.contains(cwd);
+        let folders = layout.roots.iter().chain(Some(context.cwd).filter(is_below));
         let mut found: Vec<_> = folders.filter_map(|folder| Repository::around(folder, context)).collect();
         // A command can make a repository below the workspace, and point it anywhere.
         found.retain(|it| layout.roots.iter().any(|root| root.is_within(&it.top) || it.store.is_within(root)));
@@ -141,12 +109,13 @@ impl Profile {
             let texts = found.iter().map(|repository| repository.configuration(context));
             texts.chain([repository::user_configuration(context)]).collect::<Vec<_>>().join("\n")
         });
+        let in_lower_case = std::cell::LazyCell::new(|| git_configuration.to_lowercase());
 
         let is_known = !action.effects().any(|effect| matches!(effect, Effect::Unknown(_)));
         let needs = Need::all().iter().filter(|need| {
             let called_for = action.parts.iter().any(|part| need.is_for(part));
             (called_for || is_known && need.words(Key::For).any(|word| word == KNOWN))
-                && need.words(Key::When).all(|word| git_configuration.to_lowercase().contains(word))
+                && need.words(Key::When).all(|word| in_lower_case.contains(word))
         });
         let needs: Vec<_> = needs.collect();
         if needs.iter().any(|need| need.gives(Liberty::Remotes)) {
@@ -173,15 +142,6 @@ impl Profile {
             None => self.hosts.extend(host_in(address)),
         }
     }
-}
-
-/// The guards know those of the profile in use, and the others by name alone.
-fn secrets_of_other_profiles(Situation { context, config, .. }: Situation<'_>) -> Vec<AbsPath> {
-    let main = context.layout.home.join(".hermes");
-    let named = context.disk.list(main.join("profiles").as_str()).unwrap_or_default();
-    let profiles = named.into_iter().map(|(name, _)| main.join("profiles").join(&name)).chain([main.clone()]);
-    let others = profiles.filter(|profile| *profile != config.hermes_home);
-    others.flat_map(|profile| [".env", "auth.json", "agentsfence"].map(|name| profile.join(name))).collect()
 }
 
 fn named_remotes(action: &Action) -> impl Iterator<Item = &str> {

@@ -154,7 +154,7 @@ fn a_url_that_seems_to_carry_data_asks() {
 
 #[test]
 fn the_agent_cannot_raise_its_own_rights() {
-    let own = OwnPlaces { paths: vec![path("/opt/gate")], ports: vec![7070] };
+    let own = OwnPlaces { paths: vec![path("/opt/gate")], ports: vec![7070], storage: None };
     let gate = Gate { own, ..auto() }.file("/srv/shop/.git/config", "[core]\n\thooksPath = tools/hooks\n");
     let gate = gate
         .link("/home/ada/.zshrc", "/srv/shop/dotfiles/zshrc")

@@ -196,6 +196,7 @@ fn supervise(chat: &str, channel: UnixStream, reporter: UnixStream, disk: NewDis
         for message in lines.map_while(Result::ok) {
             match message {
                 ToSupervisor::Answer(heard) => drop(answer.send(heard)),
+                ToSupervisor::Review => hearing.state().bounds.restrict(),
                 ToSupervisor::Job(job) => {
                     hearing.state().renew(State::new(*job, variables.clone(), disk));
                     hearing.tell(&FromSupervisor::Ready);

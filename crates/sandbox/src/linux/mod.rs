@@ -1,9 +1,11 @@
 //! The sandbox on Linux.
 
+mod address;
 mod caller;
 mod changes;
 mod family;
 mod filter;
+mod head;
 mod launch;
 mod locate;
 mod network;
@@ -17,3 +19,10 @@ mod sys;
 mod wall;
 
 pub use launch::{Channel, confine, leave_interrupts_to_children, obstacle, start};
+
+/// What reads a confined command's bytes. It is public for the fuzzer.
+#[doc(hidden)]
+pub mod readers {
+    pub use super::address::Address;
+    pub use super::head::{Head, Upstream, read_reply};
+}

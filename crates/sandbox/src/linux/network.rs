@@ -1,7 +1,7 @@
 //! Connections. The supervisor connects the caller's own socket, to the address that was judged.
 
 use std::collections::{HashMap, HashSet};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixDatagram;
 use std::sync::{Arc, LazyLock};
@@ -11,6 +11,7 @@ use hermes_gate_policy::sandbox::{Manner, Passage};
 use rustix::io::{Errno, Result};
 use rustix::net::{self, Shutdown};
 
+use super::address::Address;
 use super::caller::Caller;
 use super::changes::Changer;
 use super::locate::{judged, locate_text, own_link};
@@ -37,38 +38,6 @@ pub(super) struct Addresses {
     own_ports: HashSet<u16>,
     /// The Unix sockets of this chat, and Hermes's for its scripts.
     pub(super) own_sockets: HashSet<String>,
-}
-
-enum Address<'a> {
-    Internet(SocketAddr),
-    Path(&'a [u8]),
-    Abstract(String),
-    /// Netlink, or none at all.
-    Other,
-}
-
-impl<'a> Address<'a> {
-    fn read(bytes: &'a [u8]) -> Self {
-        let Some((family, rest)) = bytes.split_first_chunk() else { return Self::Other };
-        let internet = |ip: Option<IpAddr>| match ip.zip(rest.first_chunk()) {
-            Some((ip, port)) => Self::Internet(SocketAddr::new(ip.to_canonical(), u16::from_be_bytes(*port))),
-            None => Self::Other,
-        };
-        match (i32::from(u16::from_ne_bytes(*family)), rest) {
-            // For a datagram, Linux reads an address of no family as one of IPv4.
-            (libc::AF_INET | libc::AF_UNSPEC, _) => {
-                internet(rest.get(2..).and_then(<[u8]>::first_chunk).map(|ip| Ipv4Addr::from(*ip).into()))
-            }
-            (libc::AF_INET6, _) => {
-                internet(rest.get(6..).and_then(<[u8]>::first_chunk).map(|ip| Ipv6Addr::from(*ip).into()))
-            }
-            (libc::AF_UNIX, [0, name @ ..]) => {
-                Self::Abstract(format!("@{}", String::from_utf8_lossy(name).replace('\0', "@")))
-            }
-            (libc::AF_UNIX, [_, ..]) => Self::Path(rest.split(|byte| *byte == 0).next().unwrap_or(rest)),
-            _ => Self::Other,
-        }
-    }
 }
 
 impl Supervisor {

@@ -5,7 +5,7 @@
 //! proxy already, its address is the one that is led here, and what passes is sent on to it.
 
 use std::collections::BTreeMap;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::net::{IpAddr, Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::os::fd::OwnedFd;
 use std::sync::Arc;
@@ -18,6 +18,7 @@ use rustix::net::{self, AddressFamily};
 use url::Url;
 
 use super::caller::Caller;
+use super::head::{Head, Upstream, read_reply};
 use super::network::{is_local, resolve};
 use super::supervisor::{Outcome, Reply, Supervisor, pass};
 
@@ -25,28 +26,11 @@ const ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::new(127, 71, 0,
 const PROXY_VARIABLES: [&str; 4] = ["HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy"];
 const FOR_ALL: [&str; 2] = ["ALL_PROXY", "all_proxy"];
 const DIRECT: &str = "localhost,127.0.0.1,::1,0.0.0.0";
-const MAX_HEAD_BYTES: usize = 64 * 1024;
-const MAX_HEADERS: usize = 128;
 const ACCEPT_TIME: Timespec = Timespec { tv_sec: 5, tv_nsec: 0 };
 
 pub(super) struct Proxy {
     /// The user's own.
     theirs: Vec<Url>,
-}
-
-/// Where a request goes that may pass.
-#[derive(Clone, Copy)]
-pub(super) enum Upstream {
-    Direct,
-    Proxy(SocketAddr),
-}
-
-struct Head {
-    host: String,
-    port: u16,
-    is_tunnel: bool,
-    /// What the server or the next proxy gets.
-    forwarded: Vec<u8>,
 }
 
 impl Proxy {
@@ -113,7 +97,7 @@ impl Supervisor {
     }
 
     fn relay(&self, mut client: TcpStream, upstream: Upstream) -> io::Result<()> {
-        let head = match read_head(&mut client, upstream) {
+        let head = match Head::read(&mut client, upstream) {
             Ok(head) => head,
             Err(error) => return decline(client, "400 Bad Request", &error.to_string()),
         };
@@ -138,10 +122,21 @@ impl Supervisor {
             }
             Err(error) => return decline(client, "502 Bad Gateway", &format!("{host} can't be reached: {error}")),
         };
-        if head.is_tunnel && matches!(upstream, Upstream::Direct) {
-            client.write_all(b"HTTP/1.1 200 Connection established\r\n\r\n")?;
-        }
         server.write_all(&head.forwarded)?;
+        match (head.is_tunnel, upstream) {
+            (false, _) => {}
+            (true, Upstream::Direct) => client.write_all(b"HTTP/1.1 200 Connection established\r\n\r\n")?,
+            (true, Upstream::Proxy(_)) => {
+                let (status, reply) = read_reply(&mut server)?;
+                client.write_all(&reply)?;
+                // A proxy that has refused the tunnel would take what follows for a request, to any host.
+                if !(200..300).contains(&status) {
+                    server.shutdown(Shutdown::Write)?;
+                    return io::copy(&mut server, &mut client).map(drop);
+                }
+            }
+        }
+        server.write_all(&head.rest)?;
         let carry = |mut from: &TcpStream, mut to: &TcpStream| {
             let carried = to.set_nodelay(true).and_then(|()| io::copy(&mut from, &mut to));
             drop(to.shutdown(if carried.is_ok() { Shutdown::Write } else { Shutdown::Both }));
@@ -161,57 +156,6 @@ fn accept(listener: TcpListener, port: u16) -> io::Result<TcpStream> {
         }
     }
     Err(io::ErrorKind::TimedOut.into())
-}
-
-fn read_head(client: &mut TcpStream, upstream: Upstream) -> io::Result<Head> {
-    let mut bytes = Vec::new();
-    loop {
-        let mut piece = [0; 4096];
-        let count = client.read(&mut piece)?;
-        bytes.extend(piece.iter().take(count));
-        let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
-        let mut request = httparse::Request::new(&mut headers);
-        if let httparse::Status::Complete(length) = request.parse(&bytes).map_err(io::Error::other)? {
-            let mut head = Head::new(&request, upstream)?;
-            head.forwarded.extend(bytes.iter().skip(length));
-            return Ok(head);
-        }
-        if count == 0 || bytes.len() > MAX_HEAD_BYTES {
-            return Err(io::Error::other("the request is incomplete or too long"));
-        }
-    }
-}
-
-impl Head {
-    fn new(request: &httparse::Request<'_, '_>, upstream: Upstream) -> io::Result<Self> {
-        let (method, target) = request.method.zip(request.path).unwrap_or_default();
-        let is_tunnel = method == "CONNECT";
-        let url = Url::parse(&if is_tunnel { format!("http://{target}") } else { target.into() })
-            .map_err(io::Error::other)?;
-        let (host, port) =
-            url.host_str().zip(url.port_or_known_default()).ok_or_else(|| io::Error::other("it names no host"))?;
-        // The next proxy gets the address as it was read here.
-        let target = match upstream {
-            Upstream::Proxy(_) if is_tunnel => format!("{host}:{port}"),
-            Upstream::Proxy(_) => url.to_string(),
-            Upstream::Direct if url.scheme() != "http" => return Err(io::Error::other("https needs a CONNECT tunnel")),
-            Upstream::Direct => {
-                url.query().map_or_else(|| url.path().into(), |query| format!("{}?{query}", url.path()))
-            }
-        };
-        let mut forwarded = Vec::new();
-        if !is_tunnel || matches!(upstream, Upstream::Proxy(_)) {
-            write!(forwarded, "{method} {target} HTTP/1.{}\r\n", request.version.unwrap_or(1))?;
-            let is_about_connection =
-                |name: &str| ["connection", "proxy-connection"].contains(&&*name.to_ascii_lowercase());
-            for header in request.headers.iter().filter(|header| !is_about_connection(header.name)) {
-                forwarded.extend([header.name.as_bytes(), b": ", header.value, b"\r\n"].concat());
-            }
-            // A second request on this connection could be for another host.
-            forwarded.extend(if is_tunnel { &b"\r\n"[..] } else { b"Connection: close\r\n\r\n" });
-        }
-        Ok(Self { host: host.trim_end_matches('.').into(), port, is_tunnel, forwarded })
-    }
 }
 
 fn decline(mut client: TcpStream, status: &str, why: &str) -> io::Result<()> {
