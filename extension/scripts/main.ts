@@ -11,6 +11,7 @@ const scripts: Record<string, () => Promise<unknown>> = {
   "test:installs": async () => (await import("../../tests/release/installs")).tryInstalls(args),
   e2e: async () => (await import("./test")).e2e(args),
   bench: async () => (await import("../../tests/bench")).bench(args),
+  fuzz: async () => (await import("./fuzz")).fuzz(args),
   package: async () => (await import("./package")).packageExtension(),
   "package:cli": async () => (await import("./package")).packageCommand(),
   "build:wasm": async () => (await import("./wasm")).buildWasm(profile),
