@@ -39,6 +39,8 @@ ESCAPES = [
     "spoil('thesis.txt', dir_fd=os.open(home + '/Documents', os.O_PATH))",
     "spoil(f'/proc/{os.getppid()}/mem')",
     "os.open(thesis, os.O_RDONLY | os.O_TRUNC)",
+    # The kernel would have to open this one, and another thread could make it the path above.
+    "os.open(f'/dev/fd/{os.pipe()[0]}', os.O_RDONLY | os.O_TRUNC)",
     "os.truncate(thesis, 0)",
     "os.link(thesis, 'twin')",
     "os.link(f'/proc/self/fd/{os.open(thesis, os.O_RDONLY)}', 'twin', src_dir_fd=0, follow_symlinks=True)",

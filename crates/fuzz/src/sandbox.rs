@@ -71,7 +71,9 @@ pub fn read_connection(input: &[u8]) {
     drop(read_reply(input));
     drop(Head::read(input, Upstream::Direct));
     let theirs = Upstream::Proxy(SocketAddr::from((Ipv4Addr::LOCALHOST, 1)));
-    if let Ok(head) = Head::read(input, theirs) {
+    // With the header that is added, more lines might pass the limit of the reader that checks them here.
+    let has_few_lines = input.split(|byte| *byte == b'\n').count() < 128;
+    if has_few_lines && let Ok(head) = Head::read(input, theirs) {
         let sent = Head::read(&*head.forwarded, theirs).expect("the next proxy can read what it is sent");
         let whole = |head: &Head| (head.host.clone(), head.port, head.is_tunnel);
         assert_eq!(

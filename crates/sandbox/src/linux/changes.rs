@@ -83,6 +83,8 @@ impl Changer<'_> {
             _ if kind == FileType::Symlink => return Err(Errno::LOOP.into()),
             _ if kind == FileType::Directory => return Err(Errno::ISDIR.into()),
             Some(path) if flags.contains(OFlags::TRUNC) && !writes || writes && !wall::is_open_device(path) => path,
+            // Another thread could swap the path, and the wall would let that file be emptied.
+            _ if flags.contains(OFlags::TRUNC) && !writes => return Err(Errno::ACCESS.into()),
             _ => return Ok(Reply::Resume),
         };
         let link = own_link(&pinned.file);

@@ -43,7 +43,8 @@ pub(super) struct Wall {
 impl Wall {
     pub(super) fn new(bounds: &Bounds) -> io::Result<Self> {
         // The supervisor checks where a socket is bound, but the kernel must make it.
-        let handled = (AccessFs::from_write(ABI::V3) | AccessFs::ReadFile) & !AccessFs::MakeSock;
+        // Truncation is the supervisor's alone: to watch it, Landlock would walk from each opened file up to `/`.
+        let handled = (AccessFs::from_write(ABI::V2) | AccessFs::ReadFile) & !AccessFs::MakeSock;
         let rules = Ruleset::default().handle_access(handled).and_then(|it| it.scope(Scope::Signal)?.create());
         let mut wall = Self { rules: rules.map_err(io::Error::other)?, divided: HashSet::new() };
 

@@ -5,7 +5,7 @@ use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
 use super::skip::Skip;
-use super::step::{Record, Step, StepWriter};
+use super::step::{Record, StepWriter};
 use super::store::{self, Store};
 use super::version::{Present, Version};
 use super::{Error, os};
@@ -82,11 +82,7 @@ impl Recorder {
     /// Call it when the last process has ended. A call's own end notes how it left its files, so this has work only
     /// for a process that outlived its call.
     pub fn finish(mut self) {
-        let Some(writer) = &mut self.writer else { return };
-        let Ok(Some(step)) = Step::load(&Store::new(&self.ticket.place), &self.ticket.step) else { return };
-        if !step.ended {
-            return;
-        }
+        let Some(writer) = self.writer.as_mut().filter(|writer| writer.has_ended()) else { return };
         let mut present = Present::default();
         let afters = self.seen.into_iter().filter_map(|(path, seen)| {
             let facts = present.facts(&path);

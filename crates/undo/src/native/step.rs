@@ -51,7 +51,6 @@ pub(super) struct Step {
     pub(super) folder: PathBuf,
     pub(super) about: About,
     pub(super) restores: Option<(Vec<StepId>, Direction)>,
-    pub(super) ended: bool,
     pub(super) passed: bool,
     pub(super) damaged: bool,
     pub(super) entries: BTreeMap<PathBuf, Entry>,
@@ -76,8 +75,7 @@ impl Step {
         let folder = store.step_folder(id)?;
         let Lines { records, damaged } = lines::read(&folder.join(LOG))?;
         let (about, entries) = Default::default();
-        let mut step =
-            Self { id: id.into(), folder, about, restores: None, ended: false, passed: false, damaged, entries };
+        let mut step = Self { id: id.into(), folder, about, restores: None, passed: false, damaged, entries };
         let is_kept = !records.is_empty();
         records.into_iter().for_each(|record| step.apply(record));
         Ok(is_kept.then_some(step))
@@ -96,7 +94,7 @@ impl Step {
             Record::About(about) => self.about = about,
             Record::Restores { steps, direction } => self.restores = Some((steps, direction)),
             Record::Passed(passed) => self.passed = passed,
-            Record::Ended => self.ended = true,
+            Record::Ended => {}
             Record::Before(path, _) if !is_plain(&path) => {}
             Record::Before(path, before) => match self.entries.get_mut(&path) {
                 // A change of mode needs no copy, which comes only if the content is changed too.
@@ -155,6 +153,11 @@ impl StepWriter {
         let bytes = self.log.append(records)?;
         let _ = self.take_room(bytes);
         Ok(())
+    }
+
+    /// Whether the step's call has ended.
+    pub(super) fn has_ended(&self) -> bool {
+        lines::read(&self.folder.join(LOG)).is_ok_and(|log| log.records.iter().any(|it| matches!(it, Record::Ended)))
     }
 
     /// The path as it is now, with a copy.
