@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use hermes_gate_broker::{HttpEvent, HttpRequest};
+use rustls::crypto::aws_lc_rs;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::unversioned::resolver::DefaultResolver;
 use ureq::unversioned::transport::{Buffers, ConnectionDetails, Connector, DefaultConnector, NextTimeout, Transport};
@@ -52,7 +53,8 @@ fn exchange(
     mut report: impl FnMut(HttpEvent),
 ) -> Result<(), ureq::Error> {
     let config = ureq::Agent::config_builder().max_redirects(0).http_status_as_error(false).timeout_global(timeout);
-    let config = config.tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
+    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(aws_lc_rs::default_provider().into());
+    let config = config.tls_config(tls.root_certs(RootCerts::PlatformVerifier).build());
     let config = config.timeout_connect(Some(Duration::from_secs(30))).user_agent("hermes-gate").build();
     let agent = ureq::Agent::with_parts(config, DefaultConnector::new().chain(abort), DefaultResolver::default());
     let head = ureq::http::Request::builder().method(request.method.as_str()).uri(&request.url);
