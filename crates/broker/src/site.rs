@@ -39,6 +39,8 @@ pub(crate) struct Site {
     pub(crate) own: OwnPlaces,
     pub(crate) config: Config,
     pub(crate) guards: Guards,
+    /// How often those have been made anew.
+    pub(crate) revision: u32,
     /// What was in force before the latest changes, oldest first, and until when it still holds.
     pub(crate) outgoing: Vec<Outgoing>,
     pub(crate) outgoing_until: Option<Millis>,
@@ -77,6 +79,7 @@ impl Site {
             own,
             config,
             guards,
+            revision: 0,
             saved: RuleSet::default(),
             stamps: Vec::new(),
             everywhere: Ledger::new(&setup.storage),
@@ -116,6 +119,7 @@ impl Site {
             let _ = self.saved_store.follow(&*self.store);
         }
         self.gather_rules();
+        self.revision += 1;
         let guards = Guards::new(&self.config, self.context(), &self.own);
         Outgoing { config, guards: std::mem::replace(&mut self.guards, guards) }
     }

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use hermes_gate_action::Call;
-use hermes_gate_policy::sandbox::{Answer, Profile, Reach};
+use hermes_gate_policy::sandbox::{Answer, OffLimits, Profile, Reach};
 use hermes_gate_undo::Ticket;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -286,6 +286,10 @@ pub enum ToPlugin {
         id: u64,
         answer: Answer,
         message: String,
+    },
+    /// For every supervisor from now on. It comes before the first confined call, and again when it may have changed.
+    OffLimits {
+        places: OffLimits,
     },
     /// A rule or a limit has changed. Each supervisor of an earlier call is to be told.
     Review,

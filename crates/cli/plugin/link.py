@@ -47,6 +47,8 @@ class Link:
     ) -> None:
         """`on_close` is called when the gate has gone, and returns why."""
         self.failure: str | None = None
+        # What every supervisor needs, whichever call it serves.
+        self.off_limits: Message | None = None
         # How often the gate has said that a rule or a limit has changed.
         self.reviews = 0
         self._write = write
@@ -115,6 +117,8 @@ class Link:
             return
         if message["type"] == "fatal":
             self.failure = message["message"] or "the gate has given up"
+        elif message["type"] == "offLimits":
+            self.off_limits = message["places"]
         elif message["type"] == "review":
             self.reviews += 1
         elif service := self._services.get(message["type"]):

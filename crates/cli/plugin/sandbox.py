@@ -101,8 +101,7 @@ class Supervisor:
         self.command = [program, "confine", _chat_of(call), str(self.inherited.fileno())]
 
     def begin(self) -> None:
-        self._send({"type": "job", "hermes": os.getpid(), **self._job, **(self._call.confinement or {})})
-        self._pass_on_review()
+        self._send_job(self._job)
         threading.Thread(target=self._listen, name="hermes-gate-sandbox", daemon=True).start()
 
     @contextlib.contextmanager
@@ -110,12 +109,17 @@ class Supervisor:
         with self._lent:
             self._call, self._context = call, contextvars.copy_context()
             self._ready.clear()
-            self._send({"type": "job", "hermes": os.getpid(), **(call.confinement or {})})
-            self._reviews = call.reviews
-            self._pass_on_review()
+            self._send_job({})
             if self._channel.fileno() >= 0 and not self._ready.wait(READY_SECONDS):
                 raise GateError("the sandbox did not answer in time")
             yield
+
+    def _send_job(self, start: Message) -> None:
+        call = self._call
+        bounds = {"offLimits": call.session.link.off_limits, **(call.confinement or {})}
+        self._send({"type": "job", "hermes": os.getpid(), **start, **bounds})
+        self._reviews = call.reviews
+        self._pass_on_review()
 
     def _pass_on_review(self) -> None:
         if (reviews := self._call.session.link.reviews) != self._reviews:

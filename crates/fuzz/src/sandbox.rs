@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use hermes_gate_action::paths::AbsPath;
 use hermes_gate_action::{Access, Call, analyze};
-use hermes_gate_policy::sandbox::{Answer, Bounds, Change, Confinement, Manner, Passage, Profile, Review};
+use hermes_gate_policy::sandbox::{Answer, Bounds, Change, Confinement, Manner, OffLimits, Passage, Profile, Review};
 use hermes_gate_policy::{Mode, Situation, Verdict, decide};
 use hermes_gate_sandbox::ToSupervisor;
 use hermes_gate_sandbox::readers::{Address, Head, Upstream, read_reply};
@@ -20,11 +20,13 @@ pub fn read_job(input: &[u8]) {
     PLAIN.with(|project| {
         let situation = Situation { confinement: Confinement::Confined, ..project.situation(Mode::Yolo) };
         let call = Call::terminal("frobnicate");
-        let bounds_of = |profile| Bounds::new(profile, Default::default(), Box::new(project.disk.clone()));
-        let mut bounds = bounds_of(Profile::new(&call, &analyze(&call, situation.context), situation));
+        let bounds_of =
+            |profile, off_limits| Bounds::new(profile, off_limits, Default::default(), Box::new(project.disk.clone()));
+        let mut bounds =
+            bounds_of(Profile::new(&call, &analyze(&call, situation.context), situation), OffLimits::new(situation));
         for line in String::from_utf8_lossy(input).lines() {
             match serde_json::from_str(line) {
-                Ok(ToSupervisor::Job(job)) => drop(attempt("W /ws/a", &mut bounds_of(job.profile))),
+                Ok(ToSupervisor::Job(job)) => drop(attempt("W /ws/a", &mut bounds_of(job.profile, job.off_limits))),
                 Ok(ToSupervisor::Review) => bounds.restrict(),
                 _ => {}
             }

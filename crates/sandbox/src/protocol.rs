@@ -1,7 +1,7 @@
 //! The channel between a supervisor and whoever started it: one JSON object a line. When it closes, the command ends.
 
 use hermes_gate_action::paths::AbsPath;
-use hermes_gate_policy::sandbox::{Answer, Profile, Reach};
+use hermes_gate_policy::sandbox::{Answer, OffLimits, Profile, Reach};
 use hermes_gate_undo::Ticket;
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +32,7 @@ pub struct Job {
     #[serde(default)]
     pub command: Vec<String>,
     pub profile: Profile,
+    pub off_limits: OffLimits,
     pub undo: Option<Ticket>,
     /// The file in which Hermes keeps this chat's variables from one command to the next.
     pub shell_state: Option<AbsPath>,

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use hermes_gate_action::Call;
 use hermes_gate_policy::digest;
-use hermes_gate_policy::sandbox::{Confinement, Profile, Review, runs_commands};
+use hermes_gate_policy::sandbox::{Confinement, OffLimits, Profile, Review, runs_commands};
 use hermes_gate_undo::Ticket;
 
 use super::Gate;
 use super::judge::{Asker, Circumstances, Request};
 use super::questions::Question;
 use crate::wire::{Confined, ProcessReach, SandboxReport, ToPlugin};
-use crate::{ChatId, Millis, SandboxMark, SandboxStatus};
+use crate::{ChatId, Coverage, Millis, SandboxMark, SandboxStatus};
 
 /// How long the agent has to run a command that the user has let out.
 const LIFTED_FOR: Millis = 10 * 60_000;
@@ -26,8 +26,8 @@ pub(super) struct Sandbox {
     lifted: HashMap<(ChatId, String), Millis>,
     /// Each chat's latest confined command.
     latest: HashMap<ChatId, Call>,
-    /// Whether this agent has been allowed a confined call, of which a process may still run.
-    is_in_use: bool,
+    /// The site's revision when the plugin was told what is off limits.
+    told_at: Option<u32>,
 }
 
 /// A question that comes from a running process.
@@ -41,6 +41,10 @@ impl Sandbox {
     pub(super) fn new(report: Option<SandboxReport>) -> Self {
         let unsaid = || SandboxReport { obstacle: Some("this agent's commands can't be wrapped".into()) };
         Self { report: Some(report.unwrap_or_else(unsaid)), ..Self::default() }
+    }
+
+    fn can_run(&self) -> bool {
+        matches!(self.report, Some(SandboxReport { obstacle: None }))
     }
 }
 
@@ -74,8 +78,7 @@ impl Gate {
     pub(super) fn confinement(&self, request: &Request) -> Confinement {
         let is_here =
             matches!(request.asker, Asker::Call(_) | Asker::Flag(_)) && request.circumstances.backend.is_none();
-        let can_run =
-            matches!(self.sandbox.report, Some(SandboxReport { obstacle: None })) && self.site.config.confines();
+        let can_run = self.sandbox.can_run() && self.site.config.confines();
         let is_lifted = |key| self.sandbox.lifted.get(&(request.chat.clone(), key)).is_some_and(|end| self.now < *end);
         match is_here && can_run {
             false => Confinement::Unconfined,
@@ -104,14 +107,16 @@ impl Gate {
         if runs_commands(call) && !self.front.has_pages() {
             self.sandbox.latest.insert(chat.clone(), call.clone());
         }
-        self.sandbox.is_in_use = true;
+        if self.sandbox.told_at.replace(self.site.revision) != Some(self.site.revision) {
+            self.tell_plugin(&ToPlugin::OffLimits { places: self.within(&question.request, OffLimits::new) });
+        }
         let profile = self.within(&question.request, |situation| Profile::new(call, &judgement.action, situation));
         Some(Box::new(Confined { profile, undo }))
     }
 
     /// Call it when something may have been forbidden, so that it holds for processes which are running already.
     pub(super) fn review_processes(&mut self) {
-        if self.sandbox.is_in_use {
+        if self.sandbox.can_run() && self.coverage() == Coverage::Full {
             self.tell_plugin(&ToPlugin::Review);
         }
     }

@@ -145,6 +145,19 @@ fn a_limit_holds_inside_a_program_and_the_rest_leaves_no_line() {
 }
 
 #[test]
+fn what_is_off_limits_is_told_once_for_each_configuration() {
+    let mut rig = confined();
+    rig.run("ls");
+    rig.run("ls");
+    rig.machine.put(CONFIG, "guards:\n  protected_paths: [vault]\n");
+    rig.run("ls");
+    let told = rig.told.iter().filter(|message| message["type"] == "offLimits");
+    let guard_vault =
+        told.map(|message| message["places"]["guarded"].as_array().unwrap().contains(&json!("/ws/vault")));
+    assert_eq!(Vec::from_iter(guard_vault), [false, true]);
+}
+
+#[test]
 fn running_processes_hear_of_a_new_limit_denial_or_rule() {
     let mut rig = confined();
     let reviews = |rig: &Rig| rig.told.iter().filter(|message| message["type"] == "review").count();

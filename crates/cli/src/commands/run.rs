@@ -9,7 +9,7 @@ use hermes_gate_action::redact::{cut, make_visible, redact};
 use hermes_gate_action::{Action, Call, analyze};
 use hermes_gate_broker::{Answerer, audit};
 use hermes_gate_policy::check::Request;
-use hermes_gate_policy::sandbox::{Answer, Confinement, Profile, Reach, Review};
+use hermes_gate_policy::sandbox::{Answer, Confinement, OffLimits, Profile, Reach, Review};
 use hermes_gate_policy::{Decision, Situation, Undo, Verdict, decide, digest, lasting_effects, undo_place};
 use hermes_gate_sandbox::{self as sandbox, FromSupervisor, Job, ToSupervisor};
 use hermes_gate_undo::{About, Recording, Ticket, Watched, new_step_id};
@@ -132,6 +132,7 @@ impl Run<'_> {
         tell(ToSupervisor::Job(Box::new(Job {
             command: [SHELL, "-c", self.command].map(Into::into).into(),
             profile: Profile::new(&self.call, &self.action, self.situation),
+            off_limits: OffLimits::new(self.situation),
             undo: Some(ticket),
             shell_state: None,
             tool_socket: None,

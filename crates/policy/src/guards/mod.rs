@@ -97,13 +97,17 @@ impl Guards {
     }
 
     /// Where secrets are kept, as far as that is known without a search for their names.
-    pub(crate) fn secret_places(&self, context: Context<'_>) -> impl Iterator<Item = AbsPath> {
-        let mut places = self.secret.paths.clone();
-        places.extend(self.credentials.iter().flat_map(|known| known.places.paths.iter().cloned()));
+    pub(crate) fn secret_places(&self) -> impl Iterator<Item = &AbsPath> {
+        self.secret.paths.iter().chain(self.credentials.iter().flat_map(|known| &known.places.paths))
+    }
+
+    /// What the patterns among `guards.secret_paths` match now.
+    pub(crate) fn matching_secrets(&self, context: Context<'_>) -> Vec<AbsPath> {
+        let mut places = Vec::new();
         for pattern in &self.secret.patterns {
             pattern.walk(context.disk, |_| true, |path, _| places.push(path));
         }
-        places.into_iter()
+        places
     }
 
     /// The protected paths and the gate's own, without those that are known by name alone.

@@ -8,7 +8,7 @@ use hermes_gate_action::needs::{Key, Liberty, Need};
 use hermes_gate_action::paths::{AbsPath, Disk, Extent, Zone};
 
 use super::places::{Opening, Spelling};
-use super::{Answer, Cover, Profile, Reach, Span, secrets};
+use super::{Answer, Cover, OffLimits, Profile, Reach, Span, secrets};
 use crate::guards::is_credential;
 
 /// Past this many, a new file is treated like any other.
@@ -21,6 +21,8 @@ const MOST_SINGLE_QUESTIONS: usize = 2;
 /// A profile on one machine, with what the command has made and the gate has answered so far.
 pub struct Bounds {
     pub(super) profile: Profile,
+    /// With all that the profile hides too.
+    pub(super) off_limits: OffLimits,
     variables: BTreeMap<String, String>,
     pub(super) disk: Box<dyn Disk + Send>,
     /// Each answer, the latest last.
@@ -94,18 +96,24 @@ pub struct Program {
 
 impl Bounds {
     /// `variables` are those of Hermes's environment, which no command can set.
-    pub fn new(mut profile: Profile, variables: BTreeMap<String, String>, disk: Box<dyn Disk + Send>) -> Self {
-        profile.hidden.extend(secrets::of_other_projects(&profile.layout, &profile.projects, &*disk));
+    pub fn new(
+        mut profile: Profile,
+        mut off_limits: OffLimits,
+        variables: BTreeMap<String, String>,
+        disk: Box<dyn Disk + Send>,
+    ) -> Self {
+        off_limits.hidden.append(&mut profile.hidden);
+        off_limits.hidden.extend(secrets::of_other_projects(&profile.layout, &profile.projects, &*disk));
         let (answers, settled, created, caches, quiet, listed, hosts) = Default::default();
         let is_near =
             |place: &&AbsPath| profile.layout.roots.iter().any(|it| place.may_be_within(it) || it.may_be_within(place));
-        let near = profile.hidden.iter().chain(&profile.guarded).filter(is_near).cloned().collect();
-        Self { profile, variables, disk, near, answers, settled, created, caches, quiet, listed, hosts }
+        let near = off_limits.hidden.iter().chain(&off_limits.guarded).filter(is_near).cloned().collect();
+        Self { profile, off_limits, variables, disk, near, answers, settled, created, caches, quiet, listed, hosts }
     }
 
     /// What can't be read, unless it is in [`Self::readable`].
     pub fn hidden(&self) -> &[AbsPath] {
-        &self.profile.hidden
+        &self.off_limits.hidden
     }
 
     pub fn readable(&self) -> Vec<AbsPath> {
@@ -246,7 +254,7 @@ impl Bounds {
         };
         // An act may need to change its credentials, as ssh does its known hosts, but never the gate's own files.
         let is_needed = || {
-            self.profile.hidden.iter().any(|place| path.is_within(place))
+            self.off_limits.hidden.iter().any(|place| path.is_within(place))
                 && self.caches().iter().any(|it| self.opens(it, change, guard) && self.is_needed_secret(&it.path))
         };
         self.profile.named.iter().any(is_named)

@@ -1,10 +1,11 @@
 //! What a confined command may do. The native supervisor enforces it, and decides nothing.
 //!
-//! An allow comes with a [`Profile`]. From that the supervisor makes [`Bounds`], which it consults before each change
+//! An allow comes with a [`Profile`]. From that and what is [`OffLimits`] the supervisor makes [`Bounds`], which it consults before each change
 //! and connection. What they don't cover is a [`Reach`]: it becomes an effect, and meets [`decide`](crate::decide).
 
 mod bounds;
 mod network;
+mod off_limits;
 mod places;
 mod profile;
 mod reach;
@@ -19,6 +20,7 @@ use hermes_gate_action::{Action, Call, Effect, Part, Risk};
 use crate::Config;
 
 pub use bounds::{Bounds, Change, Manner, Passage, Program};
+pub use off_limits::OffLimits;
 pub use profile::Profile;
 pub use reach::{Answer, Cover, Reach, Span};
 pub use review::Review;

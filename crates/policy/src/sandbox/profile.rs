@@ -22,14 +22,10 @@ pub struct Profile {
     pub(super) repositories: Vec<AbsPath>,
     /// The tops of repositories that hold the workspace. Builds put their output there.
     pub(super) projects: Vec<AbsPath>,
-    /// Secrets and the gate's stores.
+    /// The secrets that are found only by a look at the disk.
     pub(super) hidden: Vec<AbsPath>,
-    /// Those of them that this call may read.
+    /// The secrets that this call may read.
     pub(super) readable: Vec<AbsPath>,
-    /// The gate's own files and the protected paths.
-    pub(super) guarded: Vec<AbsPath>,
-    /// Hermes's profiles, whose settings are guarded.
-    pub(super) hermes_homes: Vec<AbsPath>,
     /// What the call says it changes.
     pub(super) named: Vec<Opening>,
     pub(super) hosts: Vec<String>,
@@ -45,16 +41,14 @@ impl Profile {
     pub fn new(call: &Call, action: &Action, situation: Situation<'_>) -> Self {
         let Situation { context, guards, config, .. } = situation;
         let layout = context.layout;
-        let secrets = guards.secret_places(context).filter(|place| layout.zone(place) != Zone::Workspace);
+        let matching = guards.matching_secrets(context).into_iter().filter(|it| layout.zone(it) != Zone::Workspace);
         let mut profile = Self {
             layout: layout.clone(),
             state_home: config.state_home.clone(),
             repositories: Vec::new(),
             projects: Vec::new(),
-            hidden: secrets.collect(),
+            hidden: matching.chain(secrets::of_other_profiles(situation)).collect(),
             readable: config.files.iter().filter(|file| file.is_within(&config.state_home)).cloned().collect(),
-            guarded: guards.guarded_places().cloned().collect(),
-            hermes_homes: guards.hermes_homes().to_vec(),
             named: Vec::new(),
             hosts: Vec::new(),
             own_ports: guards.own_ports().to_vec(),
@@ -68,9 +62,7 @@ impl Profile {
             profile.readable.extend(secrets::granted(call, situation));
             profile.meet_needs(action, context);
         }
-        profile.hidden.extend(secrets::of_other_profiles(situation));
         profile.needs.push(ALWAYS.into());
-        profile.hidden.extend_from_slice(guards.stores());
         profile
     }
 
@@ -100,7 +92,8 @@ impl Profile {
     fn meet_needs(&mut self, action: &Action, context: Context<'_>) {
         let layout = context.layout;
         let is_below = |cwd: &&AbsPath| layout.zone(cwd) == Zone::Workspace && !layout.roots.contains(cwd);
-        let folders = layout.roots.iter().chain(Some(context.cwd).filter(is_below));
+        let cwd = Some(context.cwd).filter(is_below).map(|cwd| cwd.real(context.disk));
+        let folders = layout.roots.iter().chain(&cwd);
         let mut found: Vec<_> = folders.filter_map(|folder| Repository::around(folder, context)).collect();
         // A command can make a repository below the workspace, and point it anywhere.
         found.retain(|it| layout.roots.iter().any(|root| root.is_within(&it.top) || it.store.is_within(root)));

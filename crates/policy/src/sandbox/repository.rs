@@ -13,7 +13,7 @@ pub(super) struct Repository {
 }
 
 impl Repository {
-    /// The repository that holds `folder`.
+    /// The repository that holds `folder`, which has no link in it.
     pub(super) fn around(folder: &AbsPath, context: Context<'_>) -> Option<Self> {
         let disk = context.disk;
         let mut tops = folder.ancestors().filter_map(AbsPath::new).filter(|top| !context.layout.temp.contains(top));
@@ -25,7 +25,11 @@ impl Repository {
                 store = store.join(common.trim());
             }
         }
-        Some(Self { top, store: store_at(&store, context)? })
+        let store = match entry {
+            Entry::Folder => Some(store).filter(|store| is_store(store, context)),
+            Entry::File | Entry::Link(_) => store_at(&store, context),
+        };
+        Some(Self { top, store: store? })
     }
 
     /// The tops of its other worktrees, in which work is as ordinary as in the workspace.
@@ -35,7 +39,7 @@ impl Repository {
             let record = records.join(&name);
             record.join(context.disk.read(record.join("gitdir").as_str(), MAX_BYTES)?.trim()).parent()
         });
-        let tops = linked.chain(self.store.parent()).map(|top| top.real(context.disk));
+        let tops = linked.map(|top| top.real(context.disk)).chain(self.store.parent());
         tops.filter(|top| context.counterpart(top).is_some()).collect()
     }
 
@@ -46,9 +50,11 @@ impl Repository {
 
 /// The store of the repository at `folder`, bare or not.
 pub(super) fn store_at(folder: &AbsPath, context: Context<'_>) -> Option<AbsPath> {
-    let is_store =
-        |it: &AbsPath| ["HEAD", "objects"].iter().all(|name| context.disk.entry(it.join(name).as_str()).is_some());
-    [folder.clone(), folder.join(".git")].into_iter().find(is_store).map(|store| store.real(context.disk))
+    [folder.clone(), folder.join(".git")].into_iter().find(|it| is_store(it, context)).map(|it| it.real(context.disk))
+}
+
+fn is_store(folder: &AbsPath, context: Context<'_>) -> bool {
+    ["HEAD", "objects"].iter().all(|name| context.disk.entry(folder.join(name).as_str()).is_some())
 }
 
 pub(super) fn user_configuration(context: Context<'_>) -> String {

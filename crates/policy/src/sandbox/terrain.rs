@@ -5,7 +5,7 @@ use hermes_gate_action::needs::{Key, Liberty, Need};
 use hermes_gate_action::paths::{AbsPath, Extent, Zone};
 
 use super::places::Opening;
-use super::{Bounds, Change, Manner, Profile, Program};
+use super::{Bounds, Change, Manner, OffLimits, Profile, Program};
 use crate::guards::{is_own_by_name, is_profile_setting};
 use crate::ordinary::{is_output_name, is_toolchain};
 
@@ -61,7 +61,8 @@ impl Bounds {
         let Change { path, manner, .. } = change;
         let reaches = |place: &AbsPath| path.may_be_within(place) || manner == Manner::Whole && place.is_within(path);
         let is_loose = || path.parent().as_ref() == Some(self.home()) && self.is_loose_secret(path);
-        (self.profile.hidden.iter().any(reaches) || is_loose()) && !self.readable().iter().any(|it| path.is_within(it))
+        (self.off_limits.hidden.iter().any(reaches) || is_loose())
+            && !self.readable().iter().any(|it| path.is_within(it))
     }
 
     pub(super) fn is_needed_secret(&self, path: &AbsPath) -> bool {
@@ -69,7 +70,7 @@ impl Bounds {
     }
 
     pub(super) fn is_in_guarded_place(&self, Change { path, manner, .. }: Change<'_>) -> bool {
-        let Profile { hidden, guarded, hermes_homes, layout, .. } = &self.profile;
+        let (OffLimits { hidden, guarded, hermes_homes }, layout) = (&self.off_limits, &self.profile.layout);
         let holds = |place: &AbsPath| manner == Manner::Whole && place.is_within(path);
         let is_setting = |home: &AbsPath| {
             let in_project = || layout.root_of(path).is_some_and(|(root, _)| root != home && root.is_within(home));

@@ -101,7 +101,7 @@ impl State {
         let mut addresses = Addresses::default();
         addresses.own_sockets.extend(job.tool_socket.map(|socket| real(socket).as_str().into()));
         Self {
-            bounds: Bounds::new(job.profile, variables, disk()),
+            bounds: Bounds::new(job.profile, job.off_limits, variables, disk()),
             recorder: job.undo.map(Recorder::new),
             shell_state: job.shell_state.map(real),
             hermes: job.hermes,
