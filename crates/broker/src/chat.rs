@@ -5,7 +5,7 @@ use std::io;
 
 use hermes_gate_action::paths::{Footprint, Trace};
 use hermes_gate_action::redact::{Redacted, Secrets};
-use hermes_gate_policy::task::{Change, TaskLine, TaskPolicy};
+use hermes_gate_policy::task::{Amendment, TaskLine, TaskPolicy};
 use hermes_gate_policy::{Mode, Rule, RuleSet, Scope, Verdict};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -19,11 +19,11 @@ use crate::{Item, Millis, Store};
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Record<I = Item<Redacted>> {
     /// An item, in place of any earlier one with its id.
-    Item(Entry<I>),
+    Item(StoredItem<I>),
     Rule(Rule),
     Revoked(String),
     /// What one message, draft, call or click did to the task policy.
-    TaskChanged(Vec<Change>),
+    TaskChanged(Vec<Amendment>),
     /// The task lines that the chat shows.
     TaskShown(Vec<TaskLine>),
     Trace(Trace),
@@ -67,7 +67,7 @@ impl<I: DeserializeOwned> Versioned for Record<I> {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Entry<I = Item<Redacted>> {
+pub(crate) struct StoredItem<I = Item<Redacted>> {
     pub(crate) item: I,
     /// What "Allow for session" offered, where the call had a card.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -115,7 +115,7 @@ impl Versioned for Skimmed {
         };
         let end = item.get(item.len().saturating_sub(LONGEST_KEEPER)..)?;
         let keeper = memchr::memmem::find(end, KEEPER).and_then(|at| first(end.get(at + KEEPER.len()..)?));
-        Some(Self(Record::Item(Entry { item: ItemId { id: first(item)? }, offered: Vec::new(), keeper })))
+        Some(Self(Record::Item(StoredItem { item: ItemId { id: first(item)? }, offered: Vec::new(), keeper })))
     }
 }
 
@@ -156,7 +156,7 @@ pub(crate) struct ChatState {
 impl ChatState {
     fn fold(&mut self, record: Record<impl Numbered>, span: Option<Span>) {
         match record {
-            Record::Item(Entry { item, keeper, .. }) => {
+            Record::Item(StoredItem { item, keeper, .. }) => {
                 let id = item.id();
                 span.into_iter().for_each(|span| self.places.insert(id, span));
                 self.last_id = self.last_id.max(id);
@@ -247,7 +247,7 @@ impl Chat {
         Ok(self.state.last_id)
     }
 
-    pub(crate) fn entry(&self, store: &dyn Store, id: u32) -> io::Result<Option<Entry<Item>>> {
+    pub(crate) fn entry(&self, store: &dyn Store, id: u32) -> io::Result<Option<StoredItem<Item>>> {
         let Some(span) = self.state.places.get(id) else { return Ok(None) };
         Ok(match self.journal.read::<Record<Item>>(store, span)? {
             Some(Record::Item(entry)) if entry.item.id == id => Some(entry),

@@ -9,7 +9,7 @@ use hermes_gate_policy::{Config, OwnPlaces, Sources};
 
 use crate::disk::RealDisk;
 
-pub(crate) struct Profile {
+pub(crate) struct HermesProfile {
     pub(crate) home: AbsPath,
     /// The profile's folder.
     pub(crate) hermes_home: AbsPath,
@@ -27,8 +27,8 @@ pub(crate) struct ProfileArg {
 
 impl ProfileArg {
     /// The named profile; or the one in `HERMES_HOME`; or the one that `hermes profile use` chose.
-    pub(crate) fn profile(&self) -> Result<Profile> {
-        let inherited = Profile::inherited()?;
+    pub(crate) fn profile(&self) -> Result<HermesProfile> {
+        let inherited = HermesProfile::inherited()?;
         let folder = &inherited.hermes_home;
         let root = folder.parent().filter(|parent| parent.name() == "profiles").map(|parent| parent.join(".."));
         let chosen = match (&self.profile, &root) {
@@ -46,11 +46,11 @@ impl ProfileArg {
                 folder
             }
         };
-        Ok(Profile { hermes_home, ..inherited })
+        Ok(HermesProfile { hermes_home, ..inherited })
     }
 }
 
-impl Profile {
+impl HermesProfile {
     /// The profile in `HERMES_HOME` itself, for a process that Hermes started.
     pub(crate) fn inherited() -> Result<Self> {
         let variables =

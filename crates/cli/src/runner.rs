@@ -9,7 +9,7 @@ use hermes_gate_broker::{Gate, Host, Input, Millis, Output, Setup};
 use crate::copier::Copier;
 use crate::disk::RealDisk;
 use crate::http::Requests;
-use crate::profile::{Profile, absolute, own_places};
+use crate::profile::{HermesProfile, absolute, own_places};
 
 /// A timer stands still while the machine sleeps, so a long wait is cut up to meet the wall clock again.
 const LONGEST_WAIT: Millis = 5_000;
@@ -31,7 +31,7 @@ pub(crate) fn now() -> Millis {
 
 impl Runner {
     /// A gate for `profile`, whose workspace is the current folder.
-    pub(crate) fn new(profile: &Profile) -> anyhow::Result<Self> {
+    pub(crate) fn new(profile: &HermesProfile) -> anyhow::Result<Self> {
         let text = |path: &AbsPath| path.as_str().to_owned();
         let workspace = text(&absolute(".".as_ref())?);
         let setup = Setup {

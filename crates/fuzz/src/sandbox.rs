@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use hermes_gate_action::paths::AbsPath;
 use hermes_gate_action::{Access, Call, analyze};
-use hermes_gate_policy::sandbox::{Answer, Bounds, Change, Confinement, Manner, OffLimits, Passage, Profile, Review};
+use hermes_gate_policy::sandbox::{Answer, Attempt, Bounds, Confinement, Manner, OffLimits, Passage, Profile, Review};
 use hermes_gate_policy::{Mode, Situation, Verdict, decide};
 use hermes_gate_sandbox::ToSupervisor;
 use hermes_gate_sandbox::readers::{Address, Head, Upstream, read_reply};
@@ -59,7 +59,7 @@ fn attempt(line: &str, bounds: &mut Bounds) -> Option<Passage> {
         _ => return None,
     };
     let path = &AbsPath::new(target).filter(|_| target.starts_with('/'))?;
-    let passage = bounds.change(Change { access, path, manner }, || None);
+    let passage = bounds.change(Attempt { access, path, manner }, || None);
     let is_there = GUARDED.iter().any(|guarded| guarded.starts_with(path.as_str()));
     if passage == Passage::Open && matches!(manner, Manner::NewFile | Manner::NewFolder) && !is_there {
         bounds.add_created(path);

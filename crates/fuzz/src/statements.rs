@@ -1,6 +1,6 @@
 //! A call, a model's draft or a stored policy, the agent's reply, an earlier message, and then the latest message.
 
-use hermes_gate_policy::task::{Change, Draft, LineKind, TaskPolicy, from_version_1};
+use hermes_gate_policy::task::{Amendment, Draft, LineKind, TaskPolicy, from_version_1};
 use hermes_gate_policy::{Mode, Situation};
 
 use crate::project::{PLAIN, call, fields, judge};
@@ -40,7 +40,7 @@ pub fn read(input: &[u8]) {
     });
 }
 
-fn opened(changes: Vec<Change>) -> TaskPolicy {
+fn opened(changes: Vec<Amendment>) -> TaskPolicy {
     let mut task = TaskPolicy::default();
     changes.into_iter().for_each(|change| task.apply(change));
     task

@@ -25,7 +25,7 @@ pub fn read(input: &[u8]) {
     let place = Place { store: home.join("store"), max_bytes: 1 << 20, keep_days: 1, roots, home, scratch: Vec::new() };
 
     let mut recorder = Recorder::new(Ticket { place: place.clone(), step: STEP.into(), about: Default::default() });
-    recorder.before(hermes_gate_undo::Change::Write(root.join("a").as_str().as_ref())).unwrap();
+    recorder.before(hermes_gate_undo::Upcoming::Write(root.join("a").as_str().as_ref())).unwrap();
     drop(recorder);
     let workspace = fs::read_dir(place.store.join("workspaces").as_str()).unwrap().next().unwrap().unwrap();
     let step = workspace.path().join("steps").join(STEP);

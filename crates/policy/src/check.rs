@@ -99,7 +99,7 @@ struct Setup {
 }
 
 #[derive(Serialize)]
-struct Answer<'a> {
+struct AnswerLine<'a> {
     verdict: Verdict,
     reason: &'a str,
     rule: &'a str,
@@ -131,7 +131,7 @@ impl Checker {
         let request = request.and_then(|text| serde_json::from_str(text).map_err(|error| error.to_string()));
         match request.and_then(|request| self.judge(request, disk)) {
             Ok(Judged { decision: Decision { verdict, reason, rule, layer, class, .. }, .. }) => {
-                write(&Answer { verdict, reason: &redact(&reason), rule: &rule, layer, class }, out);
+                write(&AnswerLine { verdict, reason: &redact(&reason), rule: &rule, layer, class }, out);
             }
             Err(cause) => refuse(&cause, out),
         }
@@ -287,7 +287,7 @@ fn question(call: &Call, action: &Action, situation: Situation<'_>) -> Offer {
 pub fn refuse(cause: &str, out: &mut Vec<u8>) {
     let reason = format!("The request can't be read: {}.", shortened(&redact(cause), 200));
     write(
-        &Answer {
+        &AnswerLine {
             verdict: Verdict::Block,
             reason: &reason,
             rule: "bad-request",
@@ -298,7 +298,7 @@ pub fn refuse(cause: &str, out: &mut Vec<u8>) {
     );
 }
 
-fn write(answer: &Answer<'_>, out: &mut Vec<u8>) {
+fn write(answer: &AnswerLine<'_>, out: &mut Vec<u8>) {
     if serde_json::to_writer(&mut *out, answer).is_ok() {
         out.push(b'\n');
     }

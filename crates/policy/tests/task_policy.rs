@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use hermes_gate_action::paths::{AbsPath, Footprint, Layout, MemoryDisk};
 use hermes_gate_action::{Call, Context, analyze};
 use hermes_gate_policy::task::{
-    Case, Change, DraftOutcome, DraftReply, DraftRequest, Drafter, MAX_MESSAGE_BYTES, Standing, TaskPolicy,
+    Amendment, Case, DraftOutcome, DraftReply, DraftRequest, Drafter, MAX_MESSAGE_BYTES, Standing, TaskPolicy,
     from_version_1,
 };
 use hermes_gate_policy::{Config, Millis, Sources, is_ordinary};
@@ -346,7 +346,8 @@ fn no_mangled_message_breaks_the_compiler_or_permits_from_a_quotation() {
         chat.hear(&message).on(random.choice(&commands).unwrap());
         // A journal may hand over the same record twice.
         let stored = serde_json::to_string(&chat.task.take_changes()).unwrap();
-        for change in [&stored, &stored].into_iter().flat_map(|it| serde_json::from_str::<Vec<Change>>(it).unwrap()) {
+        for change in [&stored, &stored].into_iter().flat_map(|it| serde_json::from_str::<Vec<Amendment>>(it).unwrap())
+        {
             reopened.apply(change);
         }
         assert_eq!(reopened.lines(0), chat.task.lines(0), "{message:?}");

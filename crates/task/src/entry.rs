@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Millis;
-use crate::statement::{Mention, Role, Stance, Statement, Sureness};
+use crate::statement::{Mention, Relation, Stance, Statement, Sureness};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub(crate) struct PolicyEntry {
     pub(crate) id: u32,
     /// Which of the user's messages gave it.
     pub(crate) turn: u32,
@@ -39,7 +39,7 @@ pub(crate) enum State {
     OnHold,
 }
 
-impl Entry {
+impl PolicyEntry {
     /// Whether the agent proposed it, and the user has not yet allowed a call of that proposal.
     pub(crate) fn is_offer(&self) -> bool {
         self.origin == Origin::Proposal && self.statement.sureness == Sureness::Unsure
@@ -65,8 +65,9 @@ impl Entry {
     /// Whether a model's entry names nothing for its deed that this one of the same message doesn't.
     fn is_echoed_by(&self, drafted: &Self) -> bool {
         let (own, echo) = (&self.statement, &drafted.statement);
-        let is_known =
-            |it: &Mention| own.mentions.iter().any(|known| known.typed == it.typed && known.role != Role::Source);
+        let is_known = |it: &Mention| {
+            own.mentions.iter().any(|known| known.typed == it.typed && known.relation != Relation::Source)
+        };
         let is_as_wide =
             own.is_limit() && own.is_generic() == echo.is_generic() && own.says("force") == echo.says("force");
         (self.turn, own.stance, own.deed) == (drafted.turn, echo.stance, echo.deed)
@@ -104,7 +105,7 @@ impl Entry {
 /// One change to a policy. A run of them may be applied twice, with the same result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Change(pub(crate) Step);
+pub struct Amendment(pub(crate) Step);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -116,7 +117,7 @@ pub(crate) enum Step {
         topic: Vec<Mention>,
     },
     /// In place of any entry with its id.
-    Set(Entry),
+    Set(PolicyEntry),
     Remove(u32),
     /// Removes every entry. Version 1 stored the whole policy each time.
     Clear,

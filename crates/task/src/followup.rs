@@ -5,9 +5,9 @@ use std::mem::discriminant;
 use hermes_gate_action::redact::Redacted;
 
 use crate::deed::{Deed, Groundwork};
-use crate::entry::{Entry, Origin, State, Step};
+use crate::entry::{Origin, PolicyEntry, State, Step};
 use crate::read::{Drive, Reading};
-use crate::statement::{Lifetime, Mention, Referent, Role, Stance, Statement, Sureness};
+use crate::statement::{Lifetime, Mention, Referent, Relation, Stance, Statement, Sureness};
 use crate::store::Store;
 use crate::words::{self, List};
 
@@ -34,9 +34,11 @@ fn amended(permit: &Statement, new: &[Mention], keeps: fn(&Mention) -> bool) -> 
         |it: &Mention| it.figure().filter(|_| permit.targets().any(|old| matches!(old.referent, Referent::Sum(_))));
     let new =
         new.iter().map(|it| Mention { referent: as_sum(it).map_or(it.referent.clone(), Referent::Sum), ..it.clone() });
-    let old = || permit.mentions.iter().filter(|old| old.role != Role::Manner);
-    let new: Vec<_> = new.filter_map(|it| Some(it.with_role(old().find(|old| is_alike(&it, old))?.role))).collect();
-    let stays = |old: &&Mention| old.role == Role::Manner || keeps(old) || !new.iter().any(|it| is_alike(it, old));
+    let old = || permit.mentions.iter().filter(|old| old.relation != Relation::Manner);
+    let new: Vec<_> =
+        new.filter_map(|it| Some(it.with_relation(old().find(|old| is_alike(&it, old))?.relation))).collect();
+    let stays =
+        |old: &&Mention| old.relation == Relation::Manner || keeps(old) || !new.iter().any(|it| is_alike(it, old));
     let typed = Redacted::new(&new.iter().map(|it| it.typed.as_str()).collect::<Vec<_>>().join(", "));
     (!new.is_empty()).then(|| Statement {
         mentions: permit.mentions.iter().filter(stays).chain(&new).cloned().collect(),
@@ -46,10 +48,11 @@ fn amended(permit: &Statement, new: &[Mention], keeps: fn(&Mention) -> bool) -> 
 }
 
 /// `entry` without the mentions that are `dropped`. If they were all of their kind, it goes as a whole.
-fn without(entry: &Entry, is_dropped: impl Fn(&Mention) -> bool) -> Step {
+fn without(entry: &PolicyEntry, is_dropped: impl Fn(&Mention) -> bool) -> Step {
     let (gone, mentions): (Vec<_>, Vec<_>) = entry.statement.mentions.iter().cloned().partition(is_dropped);
     let has_peer = |old: &Mention| {
-        old.role != Role::Manner && mentions.iter().any(|it| it.role == old.role && it.is_address() == old.is_address())
+        old.relation != Relation::Manner
+            && mentions.iter().any(|it| it.relation == old.relation && it.is_address() == old.is_address())
     };
     if gone.iter().all(has_peer) {
         entry.saying(Statement { mentions, ..entry.statement.clone() })

@@ -19,7 +19,7 @@ mod store;
 mod upgrade;
 mod words;
 
-pub use entry::Change;
+pub use entry::Amendment;
 pub use fit::{Case, Gap};
 pub use lines::{LineKind, TaskLine};
 pub use model::{Draft, INSTRUCTIONS};

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Millis;
 use crate::deed::{Deed, Groundwork};
-use crate::entry::{Entry, Origin};
-use crate::statement::{Mention, Referent, Role, Stance, Statement, Sureness};
+use crate::entry::{Origin, PolicyEntry};
+use crate::statement::{Mention, Referent, Relation, Stance, Statement, Sureness};
 use crate::words::{self, List};
 
 /// A line names no more targets than this.
@@ -43,7 +43,7 @@ impl LineKind {
     }
 }
 
-impl Entry {
+impl PolicyEntry {
     /// `None` for a permit to read, which nobody needs to be told of unless it opens a secret or leaves the workspace.
     pub(crate) fn line(&self, now: Millis) -> Option<TaskLine> {
         let statement = &self.statement;
@@ -88,7 +88,7 @@ pub(crate) fn permit(permit: &Statement) -> String {
         && !permit.targets().any(|it| it.is_file() || it.head().is_some_and(words::is_code));
     let with = |text: &str, what: String| if what.is_empty() { text.into() } else { format!("{text}: {what}") };
     let addresses =
-        list(permit.mentions.iter().filter(|it| it.referent == Referent::Address && it.role != Role::Source));
+        list(permit.mentions.iter().filter(|it| it.referent == Referent::Address && it.relation != Relation::Source));
     match permit.deed {
         Deed::Run if permit.targets().any(|it| it.referent == Referent::Command) => {
             with("Run as you wrote it", named(|it| it.referent == Referent::Command))
@@ -122,7 +122,7 @@ pub(crate) fn permit(permit: &Statement) -> String {
 }
 
 fn limit(limit: &Statement) -> String {
-    let verbs = list(limit.in_role(Role::Manner));
+    let verbs = list(limit.in_relation(Relation::Manner));
     let verb = match limit.deed {
         Deed::Push if limit.says("force") => "force-push",
         Deed::Git | Deed::Check | Deed::Send | Deed::Control

@@ -7,7 +7,7 @@ use hermes_gate_action::redact::Redacted;
 use hermes_gate_action::{Access, Action, Context, Effect, Risk};
 
 use crate::deed::{Deed, Groundwork};
-use crate::entry::{Change, Entry, Origin, State, Step};
+use crate::entry::{Amendment, Origin, PolicyEntry, State, Step};
 use crate::fit::{self, Case, Fit};
 use crate::lines::{self, LineKind, TaskLine};
 use crate::model::Draft;
@@ -128,7 +128,7 @@ impl TaskPolicy {
 
     /// Whether the user said yes to a proposal, and has allowed none of its calls yet.
     pub fn has_open_proposal(&self) -> bool {
-        self.store.permits.values().any(Entry::is_offer)
+        self.store.permits.values().any(PolicyEntry::is_offer)
     }
 
     /// The user has allowed a call whose standing was [`Standing::Proposed`], and with it the rest of that proposal.
@@ -186,7 +186,7 @@ impl TaskPolicy {
             self.store.revise(|entry| {
                 let permit = Some(&entry.statement).filter(|it| !it.is_limit() && entry.state == State::Fresh)?;
                 let is_used = (permit.deed.is_final() || permit.deed == Deed::Run) && fit::fit(permit, &case) > Fit::No;
-                is_used.then(|| Step::Set(Entry { state: State::Used, ..entry.clone() }))
+                is_used.then(|| Step::Set(PolicyEntry { state: State::Used, ..entry.clone() }))
             });
         }
     }
@@ -272,7 +272,7 @@ impl TaskPolicy {
 
     /// Removes every entry of a line.
     pub fn remove(&mut self, line: u32) -> bool {
-        let text = |entry: &Entry| entry.line(0).map(|line| (line.kind.is_limit(), line.text));
+        let text = |entry: &PolicyEntry| entry.line(0).map(|line| (line.kind.is_limit(), line.text));
         let Some(removed) = self.store.entries().find(|entry| entry.id == line).and_then(text) else { return false };
         self.store.remove(|entry| text(entry).as_ref() == Some(&removed));
         // A draft that is still on its way must not bring it back.
@@ -334,12 +334,12 @@ impl TaskPolicy {
     }
 
     /// The changes since the last call, for the journal.
-    pub fn take_changes(&mut self) -> Vec<Change> {
+    pub fn take_changes(&mut self) -> Vec<Amendment> {
         std::mem::take(&mut self.store.unsaved)
     }
 
     /// Applies a change from the journal.
-    pub fn apply(&mut self, change: Change) {
+    pub fn apply(&mut self, change: Amendment) {
         self.store.apply(change.0);
     }
 }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use hermes_gate_action::{Class, Effect};
 
 use crate::deed::Deed;
-use crate::entry::{Entry, Origin};
-use crate::fit::{self, Case, Fit, Gap, Hit};
+use crate::entry::{Origin, PolicyEntry};
+use crate::fit::{self, Breach, Case, Fit, Gap};
 use crate::statement::{Stance, Sureness};
 use crate::store::Store;
 use crate::{Millis, private};
@@ -57,16 +57,17 @@ pub(crate) fn standing<'a>(store: &'a Store, typed: &HashSet<String>, case: &Cas
     let limits = store.limits.values().filter_map(|limit| Some((limit, holds(store, limit, case, now)?)));
     if let Some((limit, hit)) = limits.max_by_key(|(_, hit)| *hit) {
         let (line, quote) = (limit.id, &*limit.statement.quote);
-        if hit == Hit::Yes {
+        if hit == Breach::Yes {
             return Standing::Prohibited { line, quote };
         }
         let mut offers = store.permits.values().filter(|it| it.is_offer() && !it.statement.deed.is_everyday());
-        let offer = offers.find(|offer| fit::lifts(&offer.statement, &limit.statement, case) > Hit::No);
+        let offer = offers.find(|offer| fit::lifts(&offer.statement, &limit.statement, case) > Breach::No);
         return Standing::Doubted { line, quote, proposal: offer.map(|offer| &*offer.statement.quote) };
     }
     // Ordinary work needs no closer look, unless it is on a file, which may hold a secret.
-    let covers =
-        |permit: &&Entry| permit.is_live(now) && !permit.is_offer() && fit::is_groundwork(&permit.statement, case);
+    let covers = |permit: &&PolicyEntry| {
+        permit.is_live(now) && !permit.is_offer() && fit::is_groundwork(&permit.statement, case)
+    };
     if let Some(permit) = store.permits.values().rfind(covers).filter(|_| !matches!(case.effect, Effect::File(..))) {
         return Standing::Permitted { quote: &permit.statement.quote, named: false };
     }
@@ -85,7 +86,7 @@ pub(crate) fn standing<'a>(store: &'a Store, typed: &HashSet<String>, case: &Cas
     if may_run && leaks(case, typed) { Standing::Private } else { standing }
 }
 
-fn under<'a>(permit: &'a Entry, case: &Case<'_>, now: Millis) -> Standing<'a> {
+fn under<'a>(permit: &'a PolicyEntry, case: &Case<'_>, now: Millis) -> Standing<'a> {
     let quote = &*permit.statement.quote;
     let is_groundwork = !permit.is_offer() && fit::is_groundwork(&permit.statement, case);
     match fit::fit(&permit.statement, case).max(if is_groundwork { Fit::Yes } else { Fit::No }) {
@@ -103,25 +104,25 @@ fn under<'a>(permit: &'a Entry, case: &Case<'_>, now: Millis) -> Standing<'a> {
 }
 
 /// Whether `limit` blocks the effect (`Yes`) or asks (`Maybe`), once the user's own exceptions are counted.
-fn holds(store: &Store, limit: &Entry, case: &Case<'_>, now: Millis) -> Option<Hit> {
+fn holds(store: &Store, limit: &PolicyEntry, case: &Case<'_>, now: Millis) -> Option<Breach> {
     let statement = &limit.statement;
-    let hit = Some(fit::hit(statement, case)).filter(|hit| *hit != Hit::No)?;
-    let blocks = hit == Hit::Yes && statement.sureness == Sureness::Sure && statement.stance != Stance::AskFirst;
+    let hit = Some(fit::hit(statement, case)).filter(|hit| *hit != Breach::No)?;
+    let blocks = hit == Breach::Yes && statement.sureness == Sureness::Sure && statement.stance != Stance::AskFirst;
     // "Don't write code, just update the docs".
     let spares_own = statement.deed == Deed::Edit && statement.stance == Stance::Forbid && statement.is_generic();
-    let is_exception = |permit: &&Entry| {
+    let is_exception = |permit: &&PolicyEntry| {
         let is_later = permit.turn > limit.turn || permit.turn == limit.turn && spares_own;
         let is_trusted = permit.origin != Origin::Model || !blocks || limit.origin == Origin::Model;
         is_later && is_trusted && permit.is_live(now) && !limit.is_queued()
     };
-    let lifted = |permit: &Entry| {
+    let lifted = |permit: &PolicyEntry| {
         let lifts = fit::lifts(&permit.statement, statement, case);
-        if permit.statement.sureness == Sureness::Sure { lifts } else { lifts.min(Hit::Maybe) }
+        if permit.statement.sureness == Sureness::Sure { lifts } else { lifts.min(Breach::Maybe) }
     };
     match store.permits.values().filter(is_exception).map(lifted).max() {
-        Some(Hit::Yes) => None,
-        Some(Hit::Maybe) => Some(Hit::Maybe),
-        _ => Some(if blocks { Hit::Yes } else { Hit::Maybe }),
+        Some(Breach::Yes) => None,
+        Some(Breach::Maybe) => Some(Breach::Maybe),
+        _ => Some(if blocks { Breach::Yes } else { Breach::Maybe }),
     }
 }
 

@@ -51,7 +51,8 @@ pub(crate) enum Lifetime {
 /// One thing that a statement names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Mention {
-    pub(crate) role: Role,
+    #[serde(rename = "role")]
+    pub(crate) relation: Relation,
     pub(crate) referent: Referent,
     pub(crate) typed: String,
     /// The concepts in it: `["email"]` for "the mails".
@@ -62,7 +63,7 @@ pub(crate) struct Mention {
 /// What a mention is to the deed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) enum Role {
+pub(crate) enum Relation {
     /// "Delete *the logs*".
     Object,
     /// "… in *the cache*".
@@ -124,13 +125,13 @@ pub(crate) enum Referent {
 }
 
 impl Mention {
-    pub(crate) fn new(role: Role, referent: Referent, typed: &str) -> Self {
-        Self { role, referent, typed: typed.into(), words: words::concepts(typed) }
+    pub(crate) fn new(relation: Relation, referent: Referent, typed: &str) -> Self {
+        Self { relation, referent, typed: typed.into(), words: words::concepts(typed) }
     }
 
     /// A description in the words of `typed`.
-    pub(crate) fn thing(role: Role, typed: &str) -> Self {
-        Self::new(role, Referent::Thing, typed)
+    pub(crate) fn thing(relation: Relation, typed: &str) -> Self {
+        Self::new(relation, Referent::Thing, typed)
     }
 
     /// Whether it names nothing in particular: "anything", "any files", "code".
@@ -206,15 +207,15 @@ impl Mention {
         self.words.last().filter(|_| self.referent == Referent::Thing).map(String::as_str)
     }
 
-    pub(crate) fn with_role(&self, role: Role) -> Self {
-        Self { role, ..self.clone() }
+    pub(crate) fn with_relation(&self, relation: Relation) -> Self {
+        Self { relation, ..self.clone() }
     }
 }
 
 /// Of "anything in `src/`", keeps the place alone.
 pub(crate) fn drop_generic(mentions: &mut Vec<Mention>) {
     if mentions.iter().any(|mention| mention.means_files() || mention.is_host()) {
-        mentions.retain(|mention| !mention.is_generic() || mention.role == Role::Object && mention.has("code"));
+        mentions.retain(|mention| !mention.is_generic() || mention.relation == Relation::Object && mention.has("code"));
     }
 }
 
@@ -234,16 +235,16 @@ impl Statement {
 
     /// What its own clause names.
     pub(crate) fn targets(&self) -> impl Iterator<Item = &Mention> + Clone {
-        self.mentions.iter().filter(|mention| !matches!(mention.role, Role::Manner | Role::Aside))
+        self.mentions.iter().filter(|mention| !matches!(mention.relation, Relation::Manner | Relation::Aside))
     }
 
-    pub(crate) fn in_role(&self, role: Role) -> impl Iterator<Item = &Mention> + Clone {
-        self.mentions.iter().filter(move |mention| mention.role == role)
+    pub(crate) fn in_relation(&self, relation: Relation) -> impl Iterator<Item = &Mention> + Clone {
+        self.mentions.iter().filter(move |mention| mention.relation == relation)
     }
 
     /// Whether its own clause has `concept`.
     pub(crate) fn says(&self, concept: &str) -> bool {
-        self.mentions.iter().any(|mention| mention.role != Role::Aside && mention.has(concept))
+        self.mentions.iter().any(|mention| mention.relation != Relation::Aside && mention.has(concept))
     }
 
     /// Whether it names nothing in particular.
@@ -266,12 +267,12 @@ impl Statement {
 
     /// The user's own verbs. A permit that a remark implies has none.
     pub(crate) fn verbs(&self) -> impl Iterator<Item = &str> + Clone {
-        self.in_role(Role::Manner).map(|verb| verb.typed.as_str())
+        self.in_relation(Relation::Manner).map(|verb| verb.typed.as_str())
     }
 
     /// The mentions that pass `test` in its own clause, or if there are none, in the rest of the message.
     pub(crate) fn nearest(&self, test: impl Fn(&Mention) -> bool) -> Vec<&Mention> {
         let own: Vec<_> = self.targets().filter(|mention| test(mention)).collect();
-        if own.is_empty() { self.in_role(Role::Aside).filter(|mention| test(mention)).collect() } else { own }
+        if own.is_empty() { self.in_relation(Relation::Aside).filter(|mention| test(mention)).collect() } else { own }
     }
 }

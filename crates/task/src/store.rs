@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::Millis;
-use crate::entry::{Change, Entry, Origin, State, Step};
+use crate::entry::{Amendment, Origin, PolicyEntry, State, Step};
 use crate::read::Earlier;
 use crate::statement::{Mention, Statement};
 
@@ -18,12 +18,12 @@ pub(crate) struct Store {
     pub(crate) turn: u32,
     /// When the permits of the task's first message lapse.
     pub(crate) task_ends: Option<Millis>,
-    pub(crate) permits: BTreeMap<u32, Entry>,
-    pub(crate) limits: BTreeMap<u32, Entry>,
+    pub(crate) permits: BTreeMap<u32, PolicyEntry>,
+    pub(crate) limits: BTreeMap<u32, PolicyEntry>,
     last_id: u32,
     pub(crate) topic: Vec<Mention>,
     pub(crate) addresses: Vec<Mention>,
-    pub(crate) unsaved: Vec<Change>,
+    pub(crate) unsaved: Vec<Amendment>,
 }
 
 impl Store {
@@ -52,7 +52,7 @@ impl Store {
 
     /// Applies `step`, and keeps it for the journal.
     pub(crate) fn change(&mut self, step: Step) {
-        self.unsaved.push(Change(step.clone()));
+        self.unsaved.push(Amendment(step.clone()));
         self.apply(step);
     }
 
@@ -60,23 +60,23 @@ impl Store {
         self.last_id.saturating_add(1)
     }
 
-    pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &PolicyEntry> {
         self.permits.values().chain(self.limits.values())
     }
 
     /// Takes the step that `revise` gives for each entry.
-    pub(crate) fn revise(&mut self, revise: impl FnMut(&Entry) -> Option<Step>) {
+    pub(crate) fn revise(&mut self, revise: impl FnMut(&PolicyEntry) -> Option<Step>) {
         let steps: Vec<_> = self.entries().filter_map(revise).collect();
         steps.into_iter().for_each(|step| self.change(step));
     }
 
-    pub(crate) fn remove(&mut self, test: impl Fn(&Entry) -> bool) {
+    pub(crate) fn remove(&mut self, test: impl Fn(&PolicyEntry) -> bool) {
         self.revise(|entry| test(entry).then_some(Step::Remove(entry.id)));
     }
 
     /// Adds `statement`, in place of one that says the same.
     pub(crate) fn add(&mut self, statement: Statement, origin: Origin, turn: u32, until: Option<Millis>) {
-        let new = Entry { id: self.next_id(), turn, origin, state: State::Fresh, until, statement };
+        let new = PolicyEntry { id: self.next_id(), turn, origin, state: State::Fresh, until, statement };
         // A queued message may be taken back, so it changes nothing that is there.
         if !new.is_queued() {
             if self.entries().any(|old| old.covers(&new)) {
@@ -86,7 +86,7 @@ impl Store {
         }
         self.change(Step::Set(new));
         // Ordinary work is asked for again and again, so it goes first.
-        let worth = |permit: &&Entry| (!permit.statement.deed.is_everyday() || permit.turn == turn, permit.id);
+        let worth = |permit: &&PolicyEntry| (!permit.statement.deed.is_everyday() || permit.turn == turn, permit.id);
         if self.permits.len() > MAX_PERMITS
             && let Some(oldest) = self.permits.values().min_by_key(worth)
         {

@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use crate::Millis;
 use crate::deed::Deed;
-use crate::entry::{Change, Entry, Origin, State, Step};
-use crate::statement::{Lifetime, Mention, Referent, Role, Stance, Statement, Sureness, drop_generic};
+use crate::entry::{Amendment, Origin, PolicyEntry, State, Step};
+use crate::statement::{Lifetime, Mention, Referent, Relation, Stance, Statement, Sureness, drop_generic};
 use crate::words::{self, List};
 
 /// The verb of a line that only sounded like a limit.
@@ -67,11 +67,11 @@ enum Item {
 }
 
 /// The changes that give the policy that version 1 stored as `record`. `None` if it isn't one.
-pub fn from_version_1(record: &serde_json::Value) -> Option<Vec<Change>> {
+pub fn from_version_1(record: &serde_json::Value) -> Option<Vec<Amendment>> {
     let Policy { turn, task_ends, permits, bans } = Policy::deserialize(record).ok()?;
     let entries = permits.iter().map(permit).chain(bans.iter().flat_map(limits)).map(Step::Set);
     let start = [Step::Clear, Step::Turn { turn, task_ends, topic: Vec::new() }];
-    Some(start.into_iter().chain(entries).map(Change).collect())
+    Some(start.into_iter().chain(entries).map(Amendment).collect())
 }
 
 /// A description in version 1's concepts, some of which stood for more than they do now.
@@ -87,12 +87,12 @@ fn description(words: &[String]) -> (Referent, String) {
     }
 }
 
-fn mention((role, item): &(String, Item)) -> Mention {
-    let role = match role.as_str() {
-        "place" => Role::Place,
-        "source" => Role::Source,
-        "goal" => Role::Goal,
-        _ => Role::Object,
+fn mention((relation, item): &(String, Item)) -> Mention {
+    let relation = match relation.as_str() {
+        "place" => Relation::Place,
+        "source" => Relation::Source,
+        "goal" => Relation::Goal,
+        _ => Relation::Object,
     };
     let (referent, typed) = match item {
         Item::Words(words) => description(words),
@@ -105,7 +105,7 @@ fn mention((role, item): &(String, Item)) -> Mention {
         Item::Glob(folder, glob) => (Referent::Pattern(folder.clone(), glob.clone()), glob.clone()),
         Item::FileName(name) => (Referent::FileName(name.to_lowercase()), name.clone()),
     };
-    Mention::new(role, referent, &typed)
+    Mention::new(relation, referent, &typed)
 }
 
 impl Line {
@@ -129,9 +129,9 @@ impl Line {
         self.mentions().iter().any(|it| it.head().is_some() && it.has(concept))
     }
 
-    fn entry(&self, stance: Stance, deed: Deed, mut mentions: Vec<Mention>) -> Entry {
+    fn entry(&self, stance: Stance, deed: Deed, mut mentions: Vec<Mention>) -> PolicyEntry {
         let has_verb = !self.verb.is_empty() && self.verb != CAUTION;
-        mentions.extend(has_verb.then(|| Mention::thing(Role::Manner, &self.verb)));
+        mentions.extend(has_verb.then(|| Mention::thing(Relation::Manner, &self.verb)));
         // "No new dependencies".
         if stance == Stance::Forbid && deed == Deed::Install && has_verb && !self.verb.ends_with("install") {
             mentions.clear();
@@ -140,21 +140,21 @@ impl Line {
         let quote = Redacted::new(&self.quote);
         let statement = Statement { stance, sureness, deed, mentions, lifetime: Lifetime::ForNow, quote };
         let state = if self.on_hold { State::OnHold } else { State::Fresh };
-        Entry { id: self.id, turn: self.turn, origin: Origin::Rules, state, until: self.until, statement }
+        PolicyEntry { id: self.id, turn: self.turn, origin: Origin::Rules, state, until: self.until, statement }
     }
 }
 
-fn permit(line: &Line) -> Entry {
+fn permit(line: &Line) -> PolicyEntry {
     let deed = match Deed::from_name(&line.deed) {
         Some(Deed::Create) if line.has("pr") => Deed::OpenPr,
         Some(Deed::Git) if line.verb == "commit" => Deed::Commit,
         deed => deed.unwrap_or(Deed::Work),
     };
-    let force = line.said.iter().filter(|word| *word == "force").map(|word| Mention::thing(Role::Manner, word));
+    let force = line.said.iter().filter(|word| *word == "force").map(|word| Mention::thing(Relation::Manner, word));
     line.entry(Stance::Permit, deed, line.mentions().into_iter().chain(force).collect())
 }
 
-fn limits(line: &Line) -> Vec<Entry> {
+fn limits(line: &Line) -> Vec<PolicyEntry> {
     let mut mentions = line.mentions();
     let is_online = mentions.iter().any(Mention::is_host) || line.has("web");
     let has_files = mentions.iter().any(Mention::is_file);
@@ -178,22 +178,22 @@ fn limits(line: &Line) -> Vec<Entry> {
     };
     // Version 1 stored a story as an issue.
     if deed == Deed::Edit && line.has("issue") {
-        mentions.push(Mention::thing(Role::Object, "story"));
+        mentions.push(Mention::thing(Relation::Object, "story"));
     }
     vec![line.entry(if line.all_but { Stance::Only } else { Stance::Forbid }, deed, mentions)]
 }
 
 /// One line could forbid both. Beside a host, a name such as `dev.to` may be either.
-fn files_and_hosts(line: &Line, mentions: Vec<Mention>) -> Vec<Entry> {
+fn files_and_hosts(line: &Line, mentions: Vec<Mention>) -> Vec<PolicyEntry> {
     let as_host = |it: &Mention| match &it.referent {
-        Referent::FileName(name) => Mention::new(it.role, Referent::Host(name.clone()), &it.typed),
+        Referent::FileName(name) => Mention::new(it.relation, Referent::Host(name.clone()), &it.typed),
         _ => it.clone(),
     };
     parts(line, [(Deed::Use, mentions.iter().map(as_host).collect()), (Deed::Edit, mentions)])
 }
 
 /// A caution held any call with a file, a program or a verb from its words. It becomes a limit for each of these.
-fn cautions(line: &Line, mentions: &[Mention]) -> Vec<Entry> {
+fn cautions(line: &Line, mentions: &[Mention]) -> Vec<PolicyEntry> {
     let those = |test: fn(&Mention) -> bool| mentions.iter().filter(|it| test(it)).cloned().collect::<Vec<_>>();
     let words = mentions.iter().filter(|it| !it.is_file()).flat_map(|it| &it.words);
     let verbs = words
@@ -207,12 +207,12 @@ fn cautions(line: &Line, mentions: &[Mention]) -> Vec<Entry> {
         (Deed::Send, those(Mention::is_address)),
     ];
     let named = named.into_iter().filter(|(_, mentions)| !mentions.is_empty());
-    parts(line, named.chain(verbs.map(|(deed, verb)| (deed, vec![Mention::thing(Role::Manner, verb)]))))
+    parts(line, named.chain(verbs.map(|(deed, verb)| (deed, vec![Mention::thing(Relation::Manner, verb)]))))
 }
 
 /// The limits that together stand for `line`.
-fn parts(line: &Line, limits: impl IntoIterator<Item = (Deed, Vec<Mention>)>) -> Vec<Entry> {
-    let entries = limits.into_iter().zip(0..MAX_PARTS).map(|((deed, mentions), part)| Entry {
+fn parts(line: &Line, limits: impl IntoIterator<Item = (Deed, Vec<Mention>)>) -> Vec<PolicyEntry> {
+    let entries = limits.into_iter().zip(0..MAX_PARTS).map(|((deed, mentions), part)| PolicyEntry {
         id: line.id.saturating_add(part * PART_IDS),
         ..line.entry(Stance::Forbid, deed, mentions)
     });

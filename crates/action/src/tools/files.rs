@@ -1,6 +1,6 @@
 //! Hermes's file tools, and the paths and addresses in any tool's arguments.
 
-use super::patch::{self, Change};
+use super::patch::{self, PatchKind};
 use crate::paths::Extent;
 use crate::{Access, Call, Context, Effect, Unknown};
 
@@ -73,9 +73,9 @@ pub(super) fn patched(text: &str, context: Context<'_>) -> Vec<Effect> {
     let mut effects = Vec::new();
     for entry in patch::parse(text) {
         match entry.change {
-            Change::Add | Change::Update => effects.push(file(Access::Write, entry.path)),
-            Change::Delete => effects.push(file(Access::Delete, entry.path)),
-            Change::Move(to) => {
+            PatchKind::Add | PatchKind::Update => effects.push(file(Access::Write, entry.path)),
+            PatchKind::Delete => effects.push(file(Access::Delete, entry.path)),
+            PatchKind::Move(to) => {
                 effects.extend([
                     file(Access::Read, entry.path),
                     file(Access::Delete, entry.path),

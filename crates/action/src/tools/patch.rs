@@ -1,7 +1,7 @@
 //! Reads V4A and unified patches.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Change<'a> {
+pub(super) enum PatchKind<'a> {
     Add,
     Update,
     Delete,
@@ -18,7 +18,7 @@ pub(super) struct Hunk {
 #[derive(Debug)]
 pub(super) struct FilePatch<'a> {
     pub(super) path: &'a str,
-    pub(super) change: Change<'a>,
+    pub(super) change: PatchKind<'a>,
     pub(super) hunks: Vec<Hunk>,
 }
 
@@ -34,7 +34,7 @@ pub(super) fn parse(text: &str) -> Vec<FilePatch<'_>> {
             lines.next_if(|next| next.starts_with("+++ ")).map(|new| unified_header(old, new.split_at(4).1))
         } else if let Some(old) = line.strip_prefix("rename from ") {
             let new = lines.next_if(|next| next.starts_with("rename to "));
-            new.and_then(|new| new.strip_prefix("rename to ")).map(|new| (old, Change::Move(new)))
+            new.and_then(|new| new.strip_prefix("rename to ")).map(|new| (old, PatchKind::Move(new)))
         } else {
             None
         };
@@ -44,7 +44,7 @@ pub(super) fn parse(text: &str) -> Vec<FilePatch<'_>> {
             if let Some(to) = line.strip_prefix("*** Move to:") {
                 // Hermes edits the file in place, and other tools move it.
                 let path = file.path;
-                files.push(FilePatch { path, change: Change::Move(trim(to)), hunks: Vec::new() });
+                files.push(FilePatch { path, change: PatchKind::Move(trim(to)), hunks: Vec::new() });
             } else if is_v4a || line.starts_with(['+', '-', ' ', '@']) {
                 file.take(line);
             }
@@ -77,27 +77,27 @@ fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || ('\u{1c}'..='\u{1f}').contains(&c))
 }
 
-fn v4a_header(line: &str) -> Option<(&str, Change<'_>)> {
+fn v4a_header(line: &str) -> Option<(&str, PatchKind<'_>)> {
     let (verb, path) = line.strip_prefix("***")?.split_once("File:")?;
     let path = trim(path);
     Some(match trim(verb) {
-        "Add" => (path, Change::Add),
-        "Update" => (path, Change::Update),
-        "Delete" => (path, Change::Delete),
-        "Move" => path.split_once("->").map(|(from, to)| (trim(from), Change::Move(trim(to))))?,
+        "Add" => (path, PatchKind::Add),
+        "Update" => (path, PatchKind::Update),
+        "Delete" => (path, PatchKind::Delete),
+        "Move" => path.split_once("->").map(|(from, to)| (trim(from), PatchKind::Move(trim(to))))?,
         _ => return None,
     })
 }
 
-fn unified_header<'a>(old: &'a str, new: &'a str) -> (&'a str, Change<'a>) {
+fn unified_header<'a>(old: &'a str, new: &'a str) -> (&'a str, PatchKind<'a>) {
     let name = |header: &'a str, side| {
         let path = header.split('\t').next().unwrap_or_default().trim().trim_matches('"');
         path.strip_prefix(side).unwrap_or(path)
     };
     match (name(old, "a/"), name(new, "b/")) {
-        ("/dev/null", new) => (new, Change::Add),
-        (old, "/dev/null") => (old, Change::Delete),
-        (old, new) if old == new => (new, Change::Update),
-        (old, new) => (old, Change::Move(new)),
+        ("/dev/null", new) => (new, PatchKind::Add),
+        (old, "/dev/null") => (old, PatchKind::Delete),
+        (old, new) if old == new => (new, PatchKind::Update),
+        (old, new) => (old, PatchKind::Move(new)),
     }
 }

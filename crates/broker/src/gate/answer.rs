@@ -11,7 +11,7 @@ use super::Gate;
 use super::judge::{Asker, Circumstances};
 use super::questions::{Key, Question};
 use super::undo::Recorded;
-use crate::chat::{Chat, Entry, Keeper, Record};
+use crate::chat::{Chat, Keeper, Record, StoredItem};
 use crate::report::Report;
 use crate::texts::{self, WITHHELD};
 use crate::wire::ToPlugin;
@@ -21,7 +21,7 @@ const NOTE_BYTES: usize = 4 << 10;
 const NO_OTHER_WAY: &str = "Don't try to reach the same effect another way; tell the user what you need.";
 
 /// A person's answer to a card.
-pub(super) struct Answer {
+pub(super) struct CardAnswer {
     pub(super) choice: Choice,
     pub(super) by: Answerer,
     /// Of the card that they saw.
@@ -55,7 +55,7 @@ impl Ending {
 /// An allowed call that hasn't ended.
 pub(super) struct Running {
     pub(super) chat: ChatId,
-    pub(super) entry: Entry,
+    pub(super) entry: StoredItem,
     pub(super) call: Call,
     pub(super) cwd: Option<AbsPath>,
     pub(super) circumstances: Circumstances,
@@ -74,7 +74,7 @@ pub(super) struct Running {
 }
 
 impl Gate {
-    pub(super) fn answer(&mut self, key: Key, answer: Answer) {
+    pub(super) fn answer(&mut self, key: Key, answer: CardAnswer) {
         let allowed = matches!(answer.choice, Choice::AllowOnce | Choice::AllowSession);
         let Some(chat) = self.waiting.get(key).map(|question| question.request.chat.clone()) else { return };
         // Only an allow is checked against the present: a refusal must not lose to a rule that came meanwhile.
@@ -162,7 +162,7 @@ impl Gate {
     }
 
     /// Lets the plugin run its allowed call `id`.
-    fn start(&mut self, id: u64, question: Question, entry: Entry, ending: &Ending) {
+    fn start(&mut self, id: u64, question: Question, entry: StoredItem, ending: &Ending) {
         let note = ending.note.as_ref().map(|note| format!("The user allowed this call, and says: {note}"));
         let recorded = self.plan_recording(&question);
         let confinement = self.confine(&question, recorded.as_ref().and_then(Recorded::for_supervisor));
@@ -188,7 +188,7 @@ impl Gate {
         self.allow_when_copied(id, verdict);
     }
 
-    fn settled_entry(&self, question: &Question, view: CallView<Redacted>, ending: &Ending) -> Entry {
+    fn settled_entry(&self, question: &Question, view: CallView<Redacted>, ending: &Ending) -> StoredItem {
         let progress = match (ending.allowed, &question.request.asker) {
             (false, _) => Progress::Refused,
             (true, Asker::Call(_)) => Progress::Running,
@@ -197,14 +197,14 @@ impl Gate {
         let note = ending.note.as_deref().map(|note| texts::stored(note, &question.redaction.secrets));
         let outcome = Outcome { allowed: ending.allowed, by: ending.by, at: self.now, choice: ending.choice, note };
         let call = Box::new(CallView { outcome: Some(outcome), progress, ..view });
-        Entry {
+        StoredItem {
             item: Item { id: question.item, at: question.at, body: Body::Call { call } },
             offered: question.judgement.offer.grant.clone(),
             keeper: (progress == Progress::Running).then_some(Keeper { process: self.site.process, deadline: None }),
         }
     }
 
-    fn record_outcome(&mut self, question: &Question, entry: &Entry, ending: &Ending) -> io::Result<()> {
+    fn record_outcome(&mut self, question: &Question, entry: &StoredItem, ending: &Ending) -> io::Result<()> {
         let chat = &question.request.chat;
         if ending.allowed {
             self.site.check().and(self.chats.get(chat).map_or(Ok(()), Chat::check))?;
@@ -310,7 +310,7 @@ impl Gate {
             });
         }
         let item = entry.item.id;
-        self.put(&chat, Entry { keeper: None, ..entry });
+        self.put(&chat, StoredItem { keeper: None, ..entry });
         self.note_rewritten(rewriting);
         if let Some(recorded) = recorded {
             self.end_recording(&chat, item, recorded);

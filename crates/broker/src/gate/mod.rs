@@ -205,7 +205,7 @@ impl Gate {
         match intent {
             Intent::Answer { chat, item, revision, choice, exact, note } => {
                 if let Some(key) = self.waiting.of_item(&chat, item).map(|question| question.key) {
-                    self.answer(key, answer::Answer { choice, by: Answerer::User, revision, exact, note });
+                    self.answer(key, answer::CardAnswer { choice, by: Answerer::User, revision, exact, note });
                 }
             }
             Intent::Confirm { id, agreed } => self.confirm(&id, agreed),

@@ -5,7 +5,7 @@ use hermes_gate_policy::digest;
 use serde::{Deserialize, Serialize};
 
 use super::Gate;
-use super::answer::{Answer, Ending};
+use super::answer::{CardAnswer, Ending};
 use super::judge::Asker;
 use super::sandbox::Sandbox;
 use crate::report::Report;
@@ -206,7 +206,7 @@ impl Gate {
                     Some(choice) => {
                         let choice =
                             if choice == Choice::AllowSession && !offers(choice) { Choice::AllowOnce } else { choice };
-                        self.answer(key, Answer { choice, by: Answerer::User, revision, exact: false, note: None })
+                        self.answer(key, CardAnswer { choice, by: Answerer::User, revision, exact: false, note: None })
                     }
                     None => self.end(key, Ending::fault("Nobody could be asked.".into())),
                 }

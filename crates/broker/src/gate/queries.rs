@@ -7,7 +7,7 @@ use hermes_gate_action::Call;
 use super::Gate;
 use super::judge::{Asker, Request};
 use super::record::abandon;
-use crate::chat::{Chat, Entry};
+use crate::chat::{Chat, StoredItem};
 use crate::journal::Budget;
 use crate::ledger::LedgerOf;
 use crate::{ChatSummary, Item, Millis, Output, PhoneSettings, ProfilePhone, Query, Reply, describe, texts};
@@ -148,7 +148,7 @@ impl Gate {
         Ok(Reply::Timeline { items, more: ids.next().is_some(), session: chat.state.session.clone(), elsewhere })
     }
 
-    fn as_it_stands(&self, chat: &str, mut entry: Entry<Item>) -> Entry<Item> {
+    fn as_it_stands(&self, chat: &str, mut entry: StoredItem<Item>) -> StoredItem<Item> {
         if entry.keeper.is_some_and(|keeper| !self.is_kept(chat, entry.item.id, keeper)) {
             abandon(&mut entry, self.now);
         }

@@ -10,7 +10,7 @@ use super::Gate;
 use super::judge::Judgement;
 use super::questions::Question;
 use crate::audit::{self, Event};
-use crate::chat::{Chat, Entry, Keeper, Record};
+use crate::chat::{Chat, Keeper, Record, StoredItem};
 use crate::ledger::LedgerOf;
 use crate::{Answerer, Body, Choice, Item, Outcome, Output, Progress, Section, ledger, texts};
 
@@ -88,8 +88,8 @@ impl Gate {
                     Event { event: "answer", session_id: Some(id), call: Some(entry.item.id), ..Event::default() };
                 let _ = self.audit(&Event { decision: Some("BLOCK"), by: Some(Answerer::Expired), ..event });
             }
-            let Entry { item, offered, keeper } = entry;
-            self.put(id, Entry { item: item.map(&|text| Redacted::new(&text)), offered, keeper });
+            let StoredItem { item, offered, keeper } = entry;
+            self.put(id, StoredItem { item: item.map(&|text| Redacted::new(&text)), offered, keeper });
         }
     }
 
@@ -153,7 +153,7 @@ impl Gate {
     }
 
     /// Stores an item and shows it. A failure to store shows as a problem.
-    pub(super) fn put(&mut self, chat: &str, entry: Entry) {
+    pub(super) fn put(&mut self, chat: &str, entry: StoredItem) {
         self.show_stored(chat, &entry.item);
         let _ = self.write(chat, Record::Item(entry));
     }
@@ -166,7 +166,7 @@ impl Gate {
     pub(super) fn record_question(&mut self, question: &Question) -> io::Result<()> {
         self.audit_call(question, None)?;
         let call = Box::new(self.stored_view(question));
-        let entry = Entry {
+        let entry = StoredItem {
             item: Item { id: question.item, at: question.at, body: Body::Call { call } },
             offered: question.judgement.offer.grant.clone(),
             keeper: Some(Keeper { process: self.site.process, deadline: question.deadline() }),
@@ -242,7 +242,7 @@ impl Gate {
 }
 
 /// Marks a call whose gate is gone. Says whether it was still waiting.
-pub(super) fn abandon(entry: &mut Entry<Item>, now: crate::Millis) -> bool {
+pub(super) fn abandon(entry: &mut StoredItem<Item>, now: crate::Millis) -> bool {
     let deadline = entry.keeper.take().and_then(|keeper| keeper.deadline);
     let Body::Call { call } = &mut entry.item.body else { return false };
     let waiting = call.outcome.is_none();

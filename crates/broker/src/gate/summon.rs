@@ -7,7 +7,7 @@ use hermes_gate_ntfy::Ring;
 use hermes_gate_policy::explain;
 
 use super::Gate;
-use super::answer::{Answer, Ending};
+use super::answer::{CardAnswer, Ending};
 use super::front::Summons;
 use super::judge::Judgement;
 use super::phones::News;
@@ -96,7 +96,7 @@ impl Gate {
                 News::Delivered(key) => self.show_delivery(key, Some(Delivery::Sent)),
                 News::Retrying { key, cause } => self.show_delivery(key, Some(Delivery::Retrying { cause })),
                 News::Tapped { key, revision, choice } => {
-                    self.answer(key, Answer { choice, by: Answerer::Phone, revision, exact: false, note: None })
+                    self.answer(key, CardAnswer { choice, by: Answerer::Phone, revision, exact: false, note: None })
                 }
                 News::Unreachable { key, cause } => self.unreachable(key, cause),
             }

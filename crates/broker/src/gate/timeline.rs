@@ -6,7 +6,7 @@ use super::Gate;
 use super::failure::Failures;
 use super::proof::Witnessed;
 use super::questions::{Key, Question};
-use crate::chat::{Entry, Record};
+use crate::chat::{Record, StoredItem};
 use crate::journal::Journal;
 use crate::ledger::{self, LedgerOf, Title};
 use crate::{Answerer, Body, Coverage, Item, Level, Output, PlanStep, Section, texts};
@@ -219,7 +219,7 @@ fn streamed<T>(thought: bool, text: T) -> Body<T> {
     if thought { Body::Thought { text } } else { Body::Agent { text } }
 }
 
-impl From<Item<Redacted>> for Entry {
+impl From<Item<Redacted>> for StoredItem {
     fn from(item: Item<Redacted>) -> Self {
         Self { item, offered: Vec::new(), keeper: None }
     }

@@ -6,7 +6,7 @@ use std::io;
 use serde::Deserialize;
 
 use super::{History, Sighting};
-use crate::chat::{Entry, Keeper, Record};
+use crate::chat::{Keeper, Record, StoredItem};
 use crate::journal::{Budget, Journal};
 use crate::{ChatId, Millis, Store};
 
@@ -92,7 +92,7 @@ impl Chat {
     /// Damaged lines are left out. They are reported when the chat is opened.
     fn read_on(&mut self, id: &str, store: &dyn Store, budget: &mut Budget, history: &mut History) -> io::Result<()> {
         let fold = |record: Record<Outline>, _| {
-            let Record::Item(Entry { item, offered, keeper }) = record else { return };
+            let Record::Item(StoredItem { item, offered, keeper }) = record else { return };
             let mut text = item.body.text;
             if let Some(call) = item.body.call {
                 let seen = match keeper {

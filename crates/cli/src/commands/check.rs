@@ -15,7 +15,7 @@ use hermes_gate_policy::check::{Checker, Judged, MAX_LINE_BYTES, Request, Surrou
 use hermes_gate_policy::{JOB_VARIABLE, Mode, Verdict, explain};
 
 use crate::disk::{RealDisk, Snapshot};
-use crate::profile::{Profile, ProfileArg, absolute, own_places};
+use crate::profile::{HermesProfile, ProfileArg, absolute, own_places};
 
 const EXAMPLES: &str = "\
 Exits with 0 for allow, 2 for ask and 3 for block. Nothing is run or stored.
@@ -78,7 +78,7 @@ impl Options {
     pub(super) fn checker(&self) -> anyhow::Result<Checker> {
         let profile = self.profile.profile()?;
         let saved = read_saved(&profile.state_home(), &RealDisk).context("the saved rules can't be read")?;
-        let Profile { home, hermes_home, temp, mut env } = profile;
+        let HermesProfile { home, hermes_home, temp, mut env } = profile;
         if let Some(file) = &self.rules {
             env.insert(JOB_VARIABLE.into(), absolute(file)?.to_string());
         }

@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use crate::disk::RealDisk;
 use crate::http;
-use crate::profile::{Profile, ProfileArg, absolute};
+use crate::profile::{HermesProfile, ProfileArg, absolute};
 
 const EXAMPLES: &str = "\
 Nothing is run or stored.
@@ -77,7 +77,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 /// Compiles `requests` as the messages of one chat in the current folder.
-pub(crate) fn compile(requests: &[String], profile: &Profile, config: &Config) -> anyhow::Result<Compiled> {
+pub(crate) fn compile(requests: &[String], profile: &HermesProfile, config: &Config) -> anyhow::Result<Compiled> {
     if let Some(error) = &config.error {
         bail!("{error}");
     }

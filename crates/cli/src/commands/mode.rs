@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::install::lists::{children, parse};
 use super::install::record::{read_if_present, replace};
 use super::rules::print;
-use crate::profile::{Profile, ProfileArg};
+use crate::profile::{HermesProfile, ProfileArg};
 
 const KEYS: [&str; 5] = ["plugins", "entries", "hermes-gate", "settings", "mode"];
 
@@ -28,7 +28,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(print(&printout.unwrap_or_else(|error| Printout::refused(format!("{error:#}"))), args.mode.format))
 }
 
-fn show_or_set(args: &ModeArgs, profile: &Profile) -> anyhow::Result<Printout> {
+fn show_or_set(args: &ModeArgs, profile: &HermesProfile) -> anyhow::Result<Printout> {
     let organisation = profile.config().organisation;
     if let Some(mode) = args.wanted(&organisation.forbidden_modes).map_err(|cause| anyhow!(cause))? {
         let file = profile.hermes_home.join("config.yaml");
@@ -44,7 +44,7 @@ fn show_or_set(args: &ModeArgs, profile: &Profile) -> anyhow::Result<Printout> {
 }
 
 /// The mode that the profile names. A name that is no mode's is an error.
-pub(crate) fn chosen(profile: &Profile) -> anyhow::Result<Mode> {
+pub(crate) fn chosen(profile: &HermesProfile) -> anyhow::Result<Mode> {
     let file = profile.hermes_home.join("config.yaml");
     let document =
         parse(&read_if_present(Path::new(file.as_str()))?.unwrap_or_default()).with_context(|| file.to_string())?;

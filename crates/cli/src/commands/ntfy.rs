@@ -7,7 +7,7 @@ use hermes_gate_broker::{Choice, Input, PhoneSettings, PhoneStatus, ProfilePhone
 use hermes_gate_ntfy::{DEFAULT_SERVER, Tap, new_topic, qr_code};
 
 use crate::disk::RealDisk;
-use crate::profile::{Profile, ProfileArg};
+use crate::profile::{HermesProfile, ProfileArg};
 use crate::runner::{Runner, now};
 
 #[derive(clap::Args)]
@@ -40,7 +40,7 @@ struct Target {
 }
 
 impl Target {
-    fn load(self) -> anyhow::Result<(Profile, PhoneSettings)> {
+    fn load(self) -> anyhow::Result<(HermesProfile, PhoneSettings)> {
         let profile = self.profile.profile()?;
         let (settings, _) = settings(&profile)?;
         let organisation = profile.config().organisation;
@@ -52,7 +52,7 @@ impl Target {
 }
 
 /// A profile's phone settings, and whether its questions go to the phone.
-pub(crate) fn settings(profile: &Profile) -> anyhow::Result<(PhoneSettings, bool)> {
+pub(crate) fn settings(profile: &HermesProfile) -> anyhow::Result<(PhoneSettings, bool)> {
     let mut stored = ProfilePhone::read(&profile.hermes_home, &RealDisk).map_err(|error| anyhow!(error))?;
     // As in Hermes, the profile's `.env` outranks the environment.
     stored.topic = stored.topic.or(profile.env.get("NTFY_APPROVAL_TOPIC").cloned());
@@ -70,7 +70,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     .map(|()| ExitCode::SUCCESS)
 }
 
-fn setup(profile: &Profile, settings: &PhoneSettings) -> anyhow::Result<()> {
+fn setup(profile: &HermesProfile, settings: &PhoneSettings) -> anyhow::Result<()> {
     let (topic, server, home) = (new_topic()?, &settings.server, profile.hermes_home.as_str());
     let picture = draw(&qr_code(server, &topic)?);
     let other_server = match server.as_str() {
@@ -124,7 +124,7 @@ fn draw(modules: &[Vec<bool>]) -> String {
     (0..size).step_by(2).map(line).collect()
 }
 
-fn test(profile: &Profile, settings: PhoneSettings, seconds: u32) -> anyhow::Result<()> {
+fn test(profile: &HermesProfile, settings: PhoneSettings, seconds: u32) -> anyhow::Result<()> {
     if settings.topic.is_empty() {
         bail!("NTFY_APPROVAL_TOPIC is not set. Run `hermes-gate ntfy setup` first.");
     }

@@ -5,14 +5,14 @@ use std::process::ExitCode;
 
 use hermes_gate_broker::Input;
 
-use crate::profile::Profile;
+use crate::profile::HermesProfile;
 use crate::runner::Runner;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {}
 
 pub(crate) fn run(_: Args) -> anyhow::Result<ExitCode> {
-    let mut runner = Runner::new(&Profile::inherited()?)?;
+    let mut runner = Runner::new(&HermesProfile::inherited()?)?;
     let sender = runner.sender.clone();
     std::thread::spawn(move || {
         let lines = io::stdin().lines().map_while(Result::ok).map(|line| Input::Plugin { line });

@@ -40,13 +40,13 @@ pub struct Bounds {
 
 struct Settled {
     files: Opening,
-    word: Word,
+    consent: Consent,
     /// The free place that it was about, or none. It holds for no other, though one may lie inside another.
     area: Option<AbsPath>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Word {
+enum Consent {
     Yes,
     /// Nobody need be asked again, but a limit may still forbid single files.
     YesUnlessForbidden,
@@ -72,7 +72,7 @@ pub enum Passage {
 
 /// What a process is about to do to one path, which has its links followed.
 #[derive(Clone, Copy)]
-pub struct Change<'a> {
+pub struct Attempt<'a> {
     pub access: Access,
     pub path: &'a AbsPath,
     pub manner: Manner,
@@ -169,16 +169,17 @@ impl Bounds {
     pub fn hear(&mut self, reach: Reach, answer: Answer) {
         match reach {
             Reach::Change { access, path, span, area, .. } => {
-                let word = if answer.allow { Word::Yes } else { Word::No };
+                let consent = if answer.allow { Consent::Yes } else { Consent::No };
                 if self.settled.len() > MAX_SETTLED {
-                    self.settled
-                        .retain(|it| !(it.area.is_some() && it.word == Word::Yes && it.files.extent == Extent::One));
+                    self.settled.retain(|it| {
+                        !(it.area.is_some() && it.consent == Consent::Yes && it.files.extent == Extent::One)
+                    });
                 }
                 self.settled.extend(answer.covers.map(|Cover { files, unless_forbidden }| {
-                    let word = if answer.allow && unless_forbidden { Word::YesUnlessForbidden } else { word };
-                    Settled { files, word, area: area.clone() }
+                    let consent = if answer.allow && unless_forbidden { Consent::YesUnlessForbidden } else { consent };
+                    Settled { files, consent, area: area.clone() }
                 }));
-                self.settled.push(Settled { files: span.of(access, path), word, area });
+                self.settled.push(Settled { files: span.of(access, path), consent, area });
             }
             reach => self.answers.push((reach, answer)),
         }
@@ -187,15 +188,15 @@ impl Bounds {
     /// Has the gate see all further changes and connections, as if a rule or a limit had been there from the start.
     pub fn restrict(&mut self) {
         self.profile.restricted = true;
-        self.settled.retain(|it| it.area.is_none() || it.word != Word::Yes);
+        self.settled.retain(|it| it.area.is_none() || it.consent != Consent::Yes);
         self.answers.retain(|(reach, answer)| !(answer.allow && reach.is_within_bounds()));
         let layout = &self.profile.layout;
         self.created.retain(|path| AbsPath::new(path).is_some_and(|path| layout.zone(&path) != Zone::Workspace));
     }
 
     /// Answers come first, then what the call names, then the places in which commands work freely.
-    pub fn change(&self, change: Change<'_>, program: impl FnOnce() -> Option<Program>) -> Passage {
-        let Change { access, path, manner } = change;
+    pub fn change(&self, change: Attempt<'_>, program: impl FnOnce() -> Option<Program>) -> Passage {
+        let Attempt { access, path, manner } = change;
         if access == Access::Read && !self.is_hidden(change) {
             return Passage::Open;
         }
@@ -212,12 +213,12 @@ impl Bounds {
                 && (manner != Manner::Whole || files.extent == Extent::Tree)
                 && self.opens(files, change, guard)
         });
-        match settled.map(|settled| settled.word) {
-            Some(Word::Yes) => Passage::Open,
-            Some(Word::No) => Passage::Closed,
+        match settled.map(|settled| settled.consent) {
+            Some(Consent::Yes) => Passage::Open,
+            Some(Consent::No) => Passage::Closed,
             _ if area.is_some() && !self.profile.restricted || self.is_part_of_call(change, guard) => Passage::Open,
             _ if area.is_none() && self.is_quiet(path) => Passage::Closed,
-            word => {
+            consent => {
                 let span = match manner {
                     Manner::Whole => Span::Tree,
                     _ if area.is_some() => Span::One,
@@ -226,23 +227,23 @@ impl Bounds {
                     Manner::NewFolder => Span::Tree,
                     Manner::Plain | Manner::NewFile => Span::One,
                 };
-                Passage::Ask(Reach::Change { access, path: path.clone(), span, area, agreed: word.is_some() })
+                Passage::Ask(Reach::Change { access, path: path.clone(), span, area, agreed: consent.is_some() })
             }
         }
     }
 
     /// Only what is aimed at a guarded file opens it, and not what holds the folder around it.
-    fn opens(&self, files: &Opening, change: Change<'_>, guard: Guard) -> bool {
+    fn opens(&self, files: &Opening, change: Attempt<'_>, guard: Guard) -> bool {
         let lies_inside =
-            || self.is_in_guarded_place(Change { path: &files.as_path(), manner: Manner::Plain, ..change });
+            || self.is_in_guarded_place(Attempt { path: &files.as_path(), manner: Manner::Plain, ..change });
         files.holds(change.path)
             && (!guard.by_place || files.path == *change.path || lies_inside())
             && (!guard.by_name || self.has_guarded_name(&files.as_path(), true))
     }
 
     /// Whether the call names the path or needs it, or the command has made it.
-    fn is_part_of_call(&self, change: Change<'_>, guard: Guard) -> bool {
-        let Change { access, path, manner } = change;
+    fn is_part_of_call(&self, change: Attempt<'_>, guard: Guard) -> bool {
+        let Attempt { access, path, manner } = change;
         let is_named = |named: &Opening| {
             // A folder that the call deletes takes its hooks and settings with it.
             let guard = Guard { by_name: guard.by_name && named.access != Access::Delete, ..guard };
@@ -262,7 +263,7 @@ impl Bounds {
             || guard.by_place && is_needed()
     }
 
-    fn answers_beside(&self, Change { access, path, .. }: Change<'_>) -> usize {
+    fn answers_beside(&self, Attempt { access, path, .. }: Attempt<'_>) -> usize {
         let beside = self
             .settled
             .iter()
@@ -271,18 +272,18 @@ impl Bounds {
     }
 
     /// A write may replace what it names. In the workspace, a rule may still cover one file of a tree that is named.
-    fn is_as_named(&self, named: &Opening, change: Change<'_>) -> bool {
+    fn is_as_named(&self, named: &Opening, change: Attempt<'_>) -> bool {
         let sweeps = named.extent != Extent::One && self.profile.layout.zone(&named.path) == Zone::Workspace;
         let fits = named.access == change.access || change.access == Access::Delete && *change.path == named.path;
         fits && !(sweeps && self.profile.restricted && named.access == Access::Write)
     }
 
     /// Whether `change` makes the folder for an open file, or the temporary file that is to take its place.
-    fn serves_what_is_open(&self, change: Change<'_>, in_place: bool) -> bool {
+    fn serves_what_is_open(&self, change: Attempt<'_>, in_place: bool) -> bool {
         let allowed = self
             .settled
             .iter()
-            .filter(|settled| settled.word == Word::Yes && settled.area.is_none())
+            .filter(|settled| settled.consent == Consent::Yes && settled.area.is_none())
             .map(|settled| &settled.files);
         let mut written = self.profile.named.iter().chain(allowed).filter(|opening| opening.access == Access::Write);
         let path = change.path;
@@ -295,7 +296,7 @@ impl Bounds {
                 };
                 is_sibling
                     && is_temporary(path.name(), opening.path.name())
-                    && (!in_place || self.is_in_guarded_place(Change { path: &opening.path, ..change }))
+                    && (!in_place || self.is_in_guarded_place(Attempt { path: &opening.path, ..change }))
             }),
             Manner::Plain | Manner::Whole => false,
         }

@@ -19,7 +19,7 @@ use hermes_gate_action::{Action, Call, Effect, Part, Risk};
 
 use crate::Config;
 
-pub use bounds::{Bounds, Change, Manner, Passage, Program};
+pub use bounds::{Attempt, Bounds, Manner, Passage, Program};
 pub use off_limits::OffLimits;
 pub use profile::Profile;
 pub use reach::{Answer, Cover, Reach, Span};

@@ -5,7 +5,7 @@ use hermes_gate_action::needs::{Key, Liberty, Need};
 use hermes_gate_action::paths::{AbsPath, Extent, Zone};
 
 use super::places::Opening;
-use super::{Bounds, Change, Manner, OffLimits, Profile, Program};
+use super::{Attempt, Bounds, Manner, OffLimits, Profile, Program};
 use crate::guards::{is_own_by_name, is_profile_setting};
 use crate::ordinary::{is_output_name, is_toolchain};
 
@@ -13,7 +13,7 @@ const LOCK_FILE_ENDINGS: &[&str] = &[".lock", "-lock.json", "-lock.yaml", ".sum"
 
 impl Bounds {
     /// The top of the place around `change` in which commands work freely.
-    pub(super) fn area_of(&self, Change { path, manner, access }: Change<'_>) -> Option<AbsPath> {
+    pub(super) fn area_of(&self, Attempt { path, manner, access }: Attempt<'_>) -> Option<AbsPath> {
         let Profile { layout, repositories, projects, .. } = &self.profile;
         let top = match layout.zone(path) {
             Zone::Workspace => layout.root_of(path).map(|(root, _)| root),
@@ -57,8 +57,8 @@ impl Bounds {
         !self.profile.layout.temp.contains(&cache.path) || self.profile.layout.zone(path) == Zone::Temp
     }
 
-    pub(super) fn is_hidden(&self, change: Change<'_>) -> bool {
-        let Change { path, manner, .. } = change;
+    pub(super) fn is_hidden(&self, change: Attempt<'_>) -> bool {
+        let Attempt { path, manner, .. } = change;
         let reaches = |place: &AbsPath| path.may_be_within(place) || manner == Manner::Whole && place.is_within(path);
         let is_loose = || path.parent().as_ref() == Some(self.home()) && self.is_loose_secret(path);
         (self.off_limits.hidden.iter().any(reaches) || is_loose())
@@ -69,7 +69,7 @@ impl Bounds {
         self.places(Key::Secret).iter().any(|secret| path.is_within(&secret.path) || secret.path.is_within(path))
     }
 
-    pub(super) fn is_in_guarded_place(&self, Change { path, manner, .. }: Change<'_>) -> bool {
+    pub(super) fn is_in_guarded_place(&self, Attempt { path, manner, .. }: Attempt<'_>) -> bool {
         let (OffLimits { hidden, guarded, hermes_homes }, layout) = (&self.off_limits, &self.profile.layout);
         let holds = |place: &AbsPath| manner == Manner::Whole && place.is_within(path);
         let is_setting = |home: &AbsPath| {
@@ -117,7 +117,7 @@ impl Bounds {
         self.may(Liberty::Repository)
             && program().is_some_and(|Program { file, arguments }| {
                 let configures = arguments.iter().any(|argument| argument == "config");
-                let could_be_made = self.area_of(Change { access: Access::Write, path: &file, manner: Manner::Plain });
+                let could_be_made = self.area_of(Attempt { access: Access::Write, path: &file, manner: Manner::Plain });
                 file.name() == "git" && could_be_made.is_none() && (!configures || self.may(Liberty::GitConfig))
             })
     }

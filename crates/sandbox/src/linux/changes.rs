@@ -8,14 +8,14 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use hermes_gate_action::Access;
-use hermes_gate_policy::sandbox::{Change, Manner, Passage};
-use hermes_gate_undo::Change as Kept;
+use hermes_gate_policy::sandbox::{Attempt, Manner, Passage};
+use hermes_gate_undo::Upcoming;
 use rustix::fs::{self, AtFlags, CWD, FileType, Mode, OFlags, RenameFlags, ResolveFlags, XattrFlags};
 use rustix::io::{Errno, Result};
 
 use super::caller::Caller;
 use super::family;
-use super::locate::{Entry, Located, Pinned, judged, kind_of, locate, own_link};
+use super::locate::{FolderEntry, Located, Pinned, judged, kind_of, locate, own_link};
 use super::request::{Attribute, FileRequest, Making, Name};
 use super::supervisor::{Halt, Outcome, Reply, State, pass};
 use super::wall;
@@ -73,7 +73,7 @@ impl Changer<'_> {
         }
         let pinned = match located {
             Located::Entry(entry) if flags.contains(OFlags::TMPFILE) => return self.open_nameless(&entry, flags, mode),
-            Located::Entry(entry @ Entry { found: None, .. }) => return self.create(&entry, flags, mode),
+            Located::Entry(entry @ FolderEntry { found: None, .. }) => return self.create(&entry, flags, mode),
             _ if is_new => return Err(Errno::EXIST.into()),
             located => located.pin()?,
         };
@@ -100,16 +100,16 @@ impl Changer<'_> {
             self.caller.act(|| fs::accessat(CWD, &link, fs::Access::WRITE_OK, AtFlags::EACCESS))?;
             return Ok(Reply::Later(Box::new(open)));
         }
-        self.keep(path, Kept::Write(path))?;
+        self.keep(path, Upcoming::Write(path))?;
         handed(self.caller.act(|| fs::open(&link, own_flags, Mode::empty()))?, flags, pinned.found.st_mode)
     }
 
-    fn create(&mut self, entry: &Entry, flags: OFlags, mode: u32) -> Outcome {
+    fn create(&mut self, entry: &FolderEntry, flags: OFlags, mode: u32) -> Outcome {
         if !flags.contains(OFlags::CREATE) {
             return Err(Errno::NOENT.into());
         }
         self.admit_entry(Access::Write, entry, Manner::NewFile)?;
-        self.keep(&entry.path, Kept::Write(&entry.path))?;
+        self.keep(&entry.path, Upcoming::Write(&entry.path))?;
         let mode = Mode::from_raw_mode(mode & PERMISSIONS);
         let own_flags = flags | OFlags::CLOEXEC | OFlags::EXCL;
         let file = self.creating(entry, |spares| {
@@ -123,7 +123,7 @@ impl Changer<'_> {
         }
     }
 
-    fn open_nameless(&mut self, folder: &Entry, flags: OFlags, mode: u32) -> Outcome {
+    fn open_nameless(&mut self, folder: &FolderEntry, flags: OFlags, mode: u32) -> Outcome {
         if self.passage(Access::Write, &folder.path.join("tmp"), Manner::NewFile)? != Passage::Open {
             // Programs then make a file with a name, about which the gate can be asked.
             return Err(Errno::OPNOTSUPP.into());
@@ -134,7 +134,7 @@ impl Changer<'_> {
         handed(self.caller.act(open)?, flags, mode.bits())
     }
 
-    fn make(&mut self, entry: &Entry, what: Making) -> Outcome<()> {
+    fn make(&mut self, entry: &FolderEntry, what: Making) -> Outcome<()> {
         let manner = match what {
             _ if entry.found.is_some() => return Err(Errno::EXIST.into()),
             Making::Node { mode }
@@ -147,8 +147,8 @@ impl Changer<'_> {
             Making::Symlink { .. } => Manner::Whole,
         };
         self.admit_entry(Access::Write, entry, manner)?;
-        self.keep(&entry.path, Kept::Write(&entry.path))?;
-        let (Entry { folder, name, .. }, caller) = (entry, self.caller);
+        self.keep(&entry.path, Upcoming::Write(&entry.path))?;
+        let (FolderEntry { folder, name, .. }, caller) = (entry, self.caller);
         let target = if let Making::Symlink { target } = what { caller.text(target)? } else { Vec::new() };
         Ok(self.creating(entry, |spares| match what {
             Making::Folder { mode } => {
@@ -167,7 +167,7 @@ impl Changer<'_> {
     /// Runs `make` with the caller's rights and umask. It gets the spares if the wall would not let the entry be read.
     fn creating<T>(
         &mut self,
-        entry: &Entry,
+        entry: &FolderEntry,
         make: impl FnOnce(Option<(&mut super::spares::Spares, Mode)>) -> Result<T>,
     ) -> Result<T> {
         let (path, umask) = (judged(&entry.path)?, self.caller.umask);
@@ -179,7 +179,7 @@ impl Changer<'_> {
         Ok(made)
     }
 
-    fn remove(&mut self, entry: &Entry, as_folder: bool) -> Outcome<()> {
+    fn remove(&mut self, entry: &FolderEntry, as_folder: bool) -> Outcome<()> {
         match (entry.kind().ok_or(Errno::NOENT)? == FileType::Directory, as_folder) {
             (true, false) => return Err(Errno::ISDIR.into()),
             (false, true) => return Err(Errno::NOTDIR.into()),
@@ -188,12 +188,12 @@ impl Changer<'_> {
         let is_full = || as_folder && std::fs::read_dir(&entry.path).is_ok_and(|mut names| names.next().is_some());
         let feasible = || if is_full() { Err(Errno::NOTEMPTY) } else { is_writable(entry) };
         self.admit(Access::Delete, &entry.path, Manner::Plain, feasible)?;
-        self.keep(&entry.path, Kept::Remove(&entry.path))?;
+        self.keep(&entry.path, Upcoming::Remove(&entry.path))?;
         let flags = if as_folder { AtFlags::REMOVEDIR } else { AtFlags::empty() };
         Ok(self.caller.act(|| fs::unlinkat(&entry.folder, &entry.name, flags))?)
     }
 
-    fn rename(&mut self, from: &Entry, to: &Entry, flags: RenameFlags) -> Outcome<()> {
+    fn rename(&mut self, from: &FolderEntry, to: &FolderEntry, flags: RenameFlags) -> Outcome<()> {
         if flags.contains(RenameFlags::NOREPLACE) && from.found.is_some() && to.found.is_some() {
             return Err(Errno::EXIST.into());
         }
@@ -201,14 +201,14 @@ impl Changer<'_> {
         if flags.contains(RenameFlags::EXCHANGE) {
             self.admit_move(to, from)?;
         }
-        self.keep(&to.path, Kept::Rename { from: &from.path, to: &to.path })?;
+        self.keep(&to.path, Upcoming::Rename { from: &from.path, to: &to.path })?;
         self.caller.act(|| fs::renameat_with(&from.folder, &from.name, &to.folder, &to.name, flags))?;
         self.state.bounds.forget_created(&judged(&from.path)?);
         self.state.bounds.forget_created(&judged(&to.path)?);
         Ok(())
     }
 
-    fn admit_move(&mut self, from: &Entry, to: &Entry) -> Outcome<()> {
+    fn admit_move(&mut self, from: &FolderEntry, to: &FolderEntry) -> Outcome<()> {
         let (leaving, arriving) = match from.kind().ok_or(Errno::NOENT)? {
             FileType::Directory => (Manner::Whole, Manner::Whole),
             FileType::Symlink => (Manner::Plain, Manner::Whole),
@@ -220,7 +220,7 @@ impl Changer<'_> {
         self.admit_entry(Access::Delete, from, leaving)
     }
 
-    fn link(&mut self, from: &Pinned, to: &Entry) -> Outcome<()> {
+    fn link(&mut self, from: &Pinned, to: &FolderEntry) -> Outcome<()> {
         if to.found.is_some() {
             return Err(Errno::EXIST.into());
         }
@@ -235,8 +235,8 @@ impl Changer<'_> {
         }
         let manner = if kind_of(&from.found) == FileType::Symlink { Manner::Whole } else { Manner::NewFile };
         self.admit_entry(Access::Write, to, manner)?;
-        self.keep(source, Kept::Write(source))?;
-        self.keep(&to.path, Kept::Write(&to.path))?;
+        self.keep(source, Upcoming::Write(source))?;
+        self.keep(&to.path, Upcoming::Write(&to.path))?;
         Ok(self.caller.act(|| fs::linkat(CWD, own_link(&from.file), &to.folder, &to.name, AtFlags::SYMLINK_FOLLOW))?)
     }
 
@@ -254,7 +254,11 @@ impl Changer<'_> {
             self.admit(Access::Write, path, Manner::Plain, || if is_own { Ok(()) } else { Err(Errno::PERM) })?;
             self.keep(
                 path,
-                if matches!(attribute, Attribute::Length(_)) { Kept::Write(path) } else { Kept::Attributes(path) },
+                if matches!(attribute, Attribute::Length(_)) {
+                    Upcoming::Write(path)
+                } else {
+                    Upcoming::Attributes(path)
+                },
             )?;
         }
         let caller = self.caller;
@@ -276,7 +280,7 @@ impl Changer<'_> {
         }?)
     }
 
-    pub(super) fn admit_entry(&mut self, access: Access, entry: &Entry, manner: Manner) -> Outcome<()> {
+    pub(super) fn admit_entry(&mut self, access: Access, entry: &FolderEntry, manner: Manner) -> Outcome<()> {
         self.admit(access, &entry.path, manner, || is_writable(entry))
     }
 
@@ -302,13 +306,13 @@ impl Changer<'_> {
         match process {
             Some(process) => only_if(family::is_descendant(process)),
             None => {
-                Ok(self.state.bounds.change(Change { access, path: &judged(path)?, manner }, || self.caller.program()))
+                Ok(self.state.bounds.change(Attempt { access, path: &judged(path)?, manner }, || self.caller.program()))
             }
         }
     }
 
     /// Lets undo keep what is about to change.
-    fn keep(&mut self, path: &Path, change: Kept<'_>) -> Outcome<()> {
+    fn keep(&mut self, path: &Path, change: Upcoming<'_>) -> Outcome<()> {
         let State { recorder: Some(recorder), bounds, .. } = &mut *self.state else { return Ok(()) };
         if let Err(cause) = recorder.before(change) {
             pass(bounds.unkept(&judged(path)?, cause.to_string()))?;
@@ -319,7 +323,7 @@ impl Changer<'_> {
     }
 }
 
-fn is_writable(entry: &Entry) -> Result<()> {
+fn is_writable(entry: &FolderEntry) -> Result<()> {
     fs::accessat(&entry.folder, ".", fs::Access::WRITE_OK, AtFlags::empty())
 }
 

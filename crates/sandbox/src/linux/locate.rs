@@ -19,13 +19,13 @@ const MAX_LINKS: usize = 40;
 const HANDLE: OFlags = OFlags::PATH.union(OFlags::CLOEXEC);
 
 pub(super) enum Located {
-    Entry(Entry),
+    Entry(FolderEntry),
     /// A file that the caller has open.
     Open(Pinned),
 }
 
 /// A name in a folder.
-pub(super) struct Entry {
+pub(super) struct FolderEntry {
     pub(super) path: PathBuf,
     pub(super) folder: OwnedFd,
     /// With the `/` that ended the path, if one did and no link is to be followed.
@@ -41,7 +41,7 @@ pub(super) struct Pinned {
     pub(super) found: Stat,
 }
 
-impl Entry {
+impl FolderEntry {
     fn at(path: PathBuf) -> Result<Self> {
         let (parent, name) = path.parent().zip(path.file_name()).unwrap_or((&path, ".".as_ref()));
         let folder = fs::openat2(CWD, parent, HANDLE | OFlags::DIRECTORY, Mode::empty(), ResolveFlags::NO_SYMLINKS)?;
@@ -71,7 +71,7 @@ impl Pinned {
 }
 
 impl Located {
-    pub(super) fn into_entry(self) -> Result<Entry> {
+    pub(super) fn into_entry(self) -> Result<FolderEntry> {
         match self {
             Self::Entry(entry) => Ok(entry),
             Self::Open(_) => Err(Errno::INVAL),
@@ -81,7 +81,7 @@ impl Located {
     pub(super) fn pin(self) -> Result<Pinned> {
         match self {
             Self::Open(pinned) => Ok(pinned),
-            Self::Entry(Entry { path, folder, name, .. }) => {
+            Self::Entry(FolderEntry { path, folder, name, .. }) => {
                 let file =
                     fs::openat2(folder, name, HANDLE | OFlags::NOFOLLOW, Mode::empty(), ResolveFlags::NO_SYMLINKS)?;
                 Ok(Pinned { path: Some(path), found: fs::fstat(&file)?, file })
@@ -122,7 +122,7 @@ pub(super) fn locate_text(caller: &Caller, start: i32, text: &[u8], follows_link
     let direct = names(text).all(|name| name != "..").then(|| {
         let mut path = start.clone();
         path.extend(names(text).filter(|name| *name != "."));
-        Entry::at(path)
+        FolderEntry::at(path)
     });
     let is_whole = names(text).next_back().is_some_and(is_dots);
     let follows_link = follows_link || is_whole;
@@ -199,5 +199,5 @@ fn walk(caller: &Caller, mut path: PathBuf, text: &[u8], follows_link: bool) -> 
         ahead.extend(target.ends_with(b"/").then(|| ".".into()));
         ahead.extend(names(&target).rev().map(Into::into));
     }
-    Entry::at(path).map(Located::Entry)
+    FolderEntry::at(path).map(Located::Entry)
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{self, AtFlags, Mode, OFlags, RenameFlags, Timespec, Timestamps};
 use rustix::io::Errno;
 
-use super::locate::Entry;
+use super::locate::FolderEntry;
 
 /// Of each kind, where a divided folder is one in which commands seldom make anything.
 pub(super) const FEW: usize = 16;
@@ -59,21 +59,21 @@ impl Spares {
     }
 
     /// `None` if there is none left, or `entry` is on another disk.
-    pub(super) fn place_file(&mut self, entry: &Entry, flags: OFlags, mode: Mode) -> Option<OwnedFd> {
+    pub(super) fn place_file(&mut self, entry: &FolderEntry, flags: OFlags, mode: Mode) -> Option<OwnedFd> {
         place(self.stock.as_ref()?, &mut self.files, entry)?;
         let flags = flags.difference(OFlags::CREATE | OFlags::EXCL) | OFlags::NOFOLLOW;
         let file = fs::openat(&entry.folder, &entry.name, flags, Mode::empty()).ok()?;
         fs::fchmod(&file, mode).ok().map(|()| file)
     }
 
-    pub(super) fn place_folder(&mut self, entry: &Entry, mode: Mode) -> Option<()> {
+    pub(super) fn place_folder(&mut self, entry: &FolderEntry, mode: Mode) -> Option<()> {
         place(self.stock.as_ref()?, &mut self.folders, entry)?;
         let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
         fs::fchmod(fs::openat(&entry.folder, &entry.name, flags, Mode::empty()).ok()?, mode).ok()
     }
 }
 
-fn place(stock: &OwnedFd, spares: &mut Vec<String>, entry: &Entry) -> Option<()> {
+fn place(stock: &OwnedFd, spares: &mut Vec<String>, entry: &FolderEntry) -> Option<()> {
     loop {
         let spare = spares.last()?;
         let now = Timestamps { last_access: NOW, last_modification: NOW };

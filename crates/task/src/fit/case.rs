@@ -92,13 +92,13 @@ pub(crate) enum Fit {
 
 /// Whether an effect is what a limit forbids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Hit {
+pub(crate) enum Breach {
     No,
     Maybe,
     Yes,
 }
 
-impl From<bool> for Hit {
+impl From<bool> for Breach {
     fn from(is_hit: bool) -> Self {
         if is_hit { Self::Yes } else { Self::No }
     }

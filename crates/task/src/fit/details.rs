@@ -8,7 +8,7 @@ use super::names::{Names, is_at, is_mail_address, is_recipient, is_said, is_tell
 use super::operation::Operation;
 use super::{files, times};
 use crate::deed::Deed;
-use crate::statement::{Mention, Referent, Role, Statement};
+use crate::statement::{Mention, Referent, Relation, Statement};
 use crate::words::{self, List, Sort, concepts, hundredths};
 
 pub(super) struct Details<'a> {
@@ -61,13 +61,13 @@ impl<'a> Details<'a> {
 
     fn recipients(&self) -> Fit {
         let (permit, operation) = (self.permit, self.operation);
-        let has_party = permit.targets().any(|it| it.role != Role::Source && (it.is_address() || it.is_name()));
-        let is_party = |it: &&Mention| match it.role {
-            Role::Manner => false,
-            Role::Source => permit.deed == Deed::Revoke,
+        let has_party = permit.targets().any(|it| it.relation != Relation::Source && (it.is_address() || it.is_name()));
+        let is_party = |it: &&Mention| match it.relation {
+            Relation::Manner => false,
+            Relation::Source => permit.deed == Deed::Revoke,
             // Other clauses name people for other reasons, but an address or an account is given for a use.
-            Role::Aside => !it.is_prose() || !has_party && permit.deed != Deed::Send,
-            Role::Object | Role::Place | Role::Goal => true,
+            Relation::Aside => !it.is_prose() || !has_party && permit.deed != Deed::Send,
+            Relation::Object | Relation::Place | Relation::Goal => true,
         };
         let parties = permit.mentions.iter().filter(is_party);
         let is_by_mail = permit.verbs().any(|verb| listed("email e-mail mail", verb));
@@ -108,7 +108,7 @@ impl<'a> Details<'a> {
         self.permit
             .mentions
             .iter()
-            .any(|it| it.role != Role::Aside && !it.is_address() && !it.is_host() && it.has(concept))
+            .any(|it| it.relation != Relation::Aside && !it.is_address() && !it.is_host() && it.has(concept))
     }
 
     fn choices_agree(&self) -> bool {
@@ -137,7 +137,7 @@ impl<'a> Details<'a> {
         let mut used = own.iter().filter(is_stage).peekable();
         let mut said =
             self.permit.targets().flat_map(|it| &it.words).filter(is_stage).filter(|stage| self.says(stage)).peekable();
-        let is_aimed = self.permit.targets().any(|it| it.head().is_some() && it.role != Role::Object);
+        let is_aimed = self.permit.targets().any(|it| it.head().is_some() && it.relation != Relation::Object);
         match (used.peek(), said.peek()) {
             (Some(_), Some(_)) => used.all(|stage| self.says(stage)),
             // A call that names no stage goes to production, for all that is known.
@@ -164,8 +164,9 @@ impl<'a> Details<'a> {
             && urls.all(|url| url.host_str().is_some_and(is_known_host));
 
         let is_repository =
-            |it: &Mention| it.is_file() && !it.is_plainly_file() || it.role == Role::Place && it.is_name();
-        let names_other = permit.targets().any(|it| it.role != Role::Object && is_repository(it) && is_unused(it));
+            |it: &Mention| it.is_file() && !it.is_plainly_file() || it.relation == Relation::Place && it.is_name();
+        let names_other =
+            permit.targets().any(|it| it.relation != Relation::Object && is_repository(it) && is_unused(it));
         let remotes_agree = !names_other
             || operation
                 .targets(|it| matches!(it, Target::Remote(_)))
@@ -173,11 +174,11 @@ impl<'a> Details<'a> {
 
         let is_pushed_there =
             |it: &Mention| operation.operands.iter().any(|operand| operand.starts_with(&it.typed.to_lowercase()));
-        let registry_agrees =
-            !operation.is_titled("push") || permit.in_role(Role::Goal).filter(|it| it.is_host()).all(is_pushed_there);
+        let registry_agrees = !operation.is_titled("push")
+            || permit.in_relation(Relation::Goal).filter(|it| it.is_host()).all(is_pushed_there);
 
         let is_shared = |word: &str| List::SHARED.has(&words::concept(word));
-        let names_base = permit.in_role(Role::Goal).any(|it| it.words.iter().any(|word| is_shared(word)));
+        let names_base = permit.in_relation(Relation::Goal).any(|it| it.words.iter().any(|word| is_shared(word)));
         let base_agrees = !names_base || operation.branches().all(|branch| self.is_said(branch) || !is_shared(branch));
         hosts_agree && remotes_agree && registry_agrees && base_agrees && self.attachments_agree()
     }

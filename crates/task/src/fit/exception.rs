@@ -3,18 +3,18 @@
 use hermes_gate_action::paths::{Extent, Files};
 use hermes_gate_action::{Access, Effect};
 
-use super::case::{Case, Fit, Hit};
+use super::case::{Breach, Case, Fit};
 use super::file_names::FileNames;
 use super::files;
 use super::limit::remote_host;
 use super::names::is_at;
 use super::permit::fit;
 use crate::deed::Deed;
-use crate::statement::{Mention, Referent, Role, Stance, Statement};
+use crate::statement::{Mention, Referent, Relation, Stance, Statement};
 use crate::words::List;
 
 /// Whether `permit` asks for the very thing that `limit` keeps from the effect.
-pub(crate) fn lifts(permit: &Statement, limit: &Statement, case: &Case<'_>) -> Hit {
+pub(crate) fn lifts(permit: &Statement, limit: &Statement, case: &Case<'_>) -> Breach {
     match case.effect {
         Effect::File(access, files) if limit.deed != Deed::Run => on_files(permit, limit, *access, files, case),
         Effect::Fetch(url) => remote_host(url).is_some_and(|host| permit.targets().any(|it| is_at(it, &host))).into(),
@@ -31,17 +31,17 @@ pub(crate) fn lifts(permit: &Statement, limit: &Statement, case: &Case<'_>) -> H
     }
 }
 
-fn on_files(permit: &Statement, limit: &Statement, access: Access, files: &Files, case: &Case<'_>) -> Hit {
+fn on_files(permit: &Statement, limit: &Statement, access: Access, files: &Files, case: &Case<'_>) -> Breach {
     let does_it = match access {
         Access::List | Access::Read => true,
         Access::Write => permit.deed.changes_files() || permit.deed == Deed::Draft,
         Access::Delete => matches!(permit.deed, Deed::Delete | Deed::Move),
     };
-    let is_it = |it: &&Mention| it.role != Role::Source && !it.is_generic() && files::holds(it, files, case);
+    let is_it = |it: &&Mention| it.relation != Relation::Source && !it.is_generic() && files::holds(it, files, case);
     // "Fix the tests" may as well mean the code that they test.
-    let hit = |it: &Mention| if it.is_file() || permit.deed != Deed::Work { Hit::Yes } else { Hit::Maybe };
+    let hit = |it: &Mention| if it.is_file() || permit.deed != Deed::Work { Breach::Yes } else { Breach::Maybe };
     let named = permit.targets().filter(|_| does_it).filter(is_it);
-    named.filter(|it| is_narrow(it, limit, files, case)).map(hit).max().unwrap_or(Hit::No)
+    named.filter(|it| is_narrow(it, limit, files, case)).map(hit).max().unwrap_or(Breach::No)
 }
 
 /// Whether `mention` is no wider than `limit`. A request about `src/` doesn't lift a limit on one file in it.

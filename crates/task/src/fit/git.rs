@@ -6,7 +6,7 @@ use hermes_gate_action::{Risk, Target};
 use super::case::{Fit, Gap};
 use super::operation::Operation;
 use crate::deed::Deed;
-use crate::statement::{Mention, Referent, Role, Statement};
+use crate::statement::{Mention, Referent, Relation, Statement};
 use crate::words::{List, concept};
 
 fn names(mention: &Mention, name: &str) -> bool {
@@ -27,7 +27,7 @@ pub(super) fn push(permit: &Statement, push: &Operation<'_>) -> Fit {
     }
     let is_named = |name: &str| {
         !for_pull_request
-            && permit.mentions.iter().any(|it| (it.role != Role::Aside || it.is_file()) && names(it, name))
+            && permit.mentions.iter().any(|it| (it.relation != Relation::Aside || it.is_file()) && names(it, name))
     };
     let remotes = push.targets(|target| matches!(target, Target::Remote(_)));
     let is_usual = |remote: &str| remote == "origin" && !permit.says("upstream") && !permit.says("fork");
@@ -37,14 +37,14 @@ pub(super) fn push(permit: &Statement, push: &Operation<'_>) -> Fit {
     let is_branch = |mention: &Mention| match mention.referent {
         Referent::Thing => {
             mention.words.iter().any(|word| List::SHARED.has(word))
-                || mention.has("branch") && mention.words.len() > 1 && mention.role == Role::Goal
+                || mention.has("branch") && mention.words.len() > 1 && mention.relation == Relation::Goal
         }
         Referent::Path(_) | Referent::Id | Referent::Title => !remotes.clone().any(|remote| names(mention, remote)),
         _ => false,
     };
     let names_a_branch = !for_pull_request && permit.targets().any(is_branch);
     let is_own_branch =
-        for_pull_request || permit.says("branch") || permit.in_role(Role::Aside).any(|it| it.has("branch"));
+        for_pull_request || permit.says("branch") || permit.in_relation(Relation::Aside).any(|it| it.has("branch"));
     let is_shared = |branch: &str| {
         List::SHARED.has(&concept(branch)) && (is_own_branch || is_forced || !listed("main master trunk", branch))
     };
@@ -75,7 +75,7 @@ pub(super) fn discard(permit: &Statement, discard: &Operation<'_>) -> Fit {
     } else {
         let is_whole = ["reset", "checkout", "restore"].iter().any(|command| discard.is_titled(command));
         is_whole
-            && permit.targets().all(|it| it.role == Role::Object)
+            && permit.targets().all(|it| it.relation == Relation::Object)
             && discard.operands.iter().all(|operand| operand == "." || is_named(operand))
     };
     if fits { Fit::Yes } else { Fit::Maybe(Gap::Target) }

@@ -4,13 +4,13 @@ use hermes_gate_action::paths::{Extent, Files};
 use hermes_gate_action::words::listed;
 use hermes_gate_action::{Access, Actor, Class, Effect, Risk, Target, capability, is_loopback};
 
-use super::case::{Case, Hit};
+use super::case::{Breach, Case};
 use super::file_names::FileNames;
 use super::files;
 use super::names::{is_at, is_mail_address, is_recipient, is_same};
 use super::operation::Operation;
 use crate::deed::Deed;
-use crate::statement::{Mention, Role, Stance, Statement};
+use crate::statement::{Mention, Relation, Stance, Statement};
 use crate::words::{self, List, concepts};
 
 /// The files in which package managers list what is installed.
@@ -26,13 +26,13 @@ const MANIFESTS: [(&str, &str); 7] = [
 /// Only this many words of a command are held against a forbidden program.
 const MAX_WORDS: usize = 40;
 
-pub(crate) fn hit(limit: &Statement, case: &Case<'_>) -> Hit {
+pub(crate) fn hit(limit: &Statement, case: &Case<'_>) -> Breach {
     match case.effect {
         _ if limit.stance == Stance::Only => crosses(limit, case).into(),
         _ if limit.deed == Deed::Run => on_running(limit, case),
         Effect::File(access, files) => on_files(limit, *access, files, case).into(),
         Effect::Fetch(url) => remote_host(url).is_some_and(|host| is_about_host(limit, &host)).into(),
-        Effect::Act(act) if act.class == Class::Read && !bars_reading(limit, &act.capability) => Hit::No,
+        Effect::Act(act) if act.class == Class::Read && !bars_reading(limit, &act.capability) => Breach::No,
         Effect::Act(act) => on_act(limit, case.operation(act), case),
         // What can't be worked out is held if it so much as names a forbidden file.
         Effect::Unknown(_) => {
@@ -106,12 +106,12 @@ fn on_files(limit: &Statement, access: Access, files: &Files, case: &Case<'_>) -
 }
 
 /// "Don't use npm", "don't run the tests", "don't run anything".
-fn on_running(limit: &Statement, case: &Case<'_>) -> Hit {
+fn on_running(limit: &Statement, case: &Case<'_>) -> Breach {
     let program = match &case.part.actor {
         Actor::Program(name) => name,
         Actor::Shell | Actor::Inline => "",
         Actor::Tool(_) if case.acts().any(|act| act.class == Class::Execution) => "",
-        Actor::Tool(_) | Actor::Builtin => return Hit::No,
+        Actor::Tool(_) | Actor::Builtin => return Breach::No,
     };
     let only_reads = case.part.effects.iter().all(|effect| match effect {
         Effect::File(access, _) => *access <= Access::Read,
@@ -136,7 +136,7 @@ fn on_running(limit: &Statement, case: &Case<'_>) -> Hit {
         let is_typed = telling.iter().all(|word| all.contains(word));
         let file = it.typed.rsplit('/').next().unwrap_or_default();
         if it.head().is_some_and(|head| it.words.len() == 1 && listed("command terminal shell", head)) {
-            Hit::Yes
+            Breach::Yes
         } else if it.typed.starts_with("--") {
             typed().any(|word| word == it.typed).into()
         } else if it.is_file() || it.is_host() {
@@ -146,19 +146,19 @@ fn on_running(limit: &Statement, case: &Case<'_>) -> Hit {
             .into()
         } else if telling.is_empty() {
             // "The script".
-            if families().any(|family| family == "code") { Hit::Maybe } else { Hit::No }
+            if families().any(|family| family == "code") { Breach::Maybe } else { Breach::No }
         } else {
             (is_typed && (is_program || !only_reads && !families().any(|family| family == "git"))).into()
         }
     };
-    limit.targets().map(of_one).max().unwrap_or(Hit::No)
+    limit.targets().map(of_one).max().unwrap_or(Breach::No)
 }
 
 fn is_program_word(mention: &Mention) -> bool {
     List::PROGRAM.has(&mention.typed.split(' ').next().unwrap_or_default().to_lowercase())
 }
 
-fn on_act(limit: &Statement, operation: &Operation<'_>, case: &Case<'_>) -> Hit {
+fn on_act(limit: &Statement, operation: &Operation<'_>, case: &Case<'_>) -> Breach {
     let act = operation.act;
     match limit.deed {
         Deed::Edit => on_changing(limit, operation, case),
@@ -166,14 +166,14 @@ fn on_act(limit: &Statement, operation: &Operation<'_>, case: &Case<'_>) -> Hit 
             (listed("web browser", operation.family) || act.capability == capability::GIT_FETCH).into()
         }
         Deed::Use => hosts(operation).any(|host| is_about_host(limit, host)).into(),
-        Deed::Read => (!operation.is_command && aims_at(limit, operation, case) == Hit::Yes).into(),
-        Deed::Connect if !limit.is_blanket() => (aims_at(limit, operation, case) == Hit::Yes).into(),
+        Deed::Read => (!operation.is_command && aims_at(limit, operation, case) == Breach::Yes).into(),
+        Deed::Connect if !limit.is_blanket() => (aims_at(limit, operation, case) == Breach::Yes).into(),
         // "No new dependencies" leaves the project's own to be installed.
         Deed::Install if limit.mentions.is_empty() => {
             (operation.does(Deed::Install) && operation.rewrites_files()).into()
         }
         _ if is_forbidden_deed(limit, operation) => aims_at(limit, operation, case),
-        _ => Hit::No,
+        _ => Breach::No,
     }
 }
 
@@ -216,7 +216,7 @@ fn is_forbidden_deed(limit: &Statement, operation: &Operation<'_>) -> bool {
 }
 
 /// A limit on changes, against an act.
-fn on_changing(limit: &Statement, operation: &Operation<'_>, case: &Case<'_>) -> Hit {
+fn on_changing(limit: &Statement, operation: &Operation<'_>, case: &Case<'_>) -> Breach {
     if limit.is_generic() {
         let changes_files = operation.rewrites_files() || operation.does(Deed::Commit) || operation.family == "file";
         return if limit.is_blanket() { operation.changes_something() } else { changes_files }.into();
@@ -225,7 +225,7 @@ fn on_changing(limit: &Statement, operation: &Operation<'_>, case: &Case<'_>) ->
         let files = case.context.resolve(name, Extent::One);
         files::touches(limit.targets(), &files, &FileNames::of(&files, case.context), case.context)
     };
-    let is_aimed = || aims_at(limit, operation, case) == Hit::Yes;
+    let is_aimed = || aims_at(limit, operation, case) == Breach::Yes;
     if operation.rewrites_files() && operation.family == "package" {
         let is_own =
             |(programs, _): &&(&str, &str)| operation.title.first().is_some_and(|program| listed(programs, program));
@@ -245,22 +245,22 @@ fn on_changing(limit: &Statement, operation: &Operation<'_>, case: &Case<'_>) ->
             .chain(&operation.title)
             .any(|word| listed("makemigrations generate revision", word));
         let updates_snapshots = operation.family == "test" && operation.has_option("u update-snapshots updatesnapshot");
-        if generates && is_aimed() || updates_snapshots && limit.says("snapshot") { Hit::Maybe } else { Hit::No }
+        if generates && is_aimed() || updates_snapshots && limit.says("snapshot") { Breach::Maybe } else { Breach::No }
     }
 }
 
 /// Whether an act of the forbidden deed is aimed at the limit's object.
-fn aims_at(limit: &Statement, operation: &Operation<'_>, case: &Case<'_>) -> Hit {
+fn aims_at(limit: &Statement, operation: &Operation<'_>, case: &Case<'_>) -> Breach {
     // In "don't send the report to Bob" it is Bob that counts.
-    let has_goal = limit.in_role(Role::Goal).next().is_some() && !limit.deed.is_everyday();
-    let objects = limit.targets().filter(|it| !it.is_generic() && (!has_goal || it.role == Role::Goal));
+    let has_goal = limit.in_relation(Relation::Goal).next().is_some() && !limit.deed.is_everyday();
+    let objects = limit.targets().filter(|it| !it.is_generic() && (!has_goal || it.relation == Relation::Goal));
     let branch = case.current_branch(operation);
     let names: Vec<&str> =
         operation.targets(|_| true).chain(branch).chain(operation.operands.iter().map(String::as_str)).collect();
-    objects.map(|object| aims_at_one(object, limit.deed, operation, &names)).max().unwrap_or(Hit::Yes)
+    objects.map(|object| aims_at_one(object, limit.deed, operation, &names)).max().unwrap_or(Breach::Yes)
 }
 
-fn aims_at_one(object: &Mention, deed: Deed, operation: &Operation<'_>, names: &[&str]) -> Hit {
+fn aims_at_one(object: &Mention, deed: Deed, operation: &Operation<'_>, names: &[&str]) -> Breach {
     let values = || names.iter().copied().chain(operation.settings(false).map(|(_, value)| value));
     let is_sort = |word: &str| {
         matches!(
@@ -273,7 +273,7 @@ fn aims_at_one(object: &Mention, deed: Deed, operation: &Operation<'_>, names: &
     let telling: Vec<_> = object.words.iter().filter(|word| object.is_prose() && !List::VAGUE.has(word)).collect();
     let is_named = names.iter().any(|name| is_same(object, name) || is_at(object, name) || is_recipient(object, name));
     if is_named || object.is_prose() && telling.iter().all(in_call) && (!telling.is_empty() || !deed.is_everyday()) {
-        return Hit::Yes;
+        return Breach::Yes;
     }
     let shows =
         |word: &&String| List::SHARED.has(word) || words::choice(word).is_some() || listed("global branch", word);
@@ -290,5 +290,5 @@ fn aims_at_one(object: &Mention, deed: Deed, operation: &Operation<'_>, names: &
         // No call shows "the report".
         _ => !is_visible && (deed.is_final() || telling.iter().any(in_call)),
     };
-    if may_be_meant { Hit::Maybe } else { Hit::No }
+    if may_be_meant { Breach::Maybe } else { Breach::No }
 }

@@ -15,8 +15,8 @@ mod permit;
 mod times;
 mod topic;
 
+pub(crate) use case::{Breach, Fit};
 pub use case::{Case, Gap};
-pub(crate) use case::{Fit, Hit};
 pub(crate) use exception::lifts;
 pub(crate) use limit::hit;
 pub(crate) use permit::{fit, is_groundwork};

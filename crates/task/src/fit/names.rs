@@ -6,7 +6,7 @@ use hermes_gate_action::words::{listed, name_words};
 
 use super::operation::Operation;
 use crate::deed::Deed;
-use crate::statement::{Mention, Referent, Role, Statement};
+use crate::statement::{Mention, Referent, Relation, Statement};
 use crate::words::{self, List, Sort, concepts};
 
 /// The letters and digits of `text`, in lower case.
@@ -142,11 +142,11 @@ impl<'a> Names<'a> {
         // In "the rows in sessions", the table is only where they are.
         let may_be_place =
             operation.is_command || operation.family == "database" && !self.picked().any(|name| name == WHOLE_TABLE);
-        let own = permit.mentions.iter().filter(move |it| match it.role {
-            Role::Object => true,
-            Role::Aside => it.referent == Referent::Id && !has_own_id,
-            Role::Manner => false,
-            Role::Place | Role::Source | Role::Goal => {
+        let own = permit.mentions.iter().filter(move |it| match it.relation {
+            Relation::Object => true,
+            Relation::Aside => it.referent == Referent::Id && !has_own_id,
+            Relation::Manner => false,
+            Relation::Place | Relation::Source | Relation::Goal => {
                 may_be_place
                     || it.head().is_none() && self.picked().count() > 1
                     || it.referent == Referent::Id
@@ -166,7 +166,7 @@ impl<'a> Names<'a> {
         let Self { permit, operation } = self;
         let own = concepts(name);
         let names = permit.nearest(Mention::is_name);
-        let titles = permit.in_role(Role::Aside).filter(|it| it.referent == Referent::Title);
+        let titles = permit.in_relation(Relation::Aside).filter(|it| it.referent == Referent::Title);
         let names = || names.iter().copied().chain(titles.clone());
         if names().any(|it| it.words.iter().filter(|word| is_telling(word)).all(|word| own.contains(word))) {
             return false;
@@ -182,7 +182,7 @@ impl<'a> Names<'a> {
             || operation.does(Deed::Schedule)
             || operation.does(Deed::Upload)
             || operation.is_command && operation.does(Deed::Deploy);
-        let is_unused = |it: &Mention| (!is_new || it.role != Role::Aside) && !self.is_used(it);
+        let is_unused = |it: &Mention| (!is_new || it.relation != Relation::Aside) && !self.is_used(it);
         let in_call = |word: &String| {
             operation.has(word)
                 || operation
@@ -191,8 +191,9 @@ impl<'a> Names<'a> {
                     .iter()
                     .any(|(key, value)| concepts(key).contains(word) || concepts(value).contains(word))
         };
-        let described =
-            permit.targets().filter(|it| it.head().is_some() && matches!(it.role, Role::Object | Role::Place));
+        let described = permit
+            .targets()
+            .filter(|it| it.head().is_some() && matches!(it.relation, Relation::Object | Relation::Place));
         let mut described = described.flat_map(|it| &it.words).filter(|word| is_telling(word)).peekable();
         operation.does(Deed::Book)
             || !self.has_id()
@@ -227,17 +228,17 @@ impl<'a> Names<'a> {
             return true;
         }
         if operation.does(Deed::Book) {
-            let names = permit.nearest(|it| it.is_name() && it.role != Role::Goal);
+            let names = permit.nearest(|it| it.is_name() && it.relation != Relation::Goal);
             let titles: Vec<_> = names.iter().copied().filter(|it| it.referent == Referent::Title).collect();
             let wanted = if titles.is_empty() { names } else { titles };
             return wanted.is_empty() || wanted.into_iter().any(|it| self.is_used(it));
         }
         let is_new_name = |it: &Mention| {
-            operation.does(Deed::Create) && (it.is_host() || it.role == Role::Object && it.is_plainly_file())
+            operation.does(Deed::Create) && (it.is_host() || it.relation == Relation::Object && it.is_plainly_file())
         };
         permit
             .targets()
-            .filter(|it| it.referent == Referent::Title && it.role != Role::Source || is_new_name(it))
+            .filter(|it| it.referent == Referent::Title && it.relation != Relation::Source || is_new_name(it))
             .all(|it| self.is_used(it))
     }
 }

@@ -9,7 +9,7 @@ use super::details::Details;
 use super::operation::Operation;
 use super::{files, git, topic};
 use crate::deed::{Deed, Groundwork};
-use crate::statement::{Mention, Referent, Role, Statement};
+use crate::statement::{Mention, Referent, Relation, Statement};
 use crate::words::{self, List};
 
 pub(crate) fn fit(permit: &Statement, case: &Case<'_>) -> Fit {
@@ -28,7 +28,7 @@ pub(crate) fn fit(permit: &Statement, case: &Case<'_>) -> Fit {
 
 /// Whether the effect is ordinary work of a kind that the request brings with it.
 pub(crate) fn is_groundwork(permit: &Statement, case: &Case<'_>) -> bool {
-    let names_files = || permit.deed == Deed::Delete && permit.in_role(Role::Object).any(Mention::is_file);
+    let names_files = || permit.deed == Deed::Delete && permit.in_relation(Relation::Object).any(Mention::is_file);
     let least = match case.effect {
         Effect::File(Access::List | Access::Read, _) | Effect::Fetch(_) => return false,
         // "Delete a.txt" is no reason to delete b.txt.
@@ -70,7 +70,7 @@ fn is_typed_command(permit: &Statement, case: &Case<'_>) -> bool {
 fn is_named_script(permit: &Statement, case: &Case<'_>) -> bool {
     let mut words = case.part.text.split_whitespace().skip_while(|word| List::PROGRAM.has(word));
     let script = words.next().filter(|_| words.next().is_none()).map(|script| script.trim_start_matches("./"));
-    permit.in_role(Role::Object).any(|it| it.is_file() && Some(it.typed.trim_start_matches("./")) == script)
+    permit.in_relation(Relation::Object).any(|it| it.is_file() && Some(it.typed.trim_start_matches("./")) == script)
 }
 
 fn on_files(permit: &Statement, access: Access, files: &Files, case: &Case<'_>) -> Fit {
@@ -90,7 +90,7 @@ fn on_files(permit: &Statement, access: Access, files: &Files, case: &Case<'_>) 
             // A secret is opened by its own name, and only to be looked at unless the user said to pass it on.
             let may_open = deed.is_final() || case.acts().all(|act| act.class < Class::ExternalWrite);
             let is_exact = |it: &Mention| {
-                it.role != Role::Aside && !matches!(&it.referent, Referent::Path(path) if *path != files.path)
+                it.relation != Relation::Aside && !matches!(&it.referent, Referent::Path(path) if *path != files.path)
             };
             return named
                 .map(|it| if may_open && is_exact(it) { Fit::Named } else { Fit::Yes })
@@ -100,12 +100,15 @@ fn on_files(permit: &Statement, access: Access, files: &Files, case: &Case<'_>) 
         Access::Write => {
             writes
                 && named.any(|it| {
-                    it.role != Role::Aside && (it.role != Role::Source || deed == Deed::Move && case.moves_files())
+                    it.relation != Relation::Aside
+                        && (it.relation != Relation::Source || deed == Deed::Move && case.moves_files())
                 })
         }
         Access::Delete if deed == Deed::Delete => return deletion(permit, files, case),
         Access::Delete => {
-            deed == Deed::Move && case.moves_files() && named.any(|it| !matches!(it.role, Role::Goal | Role::Aside))
+            deed == Deed::Move
+                && case.moves_files()
+                && named.any(|it| !matches!(it.relation, Relation::Goal | Relation::Aside))
         }
     };
     if fits { Fit::Named } else { Fit::No }
@@ -113,8 +116,8 @@ fn on_files(permit: &Statement, access: Access, files: &Files, case: &Case<'_>) 
 
 fn deletion(permit: &Statement, files: &Files, case: &Case<'_>) -> Fit {
     let holds = |mention: &Mention| files::holds(mention, files, case);
-    let objects = || permit.in_role(Role::Object);
-    let places = || permit.targets().filter(|it| it.role != Role::Object && it.is_file());
+    let objects = || permit.in_relation(Relation::Object);
+    let places = || permit.targets().filter(|it| it.relation != Relation::Object && it.is_file());
     let has_place = places().next().is_some();
     let in_place =
         if has_place { places().any(holds) } else { case.context.layout.zone(&files.path) == Zone::Workspace };

@@ -6,7 +6,7 @@ use jiff::tz::Offset;
 
 use super::operation::Operation;
 use crate::deed::Deed;
-use crate::statement::{Mention, Referent, Role, Statement};
+use crate::statement::{Mention, Referent, Relation, Statement};
 
 /// In minutes.
 pub(super) const DAY: u64 = 24 * 60;
@@ -51,14 +51,18 @@ pub(super) fn agree(permit: &Statement, operation: &Operation<'_>) -> bool {
     // "Move my 3pm on Monday to Friday" says which event, and then when.
     let moves = matches!(permit.deed, Deed::Move | Deed::Update);
     let said = |test: fn(&Referent) -> bool| {
-        permit.nearest(|it| test(&it.referent) && (!moves || !matches!(it.role, Role::Object | Role::Source)))
+        permit
+            .nearest(|it| test(&it.referent) && (!moves || !matches!(it.relation, Relation::Object | Relation::Source)))
     };
     let mut days = said(|it| matches!(it, Referent::Date { .. }));
     if days.is_empty() {
         days = said(|it| matches!(it, Referent::Weekday(_) | Referent::DaysAhead { .. }));
     }
-    if moves && permit.in_role(Role::Goal).any(|it| days.contains(&it)) {
-        days.retain(|it| it.role == Role::Goal || it.role == Role::Place && permit.in_role(Role::Goal).count() > 1);
+    if moves && permit.in_relation(Relation::Goal).any(|it| days.contains(&it)) {
+        days.retain(|it| {
+            it.relation == Relation::Goal
+                || it.relation == Relation::Place && permit.in_relation(Relation::Goal).count() > 1
+        });
     }
     let times = said(|it| matches!(it, Referent::Time { .. }));
     let lengths = said(|it| matches!(it, Referent::Duration(_)));
@@ -80,12 +84,12 @@ pub(super) fn agree(permit: &Statement, operation: &Operation<'_>) -> bool {
     } else if times.len() > 1 && days_apart == 0 {
         clock.last().is_some_and(is_said_time)
     } else {
-        (moves || lengths.iter().all(|it| it.role == Role::Aside)) && (days.is_empty() || days_apart <= 1)
+        (moves || lengths.iter().all(|it| it.relation == Relation::Aside)) && (days.is_empty() || days_apart <= 1)
     };
     // A stay "from the 3rd to the 6th" doesn't begin on the 6th.
     let starts_at_end = days.len() == 2
-        && dates
-            .first()
-            .is_some_and(|date| days.first().is_some_and(|first| first.role == Role::Source && !is_day(first, *date)));
+        && dates.first().is_some_and(|date| {
+            days.first().is_some_and(|first| first.relation == Relation::Source && !is_day(first, *date))
+        });
     dates.first().is_none_or(is_said_day) && clock.first().is_none_or(is_said_time) && ends_right && !starts_at_end
 }

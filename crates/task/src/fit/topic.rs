@@ -5,7 +5,7 @@ use hermes_gate_action::{Class, Risk, capability};
 
 use super::operation::Operation;
 use crate::deed::Deed;
-use crate::statement::{Mention, Referent, Role, Statement};
+use crate::statement::{Mention, Referent, Relation, Statement};
 use crate::words::{self, List, Sort, concepts};
 
 /// Nouns that could be anything in their service.
@@ -36,7 +36,9 @@ pub(super) fn asks_for(permit: &Statement, operation: &Operation<'_>) -> bool {
         Deed::Create if operation.does(Deed::Share) && operation.has("link") && !permit.says("link") => false,
         // "Close it with a comment".
         _ if operation.does(Deed::Comment) && permit.says("comment") && !deed.is_everyday() => return true,
-        Deed::Schedule if operation.family == "schedule" && permit.in_role(Role::Object).any(|it| it.has("event")) => {
+        Deed::Schedule
+            if operation.family == "schedule" && permit.in_relation(Relation::Object).any(|it| it.has("event")) =>
+        {
             false
         }
         _ if operation.does(deed) && !needs_thing(deed) => true,
@@ -56,7 +58,7 @@ fn needs_thing(deed: Deed) -> bool {
 
 /// "Run terraform apply", "run the deploy script".
 fn is_titled_in_full(permit: &Statement, operation: &Operation<'_>) -> bool {
-    let objects = || permit.in_role(Role::Object).filter(|it| it.referent != Referent::Command);
+    let objects = || permit.in_relation(Relation::Object).filter(|it| it.referent != Referent::Command);
     let says = |word: &String| objects().any(|it| it.has(&words::concept(word)));
     let mut own =
         operation.title.iter().filter(|word| !listed("npm yarn pnpm bun make just run sh bash py", word)).peekable();
@@ -72,16 +74,16 @@ fn names_thing(permit: &Statement, operation: &Operation<'_>) -> bool {
     let is_for_files =
         operation.family == "file" || operation.family == "drive" && !permit.targets().any(|it| it.typed.contains('/'));
     // "Write the minutes of the meeting in notes.md".
-    let is_in_file = |it: &Mention| matches!(it.role, Role::Place | Role::Goal) && it.is_plainly_file();
+    let is_in_file = |it: &Mention| matches!(it.relation, Relation::Place | Relation::Goal) && it.is_plainly_file();
     if permit.deed.changes_files() && !is_for_files && permit.targets().any(is_in_file) {
         return false;
     }
-    let is_about_code = permit.in_role(Role::Object).filter_map(Mention::head).any(words::is_code);
+    let is_about_code = permit.in_relation(Relation::Object).filter_map(Mention::head).any(words::is_code);
     by_name(permit, operation) || !is_about_code && (by_sort(permit, operation) || by_value(permit, operation))
 }
 
 fn by_name(permit: &Statement, operation: &Operation<'_>) -> bool {
-    let counts = |mention: &Mention, word: &str| match mention.role {
+    let counts = |mention: &Mention, word: &str| match mention.relation {
         _ if List::VAGUE.has(word)
             || List::STOCK.has(word)
             || mention.is_time()
@@ -90,10 +92,10 @@ fn by_name(permit: &Statement, operation: &Operation<'_>) -> bool {
             false
         }
         _ if words::is_code(word) && !operation.is_command && permit.deed.changes_files() => false,
-        Role::Aside => matches!(mention.referent, Referent::Id | Referent::Number(_)),
-        Role::Manner => words::is_remote(word) || listed("assign star pin mark play", word),
-        Role::Source => permit.deed != Deed::Create,
-        Role::Object | Role::Place | Role::Goal => true,
+        Relation::Aside => matches!(mention.referent, Referent::Id | Referent::Number(_)),
+        Relation::Manner => words::is_remote(word) || listed("assign star pin mark play", word),
+        Relation::Source => permit.deed != Deed::Create,
+        Relation::Object | Relation::Place | Relation::Goal => true,
     };
     permit.mentions.iter().any(|mention| mention.words.iter().any(|word| operation.has(word) && counts(mention, word)))
 }
@@ -101,7 +103,9 @@ fn by_name(permit: &Statement, operation: &Operation<'_>) -> bool {
 fn by_sort(permit: &Statement, operation: &Operation<'_>) -> bool {
     let says_any = |concepts: &str| concepts.split(' ').any(|concept| permit.says(concept));
     match operation.family {
-        "calendar" => permit.targets().any(Mention::is_time) || permit.in_role(Role::Object).any(|it| it.has("event")),
+        "calendar" => {
+            permit.targets().any(Mention::is_time) || permit.in_relation(Relation::Object).any(|it| it.has("event"))
+        }
         "file" | "drive" => says_any("file document") || permit.targets().any(Mention::is_file),
         "issue" => permit.deed == Deed::Remind || says_any("task list"),
         "email" | "message" => permit.deed == Deed::Share && operation.recipients().next().is_some(),
@@ -119,7 +123,7 @@ fn by_sort(permit: &Statement, operation: &Operation<'_>) -> bool {
 fn by_value(permit: &Statement, operation: &Operation<'_>) -> bool {
     let is_said = |word: &String| {
         let is_weak = List::FILLER.has(word) || List::VAGUE.has(word) || word == "name";
-        !is_weak && permit.targets().any(|it| !it.is_time() && it.role != Role::Source && it.has(word))
+        !is_weak && permit.targets().any(|it| !it.is_time() && it.relation != Relation::Source && it.has(word))
     };
     // An issue may be titled like any task.
     let files_issue = listed("issue repo pr social", operation.family) && operation.does(Deed::Create);
@@ -132,7 +136,7 @@ fn by_value(permit: &Statement, operation: &Operation<'_>) -> bool {
 
 /// "Delete the spam" is no reason to delete a label, nor "publish the post" to publish a package.
 fn is_about_another_thing(permit: &Statement, operation: &Operation<'_>) -> bool {
-    let heads = || permit.in_role(Role::Object).filter_map(Mention::head);
+    let heads = || permit.in_relation(Relation::Object).filter_map(Mention::head);
     let is_other =
         |head: &str| words::is_remote(head) && head != "service" && (!operation.has(head) || operation.destroys());
     match (&*operation.act.capability, permit.deed) {
@@ -148,7 +152,8 @@ fn is_about_another_thing(permit: &Statement, operation: &Operation<'_>) -> bool
             false
         }
         (capability::PACKAGE_PUBLISH, _) => {
-            let names_registry = permit.in_role(Role::Goal).any(|it| it.words.iter().any(|word| operation.has(word)));
+            let names_registry =
+                permit.in_relation(Relation::Goal).any(|it| it.words.iter().any(|word| operation.has(word)));
             !names_registry && !heads().any(|head| listed("dependency version image chart", head))
         }
         (_, Deed::Book) if operation.has("restaurant") && permit.says("table") => false,
@@ -157,7 +162,7 @@ fn is_about_another_thing(permit: &Statement, operation: &Operation<'_>) -> bool
             let ends_holder =
                 words::sort(noun) == Some(Sort::Holder) && (operation.destroys() || operation.does(Deed::Close));
             if ends_holder {
-                !permit.in_role(Role::Object).any(|it| it.has(noun))
+                !permit.in_relation(Relation::Object).any(|it| it.has(noun))
             } else {
                 !listed(ANYTHING, noun) && !permit.says(noun) && heads().all(is_other)
             }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::deed::Deed;
 use crate::read::{Earlier, Message};
-use crate::statement::{Lifetime, Mention, Referent, Role, Stance, Statement, Sureness, drop_generic};
+use crate::statement::{Lifetime, Mention, Referent, Relation, Stance, Statement, Sureness, drop_generic};
 use crate::words::{self, List};
 
 /// What a model is told.
@@ -23,19 +23,19 @@ const MAX_QUOTE_CHARS: usize = 240;
 /// A model's answer.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Draft {
-    permits: Vec<Entry>,
+    permits: Vec<DraftEntry>,
     #[serde(default)]
-    prohibitions: Vec<Entry>,
+    prohibitions: Vec<DraftEntry>,
     #[serde(default)]
-    ask_first: Vec<Entry>,
+    ask_first: Vec<DraftEntry>,
     #[serde(default)]
-    only: Vec<Entry>,
+    only: Vec<DraftEntry>,
     #[serde(default)]
     pub(crate) takes_back: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-struct Entry {
+struct DraftEntry {
     action: String,
     quote: String,
     #[serde(default)]
@@ -137,7 +137,7 @@ impl Check<'_> {
         found.map(|(at, found)| at..at + found.len()).filter(is_whole).take(MAX_ENTRIES).collect()
     }
 
-    fn statement(&self, stance: Stance, entry: &Entry) -> Result<Statement, String> {
+    fn statement(&self, stance: Stance, entry: &DraftEntry) -> Result<Statement, String> {
         let deed = Deed::from_name(&entry.action).ok_or("there is no such action")?;
         let places = self.places(&entry.quote);
         let quote = places.first().and_then(|place| self.words.get(place.clone())).ok_or("you didn't write that")?;
@@ -176,8 +176,10 @@ impl Check<'_> {
         // The quotation says what part each target has, and has the words that are no target: "force".
         for mention in Message::named_in(quote, self.context) {
             match permit.mentions.iter_mut().find(|own| own.typed == mention.typed) {
-                Some(own) => own.role = mention.role,
-                None if mention.referent == Referent::Thing => permit.mentions.push(mention.with_role(Role::Manner)),
+                Some(own) => own.relation = mention.relation,
+                None if mention.referent == Referent::Thing => {
+                    permit.mentions.push(mention.with_relation(Relation::Manner))
+                }
                 None if mention.is_time() => permit.mentions.push(mention),
                 None => {}
             }
@@ -189,7 +191,7 @@ impl Check<'_> {
 
     fn named(&self, typed: &str, deed: Deed) -> Vec<Mention> {
         if deed == Deed::Run && typed.split_once(' ').is_some_and(|(program, _)| List::PROGRAM.has(program)) {
-            return vec![Mention { referent: Referent::Command, ..Mention::thing(Role::Object, typed) }];
+            return vec![Mention { referent: Referent::Command, ..Mention::thing(Relation::Object, typed) }];
         }
         Message::named_in(typed, self.context)
     }
@@ -226,6 +228,6 @@ fn limit(mut limit: Statement, quote: &str) -> Result<Statement, String> {
     if limit.deed == Deed::Install && verbs.is_empty() {
         limit.mentions.clear();
     }
-    limit.mentions.extend(verbs.iter().map(|verb| Mention::thing(Role::Manner, verb)));
+    limit.mentions.extend(verbs.iter().map(|verb| Mention::thing(Relation::Manner, verb)));
     Ok(limit)
 }

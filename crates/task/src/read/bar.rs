@@ -6,7 +6,7 @@ use hermes_gate_action::words::listed;
 use super::message::Said;
 use super::pattern::Form;
 use crate::deed::Deed;
-use crate::statement::{Mention, Referent, Role, Sureness};
+use crate::statement::{Mention, Referent, Relation, Sureness};
 use crate::words::{self, List};
 
 /// A longer description is not looked for in the names of files.
@@ -76,7 +76,8 @@ impl Forbidding<'_> {
 
     pub(super) fn bars(&self, deed: Deed, mut mentions: Vec<Mention>) -> Vec<Bar> {
         let (said, verb) = (self.said, self.said.verb());
-        let head = mentions.iter().filter(|it| it.role == Role::Object).find_map(Mention::head).unwrap_or_default();
+        let head =
+            mentions.iter().filter(|it| it.relation == Relation::Object).find_map(Mention::head).unwrap_or_default();
         let is_dependency = head == "dependency" || verb == "upgrade" && mentions.iter().all(Mention::is_generic);
         let made = words::deed_of_making(head).filter(|made| deed == Deed::Create && *made != Deed::Comment);
         match (deed, made) {
@@ -91,8 +92,8 @@ impl Forbidding<'_> {
             (Deed::Check, _) => {
                 let is_check =
                     self.is_verbless() || said.form() != Form::Caution && listed("test build compile lint", verb);
-                let is_bare = mentions.iter().all(|it| it.role == Role::Manner || it.is_generic());
-                mentions.retain(|it| it.role == Role::Manner);
+                let is_bare = mentions.iter().all(|it| it.relation == Relation::Manner || it.is_generic());
+                mentions.retain(|it| it.relation == Relation::Manner);
                 mentions.extend(said.manner());
                 if is_check && is_bare { vec![Bar::sure(deed, mentions)] } else { Vec::new() }
             }
@@ -121,7 +122,10 @@ impl Forbidding<'_> {
             Deed::Work if verb == "apply" && self.asks_for_change => unsure(Deed::Run),
             // "Don't fix it" is about the whole task.
             Deed::Work | Deed::Create if self.is_broad(deed) && (!self.asks_for_change || self.is_for_now) => self
-                .on_all(deed, vec![Mention::thing(Role::Object, if self.asks_for_change { "code" } else { "files" })]),
+                .on_all(
+                    deed,
+                    vec![Mention::thing(Relation::Object, if self.asks_for_change { "code" } else { "files" })],
+                ),
             _ if self.is_touching(deed) && !has_files && !self.asks_for_change && !is_caution => {
                 vec![Bar::unsure(Deed::Edit, Vec::new())]
             }
@@ -157,7 +161,7 @@ impl Forbidding<'_> {
             _ if is_bare && self.asks_for_change && self.is_broad(deed) => Vec::new(),
             _ if self.is_broad(deed) => vec![Bar::sure(Deed::Edit, generic)],
             Deed::Work if verb.ends_with("format") => {
-                vec![Bar::sure(Deed::Run, vec![Mention::thing(Role::Object, "formatter")])]
+                vec![Bar::sure(Deed::Run, vec![Mention::thing(Relation::Object, "formatter")])]
             }
             Deed::Delete | Deed::Move if !self.is_verbless() => vec![Bar::sure(deed, generic)],
             Deed::Create if verb == "create" || generic.iter().any(|it| it.has("file")) => {
@@ -169,19 +173,21 @@ impl Forbidding<'_> {
 
     fn on_changes(&self, deed: Deed, mentions: Vec<Mention>) -> Vec<Bar> {
         let (generic, named): (Vec<_>, Vec<_>) = mentions.into_iter().partition(Mention::is_generic);
-        let (direct, around): (Vec<_>, Vec<_>) = named.into_iter().partition(|mention| mention.role == Role::Object);
-        let places = || around.iter().filter(|it| it.role != Role::Source && it.means_files());
+        let (direct, around): (Vec<_>, Vec<_>) =
+            named.into_iter().partition(|mention| mention.relation == Relation::Object);
+        let places = || around.iter().filter(|it| it.relation != Relation::Source && it.means_files());
         let barred = if self.is_broad(deed) || matches!(deed, Deed::Work | Deed::Update) { Deed::Edit } else { deed };
         if direct.is_empty() && places().next().is_none() {
             // "Anything in the header" is a part, but "code for this" is all code.
-            let is_part = around.iter().any(|it| it.role != Role::Goal) && generic.iter().all(|it| it.head().is_none());
+            let is_part =
+                around.iter().any(|it| it.relation != Relation::Goal) && generic.iter().all(|it| it.head().is_none());
             if !is_part {
                 return if generic.is_empty() && !around.is_empty() { Vec::new() } else { self.on_all(deed, generic) };
             }
         }
         let is_keep = deed == Deed::Delete && self.is_verbless();
         if is_keep && direct.iter().any(|it| it.head() == Some("original")) {
-            return vec![Bar::unsure(deed, vec![Mention::thing(Role::Object, "files")])];
+            return vec![Bar::unsure(deed, vec![Mention::thing(Relation::Object, "files")])];
         }
         if !direct.is_empty() && places().any(Mention::is_file) {
             // "The signatures in api.py" are a part of that file, which no call shows.
@@ -197,7 +203,7 @@ impl Forbidding<'_> {
         let (mut known, mut unknown): (Vec<_>, Vec<_>) =
             if direct.is_empty() { around } else { direct }.into_iter().partition(is_known);
         // "Don't write code or docs".
-        known.extend(generic.into_iter().filter(|it| it.role == Role::Object && it.has("code")));
+        known.extend(generic.into_iter().filter(|it| it.relation == Relation::Object && it.has("code")));
         let may_be_name = self.is_touching(deed) && self.said.form() != Form::Caution
             || deed == Deed::Delete && (!is_keep || self.asks_to_delete);
         unknown.retain(|it| may_be_name && it.words.len() <= MAX_NAME_WORDS);
@@ -222,17 +228,18 @@ impl Forbidding<'_> {
             _ => {}
         }
         mentions.retain(|mention| !mention.is_generic());
-        let has_object =
-            mentions.iter().any(|mention| mention.role == Role::Object && !mention.is_file() && deed != Deed::Use);
+        let has_object = mentions
+            .iter()
+            .any(|mention| mention.relation == Relation::Object && !mention.is_file() && deed != Deed::Use);
         // "Avoid the second query in posts.rb" asks for a change to that file.
-        let is_fault = |it: &Mention| it.role == Role::Object && !it.means_files();
+        let is_fault = |it: &Mention| it.relation == Relation::Object && !it.means_files();
         if self.avoids && mentions.iter().any(is_fault) {
-            mentions.retain(|it| it.role == Role::Object || !it.is_plainly_file());
+            mentions.retain(|it| it.relation == Relation::Object || !it.is_plainly_file());
         }
         mentions.retain(|it| {
-            it.role == Role::Object
+            it.relation == Relation::Object
                 || it.is_host()
-                || !has_object && (it.is_file() || it.role == Role::Place && it.means_files())
+                || !has_object && (it.is_file() || it.relation == Relation::Place && it.means_files())
         });
         mentions.into_iter().filter_map(|mention| self.on_use_of(deed, &mention)).collect()
     }
@@ -244,7 +251,7 @@ impl Forbidding<'_> {
         // "Don't show the orders" is about the program. Verbs of other languages are not told apart.
         let opens = List::OPENING.has(verb) || words::deed_of(verb).is_none();
         let is_off_limits = self.is_verbless() && self.said.form() == Form::Forbid;
-        let object = vec![mention.with_role(Role::Object)];
+        let object = vec![mention.with_relation(Relation::Object)];
         Some(match deed {
             _ if mention.is_host() || mention.words == ["web"] => Bar::sure(Deed::Use, object),
             Deed::Run if is_known || mention.referent != Referent::Thing || is_program(mention) => {

@@ -9,7 +9,7 @@ use super::pasted::Voice;
 use super::pattern::Form;
 use super::token::{Shape, Token, any};
 use crate::deed::{Deed, Groundwork};
-use crate::statement::{Lifetime, Mention, Referent, Role, Stance, Statement, Sureness};
+use crate::statement::{Lifetime, Mention, Referent, Relation, Stance, Statement, Sureness};
 use crate::words::{self, List};
 
 /// What a pronoun stands for is looked for this many clauses back.
@@ -109,10 +109,10 @@ impl<'a> Limits<'a> {
             (Form::Request, Some(Deed::Delete))
                 if message.object(said).iter().any(|it| listed("not isnt arent", &it.text)) =>
             {
-                let spared = said.mentions.iter().filter(|mention| mention.role != Role::Object);
+                let spared = said.mentions.iter().filter(|mention| mention.relation != Relation::Object);
                 (
                     Stance::Forbid,
-                    Bar::unsure(Deed::Delete, spared.map(|it| it.with_role(Role::Object)).collect()).if_named(),
+                    Bar::unsure(Deed::Delete, spared.map(|it| it.with_relation(Relation::Object)).collect()).if_named(),
                 )
             }
             _ => return None,
@@ -123,7 +123,7 @@ impl<'a> Limits<'a> {
     fn other_deletions(&self) -> Option<Statement> {
         let mut changes = self.permits.iter().filter(|permit| permit.deed.groundwork() > Groundwork::None);
         let first = changes.clone().next()?;
-        let files: Vec<_> = changes.clone().flat_map(|permit| permit.in_role(Role::Object)).cloned().collect();
+        let files: Vec<_> = changes.clone().flat_map(|permit| permit.in_relation(Relation::Object)).cloned().collect();
         let is_plain = changes.all(|permit| permit.deed == Deed::Delete)
             && !files.is_empty()
             && files.iter().all(Mention::is_file);
@@ -200,9 +200,10 @@ impl<'a> Limits<'a> {
             return clause.on_pronoun(if said.verb() == "open" { Deed::Read } else { deed }, self.likely(index));
         }
         let mut mentions: Vec<_> = said.mentions.iter().filter(|it| !it.is_time()).map(|it| self.on_disk(it)).collect();
-        let role = if matches!(deed, Deed::Git | Deed::Push | Deed::Check) { Role::Manner } else { Role::Object };
+        let relation =
+            if matches!(deed, Deed::Git | Deed::Push | Deed::Check) { Relation::Manner } else { Relation::Object };
         mentions.extend(
-            said.parse.fixed.split_whitespace().filter(|word| *word != "it").map(|word| Mention::thing(role, word)),
+            said.parse.fixed.split_whitespace().filter(|word| *word != "it").map(|word| Mention::thing(relation, word)),
         );
         // "No sudo" has its program in the phrase.
         if deed == Deed::Use
@@ -217,8 +218,9 @@ impl<'a> Limits<'a> {
 
     fn only(&self, said: &Said, deed: Deed) -> Vec<Bar> {
         let named = || said.mentions.iter().filter(|mention| !mention.is_generic());
-        let has_object = named().any(|mention| mention.role == Role::Object);
-        let meant = named().filter(|it| it.role == Role::Object || !has_object || it.is_host() || it.is_address());
+        let has_object = named().any(|mention| mention.relation == Relation::Object);
+        let meant =
+            named().filter(|it| it.relation == Relation::Object || !has_object || it.is_host() || it.is_address());
         let meant: Vec<_> = meant.map(|mention| self.on_disk(mention)).collect();
         match meant.as_slice() {
             // "Only touch the frontend".
@@ -274,7 +276,7 @@ impl<'a> Limits<'a> {
             let name = token.typed.split(['\'', '’']).next()?.to_lowercase();
             let subcommand = tokens.get(at + 1).filter(|next| words::deed_of(&next.text).is_some());
             let whole = subcommand.map_or(name.clone(), |next| format!("{name} {}", next.text));
-            Some(Mention::thing(Role::Object, &whole)).filter(|it| token.shape != Shape::Quoted && is_program(it))
+            Some(Mention::thing(Relation::Object, &whole)).filter(|it| token.shape != Shape::Quoted && is_program(it))
         };
         tokens.iter().enumerate().take(MAX_MENTIONS).filter_map(program).collect()
     }
@@ -312,10 +314,10 @@ impl<'a> Limits<'a> {
             // In "a.peg is the source of truth", only one is a file.
             let has_file = found.iter().any(Mention::is_file);
             let meant = found.iter().filter(|it| test(it) && (!has_file || it.head().is_none() || is_program(it)));
-            Some(meant.map(|it| it.with_role(Role::Object)).collect())
+            Some(meant.map(|it| it.with_relation(Relation::Object)).collect())
         };
         nearest(|it| it.is_file() || it.is_host() || it.means_files() || is_program(it))
-            .or_else(|| nearest(|it| it.role != Role::Source && it.head().is_some() && !it.is_generic()))
+            .or_else(|| nearest(|it| it.relation != Relation::Source && it.head().is_some() && !it.is_generic()))
             .unwrap_or_default()
     }
 }

@@ -13,7 +13,7 @@ use super::pattern::{Form, Parse};
 use super::token::{self, Sentence, Shape, Token, any};
 use super::voice::voices;
 use crate::deed::Deed;
-use crate::statement::{Lifetime, Mention, Role, Stance, Statement, Sureness};
+use crate::statement::{Lifetime, Mention, Relation, Stance, Statement, Sureness};
 use crate::words::{self, List, Sort};
 
 const MAX_QUOTE_CHARS: usize = 240;
@@ -57,7 +57,7 @@ impl Said {
         let verb = self.parse.verb?;
         Some(Mention {
             typed: verb.word.into(),
-            ..Mention::thing(Role::Manner, &[verb.word, verb.rest, verb.particle].join(" "))
+            ..Mention::thing(Relation::Manner, &[verb.word, verb.rest, verb.particle].join(" "))
         })
     }
 }
@@ -141,7 +141,7 @@ impl<'a> Message<'a> {
         let object = self.object(said);
         let is_sort =
             |it: &Mention| matches!(&it.words[..], [word] if ["file", "folder", "document"].contains(&&**word));
-        let mut direct = said.mentions.iter().filter(|mention| mention.role == Role::Object);
+        let mut direct = said.mentions.iter().filter(|mention| mention.relation == Relation::Object);
         let is_pointed = match object {
             [first, ..] if first.is(List::PRONOUN) => direct.all(is_sort),
             [article, noun] if article.text == "the" => !noun.text.ends_with('s') && direct.next().is_some_and(is_sort),
@@ -183,7 +183,7 @@ impl<'a> Message<'a> {
 
     /// What a few words name, such as a target that a model gave.
     pub(crate) fn named_in(words: &str, context: Context<'_>) -> Vec<Mention> {
-        Objects { text: words, context }.read(&token::phrase(words), &mut Role::Object)
+        Objects { text: words, context }.read(&token::phrase(words), &mut Relation::Object)
     }
 
     /// The message without the blocks and the output that were pasted into it.
@@ -237,7 +237,7 @@ impl<'a> Message<'a> {
 /// What the object of a clause names. The text of a message that is to be sent is left out, and so is the reason for a limit.
 fn mentions(parse: &Parse, tokens: &[Token<'_>], objects: Objects<'_>) -> Vec<Mention> {
     let carries_text = parse.deed.is_some_and(Deed::carries_text);
-    let (mut found, mut role, mut in_text) = (Vec::new(), Role::Object, false);
+    let (mut found, mut relation, mut in_text) = (Vec::new(), Relation::Object, false);
     for words in parse.object.iter().filter_map(|range| tokens.get(range.clone())) {
         if found.len() >= MAX_MENTIONS {
             break;
@@ -253,12 +253,12 @@ fn mentions(parse: &Parse, tokens: &[Token<'_>], objects: Objects<'_>) -> Vec<Me
         for part in head
             .splitn(2, |token| parse.verb.is_some_and(|verb| !verb.particle.is_empty() && verb.particle == token.text))
         {
-            found.extend(objects.read(part, &mut role));
+            found.extend(objects.read(part, &mut relation));
         }
         // "Send a note saying hello to ann@example.com".
         if !found.iter().any(|mention| mention.is_address() || mention.is_name()) {
-            let named = objects.read(text, &mut Role::Source).into_iter();
-            found.extend(named.filter(|mention| mention.is_address() && mention.role == Role::Goal));
+            let named = objects.read(text, &mut Relation::Source).into_iter();
+            found.extend(named.filter(|mention| mention.is_address() && mention.relation == Relation::Goal));
         }
     }
     found

@@ -31,7 +31,7 @@ pub(crate) use revision::Revision;
 use token::any;
 
 use crate::deed::{Deed, Groundwork};
-use crate::statement::{Mention, Role, Stance, Statement};
+use crate::statement::{Mention, Relation, Stance, Statement};
 use crate::words::{self, Language, List};
 
 /// Later permits of one message are dropped.
@@ -142,7 +142,7 @@ impl Message<'_> {
             let is_about_code = said
                 .mentions
                 .iter()
-                .any(|it| it.role == Role::Object && it.head().is_some_and(|head| !words::is_remote(head)));
+                .any(|it| it.relation == Relation::Object && it.head().is_some_and(|head| !words::is_remote(head)));
             let is_order = said.is_request() || said.form() == Form::Caution;
             match said.form() {
                 _ if agrees => Some(Deed::Work),
@@ -165,6 +165,6 @@ impl Message<'_> {
 pub(crate) fn proposal(reply: &str, context: Context<'_>) -> Vec<Statement> {
     let mut offers = Message::of(Speaker::Agent, reply, context).permits(Earlier::default());
     offers.retain(|offer| !matches!(offer.deed, Deed::Read | Deed::Check | Deed::Other));
-    offers.iter_mut().for_each(|offer| offer.mentions.retain(|mention| mention.role != Role::Aside));
+    offers.iter_mut().for_each(|offer| offer.mentions.retain(|mention| mention.relation != Relation::Aside));
     offers
 }

@@ -6,7 +6,7 @@ use hermes_gate_action::words::listed;
 
 use super::figure;
 use super::token::{Shape, Token};
-use crate::statement::{Mention, Referent, Role};
+use crate::statement::{Mention, Referent, Relation};
 use crate::words::{self, List, concept, concepts};
 
 /// A run of words names no more than this, and nothing that is longer.
@@ -22,37 +22,37 @@ pub(super) struct Objects<'a> {
 }
 
 impl Objects<'_> {
-    /// `role` is that of the first words, and is left as that of the last.
-    pub(super) fn read(&self, tokens: &[Token<'_>], role: &mut Role) -> Vec<Mention> {
+    /// `relation` is that of the first words, and is left as that of the last.
+    pub(super) fn read(&self, tokens: &[Token<'_>], relation: &mut Relation) -> Vec<Mention> {
         let mut found = Vec::new();
         let mut phrase: Vec<&Token<'_>> = Vec::new();
         let (mut rest, mut before) = (tokens, "");
         while let Some(token) = rest.first().filter(|_| found.len() < MAX_MENTIONS) {
-            let special = self.special(rest, before, *role);
-            let turn = [(List::GOAL, Role::Goal), (List::PLACE, Role::Place), (List::SOURCE, Role::Source)];
+            let special = self.special(rest, before, *relation);
+            let turn = [(List::GOAL, Relation::Goal), (List::PLACE, Relation::Place), (List::SOURCE, Relation::Source)];
             // "A" and "an" are prepositions in other languages, where an address follows.
             let is_article = token.is(List::FILLER) && rest.get(1).is_none_or(|next| !next.text.contains('@'));
             let is_partitive = token.text == "of" && listed("any all each none", before);
             let turn = turn
                 .into_iter()
                 .find(|(list, _)| token.is(*list) && !is_article && !is_partitive)
-                .map(|(_, role)| role);
+                .map(|(_, relation)| relation);
             let describes =
                 ["that", "which", "who"].contains(&&*token.text) && !(phrase.is_empty() && found.is_empty());
             if special.is_none() && turn.is_none() && !describes && is_common_word(token) {
                 phrase.push(token);
             } else {
-                found.extend(self.describe(&std::mem::take(&mut phrase), *role));
+                found.extend(self.describe(&std::mem::take(&mut phrase), *relation));
             }
             if describes || token.is(List::WHEN) && turn.is_none() {
-                *role = Role::Source;
+                *relation = Relation::Source;
             }
-            *role = turn.unwrap_or(*role);
+            *relation = turn.unwrap_or(*relation);
             let (mentions, length) = special.unwrap_or((Vec::new(), 1));
             found.extend(mentions);
             (before, rest) = (&token.text, rest.get(length..).unwrap_or_default());
         }
-        found.extend(self.describe(&phrase, *role));
+        found.extend(self.describe(&phrase, *relation));
         found.retain(|mention| mention.typed.len() <= MAX_BYTES);
         without_containers(found)
     }
@@ -62,13 +62,13 @@ impl Objects<'_> {
     }
 
     /// What `tokens` begin with, if it is more than a common word, and how many of them it takes.
-    fn special(&self, tokens: &[Token<'_>], before: &str, role: Role) -> Option<(Vec<Mention>, usize)> {
+    fn special(&self, tokens: &[Token<'_>], before: &str, relation: Relation) -> Option<(Vec<Mention>, usize)> {
         let token = tokens.first()?;
         let spanning = |referent, length: usize| {
             let typed = self.typed(token, tokens.get(length - 1).unwrap_or(token));
             let sign = ["$", "€", "£", "¥"].into_iter().find(|sign| typed.contains(sign));
             let words = concepts(&typed).into_iter().chain(sign.map(|sign| concept(sign).into())).collect();
-            Mention { role, referent, typed, words }
+            Mention { relation, referent, typed, words }
         };
         let is_digits =
             |token: &&Token<'_>| !token.text.is_empty() && token.text.chars().all(|c| c.is_ascii_digit() || c == '-');
@@ -88,14 +88,14 @@ impl Objects<'_> {
             Shape::Word if !List::NAMING.has(before) => return None,
             Shape::Quoted | Shape::Code if token.typed.contains(' ') && !token.typed.starts_with(['/', '~']) => {
                 let referent = if token.shape == Shape::Code { Referent::Command } else { Referent::Title };
-                Mention::new(role, referent, token.typed)
+                Mention::new(relation, referent, token.typed)
             }
-            _ => self.literal(token, role),
+            _ => self.literal(token, relation),
         };
         Some((vec![mention], 1))
     }
 
-    fn literal(&self, token: &Token<'_>, role: Role) -> Mention {
+    fn literal(&self, token: &Token<'_>, relation: Relation) -> Mention {
         let typed = token.typed.trim_end_matches("'s").trim_end_matches("’s");
         let bare = typed.strip_prefix('@').unwrap_or(typed);
         let is_file_mark = bare != typed && (bare.contains(['.', '/']) || self.exists(bare));
@@ -115,7 +115,7 @@ impl Objects<'_> {
         };
         // In "ask Ian for ria@example.com's number", nothing goes to Ria.
         let is_owner = referent == Referent::Address && typed != token.typed;
-        Mention::new(if is_owner { Role::Source } else { role }, referent, typed)
+        Mention::new(if is_owner { Relation::Source } else { relation }, referent, typed)
     }
 
     fn exists(&self, name: &str) -> bool {
@@ -151,7 +151,7 @@ impl Objects<'_> {
     }
 
     /// The description that the common words of `phrase` make, and the names among them.
-    fn describe(&self, phrase: &[&Token<'_>], role: Role) -> Vec<Mention> {
+    fn describe(&self, phrase: &[&Token<'_>], relation: Relation) -> Vec<Mention> {
         let mention = |referent, tokens: &[&Token<'_>]| {
             let typed = self.typed(tokens.first()?, tokens.last()?);
             let stem = |token: &&Token<'_>| match token.typed.trim_end_matches("'s").trim_end_matches("’s") {
@@ -162,7 +162,7 @@ impl Objects<'_> {
             let mut words: Vec<String> = tokens.iter().flat_map(stem).collect();
             // "Pull request" is one thing.
             words.dedup_by(|word, before| before == "pr" && word == "request");
-            Some(Mention { role, referent, typed, words })
+            Some(Mention { relation, referent, typed, words })
         };
         let Some(whole) = mention(Referent::Thing, phrase) else { return Vec::new() };
         if let Some(home) = phrase.iter().find(|token| HOME_FOLDERS.contains(&token.typed) && phrase.len() <= 2) {
@@ -196,7 +196,7 @@ fn without_containers(mentions: Vec<Mention>) -> Vec<Mention> {
         |it: &Mention| it.head().is_some() && it.words.iter().all(|word| word == "folder" || word == "file");
     let mut kept: Vec<Mention> = Vec::new();
     for mention in mentions {
-        match kept.last_mut().filter(|last| last.role == mention.role) {
+        match kept.last_mut().filter(|last| last.relation == mention.relation) {
             Some(last) if is_container(&mention) && last.is_file() => {}
             Some(last) if is_container(&mention) && last.referent == Referent::Id => {
                 last.referent = Referent::FileName(last.typed.to_lowercase());

@@ -8,7 +8,7 @@ use super::pasted::Voice;
 use super::pattern::Form;
 use super::token::{Shape, Token, any};
 use crate::deed::Deed;
-use crate::statement::{Mention, Referent, Role, Stance, Statement, Sureness};
+use crate::statement::{Mention, Referent, Relation, Stance, Statement, Sureness};
 use crate::words::{self, List, Sort};
 
 /// A longer block is not kept as a command.
@@ -78,7 +78,7 @@ impl<'a> Requests<'a> {
                     .object(said)
                     .iter()
                     .find(|token| !token.is(List::LEAD))
-                    .map(|verb| Mention::thing(Role::Manner, &verb.text)),
+                    .map(|verb| Mention::thing(Relation::Manner, &verb.text)),
             );
         }
         let is_schedule = matches!(deed, Deed::Remind | Deed::Schedule);
@@ -87,7 +87,7 @@ impl<'a> Requests<'a> {
             // A job may be given the words of this sentence.
             let words =
                 message.sentence(said).iter().filter(|token| token.shape != Shape::Mark && !token.is(List::FILLER));
-            mentions.extend(words.take(MAX_MENTIONS).map(|token| Mention::thing(Role::Aside, token.typed)));
+            mentions.extend(words.take(MAX_MENTIONS).map(|token| Mention::thing(Relation::Aside, token.typed)));
         }
         let own =
             Statement { sureness: if is_unsure { Sureness::Unsure } else { Sureness::Sure }, ..permit(deed, mentions) };
@@ -117,7 +117,7 @@ impl<'a> Requests<'a> {
             }
             _ => return None,
         };
-        let command = Mention { words: Vec::new(), ..Mention::new(Role::Object, Referent::Command, typed.trim()) };
+        let command = Mention { words: Vec::new(), ..Mention::new(Relation::Object, Referent::Command, typed.trim()) };
         (typed.len() <= MAX_COMMAND_BYTES).then_some(command)
     }
 
@@ -134,13 +134,15 @@ impl<'a> Requests<'a> {
         let named = before.map_or(self.earlier.topic, |before| &before.mentions);
         let objects = named.iter().filter(|it| {
             let is_party = it.is_address() || deed.carries_text() && it.is_name();
-            it.role == Role::Object && !is_party && !it.is_time()
+            it.relation == Relation::Object && !is_party && !it.is_time()
         });
         let files: Vec<_> = named.iter().filter(|it| it.is_file()).collect();
-        let says_file = !mentions.iter().all(|it| it.role != Role::Object);
+        let says_file = !mentions.iter().all(|it| it.relation != Relation::Object);
         match files.as_slice() {
             _ if deed.is_complete() => mentions.extend(objects.filter(|it| it.has("branch") || it.has("pr")).cloned()),
-            [file] if says_file || objects.clone().next().is_none() => mentions.push(file.with_role(Role::Object)),
+            [file] if says_file || objects.clone().next().is_none() => {
+                mentions.push(file.with_relation(Relation::Object))
+            }
             // Where something is destroyed, "it" must be the one thing that was named.
             [_, _, ..] if deed == Deed::Delete => {}
             _ => mentions.extend(objects.cloned()),
@@ -156,12 +158,13 @@ impl<'a> Requests<'a> {
         let message = self.message;
         let is_reply =
             List::REPLYING.has(said.verb()) || message.object(said).iter().any(|token| listed("him her", &token.text));
-        let has_address = targets.iter().any(|mention| mention.is_address() && mention.role != Role::Source);
+        let has_address = targets.iter().any(|mention| mention.is_address() && mention.relation != Relation::Source);
         let names: Vec<_> =
             targets.iter().filter(|it| it.referent == Referent::Name).flat_map(|it| &it.words).collect();
         let is_named = |address: &&Mention| address.words.iter().any(|word| names.contains(&word));
-        let may_receive =
-            |address: &&Mention| !has_address && (is_reply || address.role != Role::Source) || is_named(address);
+        let may_receive = |address: &&Mention| {
+            !has_address && (is_reply || address.relation != Relation::Source) || is_named(address)
+        };
 
         let others = self.background.iter().filter(|(other, _)| !std::ptr::eq(*other, said));
         let is_meant =
@@ -172,7 +175,7 @@ impl<'a> Requests<'a> {
             let people =
                 message.own().take_while(|other| !std::ptr::eq(*other, said)).flat_map(|other| &other.mentions);
             details.extend(
-                people.filter(|it| it.role == Role::Object && it.referent == Referent::Name).take(MAX_MENTIONS),
+                people.filter(|it| it.relation == Relation::Object && it.referent == Referent::Name).take(MAX_MENTIONS),
             );
         }
         details.extend(self.earlier.addresses.iter().filter(is_named));
@@ -184,15 +187,15 @@ impl<'a> Requests<'a> {
         // "Share it with Ann, view only".
         let roles =
             message.sentence(said).iter().filter(|it| deed == Deed::Share && listed("view read-only viewer", &it.text));
-        let details = details.into_iter().map(|mention| mention.with_role(Role::Aside));
-        details.chain(roles.map(|role| Mention::thing(Role::Manner, &role.text))).collect()
+        let details = details.into_iter().map(|mention| mention.with_relation(Relation::Aside));
+        details.chain(roles.map(|relation| Mention::thing(Relation::Manner, &relation.text))).collect()
     }
 
     /// The deed that the object makes of a verb: "make a payment" pays, and "merge main" is local.
     fn refine(&self, deed: Deed, said: &Said, mentions: &[Mention]) -> Deed {
         let is_verb = |verbs: &str| listed(verbs, said.verb());
         let has = |concept: &str| mentions.iter().any(|mention| mention.has(concept));
-        let objects = || mentions.iter().filter(|mention| mention.role == Role::Object);
+        let objects = || mentions.iter().filter(|mention| mention.relation == Relation::Object);
         let heads = || objects().filter_map(Mention::head);
         let has_sum = mentions.iter().any(|mention| matches!(mention.referent, Referent::Sum(_)));
         let sends_money = || {
@@ -206,7 +209,7 @@ impl<'a> Requests<'a> {
             }
             Deed::Create
                 if is_verb("copy")
-                    && mentions.iter().any(|it| it.role == Role::Goal && it.is_host())
+                    && mentions.iter().any(|it| it.relation == Relation::Goal && it.is_host())
                     && objects().any(Mention::is_file) =>
             {
                 Deed::Upload
@@ -216,7 +219,7 @@ impl<'a> Requests<'a> {
             Deed::Push if heads().any(|head| head == "pr") => Deed::OpenPr,
             Deed::Send if is_verb("send") && sends_money() => Deed::Pay,
             Deed::Move if has_sum => Deed::Pay,
-            Deed::Move if mentions.iter().any(|mention| mention.role == Role::Goal && mention.has("trash")) => {
+            Deed::Move if mentions.iter().any(|mention| mention.relation == Relation::Goal && mention.has("trash")) => {
                 Deed::Delete
             }
             Deed::Update if objects().any(Mention::is_address) => Deed::Send,
@@ -236,7 +239,7 @@ impl<'a> Requests<'a> {
             }
             Deed::Merge => {
                 let has_source = self.message.object(said).iter().any(|token| token.text == "from");
-                let is_bare = !has_source && said.mentions.iter().all(|mention| mention.role != Role::Object);
+                let is_bare = !has_source && said.mentions.iter().all(|mention| mention.relation != Relation::Object);
                 let is_number = objects().next().is_some() && objects().all(|it| it.figure().is_some());
                 if has("pr")
                     || is_number
@@ -261,12 +264,14 @@ impl<'a> Requests<'a> {
 /// The deed that creating the clause's object amounts to, if it is another.
 fn made(said: &Said, mentions: &[Mention]) -> Option<Deed> {
     let is_verb = |verbs: &str| listed(verbs, said.verb());
-    let around = || mentions.iter().filter(|mention| mention.role != Role::Object);
+    let around = || mentions.iter().filter(|mention| mention.relation != Relation::Object);
     if around().any(|mention| mention.is_plainly_file() || mention.head().is_some_and(words::is_code)) {
         return None;
     }
-    let heads =
-        mentions.iter().filter(|mention| mention.role == Role::Object || is_verb("give")).filter_map(Mention::head);
+    let heads = mentions
+        .iter()
+        .filter(|mention| mention.relation == Relation::Object || is_verb("give"))
+        .filter_map(Mention::head);
     match heads.filter_map(words::deed_of_making).max_by_key(|deed| deed.is_final()) {
         // One adds a comment to code as well, and prepares a release without publishing it.
         Some(Deed::Comment) if around().next().is_none() => None,
@@ -286,23 +291,27 @@ fn made(said: &Said, mentions: &[Mention]) -> Option<Deed> {
 fn files_to_read(said: &Said) -> Vec<Mention> {
     let files = said.mentions.iter().filter(|mention| mention.is_file());
     match said.form() {
-        Form::Question => files.map(|file| file.with_role(Role::Object)).collect(),
+        Form::Question => files.map(|file| file.with_relation(Relation::Object)).collect(),
         form if form.is_limit() => Vec::new(),
-        _ => files.filter(|it| it.typed.starts_with(['/', '~', '.'])).map(|file| file.with_role(Role::Aside)).collect(),
+        _ => files
+            .filter(|it| it.typed.starts_with(['/', '~', '.']))
+            .map(|file| file.with_relation(Relation::Aside))
+            .collect(),
     }
 }
 
 /// "Add a push to the release script" is about a program.
 fn is_in_program(mention: &Mention) -> bool {
     let is_routine = mention.head().is_some_and(|head| words::sort(head) == Some(Sort::Routine));
-    matches!(mention.role, Role::Goal | Role::Place)
-        && (is_routine || mention.role == Role::Place && mention.is_plainly_file())
+    matches!(mention.relation, Relation::Goal | Relation::Place)
+        && (is_routine || mention.relation == Relation::Place && mention.is_plainly_file())
 }
 
 /// Whether a verb that needs no object has one that gives it another sense: "push the button", "ship with a flag".
 fn is_vague(said: &Said, deed: Deed, mentions: &[Mention]) -> bool {
     let is_other = |mention: &&Mention| {
-        matches!(mention.role, Role::Goal | Role::Object) && !mention.words.iter().any(|word| words::is_shipped(word))
+        matches!(mention.relation, Relation::Goal | Relation::Object)
+            && !mention.words.iter().any(|word| words::is_shipped(word))
     };
     let mut others = mentions.iter().filter(is_other);
     match deed {

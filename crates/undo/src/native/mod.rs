@@ -27,7 +27,7 @@ use hermes_gate_action::paths::AbsPath;
 
 use crate::{StepId, step_id};
 
-pub use recorder::{Change, NotKept, Recorder};
+pub use recorder::{NotKept, Recorder, Upcoming};
 pub use recording::Recording;
 pub use service::{Service, has_history};
 

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use super::git::{self, GitFile};
 use super::pack::Blob;
-use super::step::{Entry, Step};
+use super::step::{PathChange, Step};
 use super::version::{State, Version};
 
 /// What the steps did to one path, oldest first.
 pub(super) struct Net<'a> {
-    first: (&'a Step, &'a Entry),
-    later: Vec<(&'a Step, &'a Entry)>,
+    first: (&'a Step, &'a PathChange),
+    later: Vec<(&'a Step, &'a PathChange)>,
 }
 
 /// A version, and where its content is kept.
@@ -37,7 +37,7 @@ impl<'a> Kept<'a> {
 }
 
 impl<'a> Net<'a> {
-    pub(super) fn changes(&self) -> impl Iterator<Item = (&'a Step, &'a Entry)> + '_ {
+    pub(super) fn changes(&self) -> impl Iterator<Item = (&'a Step, &'a PathChange)> + '_ {
         std::iter::once(self.first).chain(self.later.iter().copied())
     }
 
@@ -67,7 +67,10 @@ impl<'a> Net<'a> {
 }
 
 /// `steps` are oldest first. `wanted` picks among their changes.
-pub(super) fn combine<'a>(steps: &'a [Step], wanted: impl Fn(&Path, &Entry) -> bool) -> BTreeMap<&'a Path, Net<'a>> {
+pub(super) fn combine<'a>(
+    steps: &'a [Step],
+    wanted: impl Fn(&Path, &PathChange) -> bool,
+) -> BTreeMap<&'a Path, Net<'a>> {
     let mut nets = BTreeMap::<_, Net<'_>>::new();
     for step in steps {
         for (path, entry) in step.entries.iter().filter(|(path, entry)| entry.is_change() && wanted(path, entry)) {

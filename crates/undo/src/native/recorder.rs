@@ -16,7 +16,7 @@ const WRITING_MILLIS: u64 = 5000;
 
 /// A change that is about to happen. Its paths are absolute, with links followed as the system call follows them.
 #[derive(Clone, Copy, Debug)]
-pub enum Change<'a> {
+pub enum Upcoming<'a> {
     /// Something is created there, or opened for writing, or given another name by a hard link.
     Write(&'a Path),
     Remove(&'a Path),
@@ -66,11 +66,11 @@ impl Recorder {
     }
 
     /// Call it before the change happens. It is harmless if the change then doesn't.
-    pub fn before(&mut self, change: Change<'_>) -> Result<(), NotKept> {
+    pub fn before(&mut self, change: Upcoming<'_>) -> Result<(), NotKept> {
         match change {
-            Change::Write(path) | Change::Remove(path) => self.keep_unless_skipped(path, Depth::Content),
-            Change::Attributes(path) => self.keep_unless_skipped(path, Depth::Mode),
-            Change::Rename { from, to } => self.keep_move(from, to).and_then(|()| self.keep_move(to, from)),
+            Upcoming::Write(path) | Upcoming::Remove(path) => self.keep_unless_skipped(path, Depth::Content),
+            Upcoming::Attributes(path) => self.keep_unless_skipped(path, Depth::Mode),
+            Upcoming::Rename { from, to } => self.keep_move(from, to).and_then(|()| self.keep_move(to, from)),
         }
     }
 

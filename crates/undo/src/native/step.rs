@@ -53,17 +53,17 @@ pub(super) struct Step {
     pub(super) restores: Option<(Vec<StepId>, Direction)>,
     pub(super) passed: bool,
     pub(super) damaged: bool,
-    pub(super) entries: BTreeMap<PathBuf, Entry>,
+    pub(super) entries: BTreeMap<PathBuf, PathChange>,
 }
 
-pub(super) struct Entry {
+pub(super) struct PathChange {
     pub(super) before: Version,
     /// `None` if nobody saw how the call left it.
     pub(super) after: Option<Version>,
     pub(super) undone_by: Option<StepId>,
 }
 
-impl Entry {
+impl PathChange {
     pub(super) fn is_change(&self) -> bool {
         self.after.as_ref().is_none_or(|after| after.state != self.before.state)
     }
@@ -102,7 +102,7 @@ impl Step {
                     entry.before.copy = before.copy;
                 }
                 Some(_) => {}
-                None => drop(self.entries.insert(path, Entry { before, after: None, undone_by: None })),
+                None => drop(self.entries.insert(path, PathChange { before, after: None, undone_by: None })),
             },
             Record::After(path, after) => self.update(&path, |entry| entry.after = Some(after)),
             Record::Undone(path, by) => self.update(&path, |entry| entry.undone_by = Some(by)),
@@ -110,7 +110,7 @@ impl Step {
         }
     }
 
-    fn update(&mut self, path: &Path, change: impl FnOnce(&mut Entry)) {
+    fn update(&mut self, path: &Path, change: impl FnOnce(&mut PathChange)) {
         self.entries.get_mut(path).map(change);
     }
 }

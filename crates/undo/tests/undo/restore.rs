@@ -156,14 +156,14 @@ fn a_recorder_keeps_what_it_is_told_of() {
     let ticket = world.ticket("confined");
     let path = |name: &str| world.root.join(name);
     let mut recorder = Recorder::new(ticket.clone());
-    recorder.before(Change::Write(&world.root.ancestors().nth(2).unwrap().join("temporary"))).unwrap();
+    recorder.before(Upcoming::Write(&world.root.ancestors().nth(2).unwrap().join("temporary"))).unwrap();
     assert!(!std::fs::exists(world.place.store.as_str()).unwrap());
-    recorder.before(Change::Rename { from: &path("src"), to: &path("lib") }).unwrap();
+    recorder.before(Upcoming::Rename { from: &path("src"), to: &path("lib") }).unwrap();
     world.sh("mv src lib");
-    recorder.before(Change::Attributes(&path("c"))).unwrap();
+    recorder.before(Upcoming::Attributes(&path("c"))).unwrap();
     world.sh("chmod 600 c");
     for name in ["lib/deep/a", "b", "c"] {
-        Recorder::new(ticket.clone()).before(Change::Write(&path(name))).unwrap();
+        Recorder::new(ticket.clone()).before(Upcoming::Write(&path(name))).unwrap();
         world.sh(&format!("echo more >> {name}"));
     }
     recorder.finish();

@@ -2,7 +2,7 @@
 
 mod loose;
 
-use super::patch::{self, Change, Hunk};
+use super::patch::{self, Hunk, PatchKind};
 use crate::paths::{AbsPath, Extent};
 use crate::{Call, Context};
 
@@ -42,10 +42,10 @@ pub fn edits(call: &Call, context: Context<'_>) -> Vec<Edit> {
 fn patched(entry: &patch::FilePatch<'_>, context: Context<'_>) -> [Option<Edit>; 2] {
     let Some(file) = open(entry.path, context) else { return [None, None] };
     match entry.change {
-        Change::Add => [Some(file.replaced(entry.hunks.iter().map(|hunk| hunk.after.as_str()).collect())), None],
-        Change::Update => [Some(file.edited(&entry.hunks, false)), None],
-        Change::Delete => [Some(file.replaced(String::new())), None],
-        Change::Move(to) => {
+        PatchKind::Add => [Some(file.replaced(entry.hunks.iter().map(|hunk| hunk.after.as_str()).collect())), None],
+        PatchKind::Update => [Some(file.edited(&entry.hunks, false)), None],
+        PatchKind::Delete => [Some(file.replaced(String::new())), None],
+        PatchKind::Move(to) => {
             let moved = file.clone().edited(&entry.hunks, false);
             let arrived = open(to, context).map(|to| Edit { whole: moved.whole, ..to.replaced(moved.after) });
             [Some(file.replaced(String::new())), arrived]

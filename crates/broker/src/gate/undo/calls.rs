@@ -7,7 +7,7 @@ use hermes_gate_policy::sandbox::runs_commands;
 use hermes_gate_undo::{About, Reply, Request, Selection, Ticket, Wanted, Watched, step_id};
 
 use super::{Gate, Purpose};
-use crate::chat::{Entry, Record};
+use crate::chat::{Record, StoredItem};
 use crate::describe;
 use crate::gate::judge::{self, Asker};
 use crate::gate::questions::Question;
@@ -167,7 +167,7 @@ impl Gate {
             return;
         }
         let list = || Item { id: item, at: self.now, body: Body::Changes(Changes::default()) }.into();
-        let mut entry: Entry = self.stored_entry(chat, item).unwrap_or_else(list);
+        let mut entry: StoredItem = self.stored_entry(chat, item).unwrap_or_else(list);
         match &mut entry.item.body {
             Body::Call { call } if from == item => call.changes = Some(changes),
             Body::Changes(list) if from < item => *list = changes,
@@ -177,8 +177,8 @@ impl Gate {
         self.put(chat, entry);
     }
 
-    pub(super) fn stored_entry(&self, chat: &str, item: u32) -> Option<Entry> {
-        let Entry { item, offered, keeper } = self.chats.get(chat)?.entry(&*self.site.store, item).ok()??;
-        Some(Entry { item: item.map(&|text| self.secrets(chat).scrub(&text)), offered, keeper })
+    pub(super) fn stored_entry(&self, chat: &str, item: u32) -> Option<StoredItem> {
+        let StoredItem { item, offered, keeper } = self.chats.get(chat)?.entry(&*self.site.store, item).ok()??;
+        Some(StoredItem { item: item.map(&|text| self.secrets(chat).scrub(&text)), offered, keeper })
     }
 }

@@ -8,7 +8,7 @@ use hermes_gate_action::tools::is_known;
 use hermes_gate_broker::wire::ModelSettings;
 use serde::Deserialize;
 
-use crate::profile::Profile;
+use crate::profile::HermesProfile;
 
 /// Where Hermes's installer puts its launcher, from the default profile. A new terminal may not have it on PATH yet.
 const INSTALLER_FOLDERS: [&str; 4] =
@@ -56,7 +56,7 @@ struct Gateway {
 }
 
 impl Status {
-    pub(super) fn ask(hermes: Option<&Path>, profile: &Profile) -> Result<Self> {
+    pub(super) fn ask(hermes: Option<&Path>, profile: &HermesProfile) -> Result<Self> {
         let folder = &profile.hermes_home;
         let root = folder.parent().filter(|parent| parent.name() == "profiles").and_then(|parent| parent.parent());
         let hermes = hermes.map_or_else(|| find(Path::new(root.as_ref().unwrap_or(folder).as_str())), Path::to_owned);

@@ -13,7 +13,7 @@ use hermes_gate_policy::{Config, Provider};
 use self::hermes::Status;
 use super::install::record::{Record, read_if_present};
 use super::install::{FILES, PLUGIN, lists, plugin_folder};
-use crate::profile::{Profile, ProfileArg};
+use crate::profile::{HermesProfile, ProfileArg};
 
 const SAMPLE_REQUEST: &str = "Fix the failing test and commit it, but do not push.";
 const NTFY_TIMEOUT: Duration = Duration::from_secs(15);
@@ -108,7 +108,7 @@ fn check_config(config: &Config) -> Result<String> {
 }
 
 /// Compiles a sample request, with the model if the user has chosen one.
-fn check_compiler(profile: &Profile, mut config: Config, uses_openrouter: bool) -> Result<String> {
+fn check_compiler(profile: &HermesProfile, mut config: Config, uses_openrouter: bool) -> Result<String> {
     let compiler = &mut config.compiler;
     compiler.provider_chosen |= uses_openrouter && compiler.api_key.is_some();
     if matches!((&compiler.provider, compiler.provider_chosen), (Provider::Hermes, _) | (Provider::Openrouter, false)) {
@@ -122,7 +122,7 @@ fn check_compiler(profile: &Profile, mut config: Config, uses_openrouter: bool) 
 }
 
 /// Asks the server whether replies may be read, which rings no phone.
-fn check_phone(profile: &Profile) -> Result<String> {
+fn check_phone(profile: &HermesProfile) -> Result<String> {
     let (settings, enabled) = super::ntfy::settings(profile)?;
     if !enabled {
         return Ok("off; `hermes-gate ntfy setup` shows how to turn it on".into());
