@@ -302,6 +302,16 @@ fn the_limits_that_version_1_stored_stay_in_force() {
         ("git", "commit", json!([]), forbids, "git commit", "git stash"),
         ("use", "use", json!([["direct", {"words": ["npm"]}]]), forbids, "npm test", "pnpm test"),
         ("other", "mention", json!([["direct", {"words": ["rebase"]}]]), doubts, "git rebase main", "git commit"),
+        ("other", "mention", json!([["direct", {"words": ["label"]}]]), doubts, "git tag v1", "git commit"),
+        (
+            "other",
+            "mention",
+            json!([["direct", {"name": "no-verify"}]]),
+            doubts,
+            "git commit --no-verify",
+            "git commit",
+        ),
+        ("use", "mention", json!([["direct", {"words": ["benchmark"]}]]), doubts, "cargo bench", "cargo build"),
     ];
     for (deed, verb, items, (all_but, unsure), held, free) in cases {
         let ban = json!({

@@ -199,14 +199,19 @@ fn cautions(line: &Line, mentions: &[Mention]) -> Vec<PolicyEntry> {
     let verbs = words
         .filter_map(|word| Some((words::deed_of(word)?, word)))
         .filter(|(deed, _)| matches!(deed, Deed::Git | Deed::Commit) || deed.is_final());
+    // An option was stored without its dashes, and a tag as a label.
+    let option = |it: &Mention| Mention::new(it.relation, Referent::Id, &format!("--{}", it.typed));
+    let mut run = those(|it| !it.is_host() && !it.is_file() && !it.is_generic());
+    run.extend(mentions.iter().filter(|it| it.referent == Referent::Id && it.typed.starts_with("no-")).map(option));
+    let tag = line.has("label").then(|| (Deed::Git, vec![Mention::thing(Relation::Manner, "tag")]));
     let named = [
         (Deed::Edit, those(|it| !it.is_host() && !it.is_generic())),
-        (Deed::Run, those(|it| !it.is_host() && !it.is_file() && !it.is_generic())),
+        (Deed::Run, run),
         (Deed::Commit, those(Mention::is_file)),
         (Deed::Use, those(Mention::is_host)),
         (Deed::Send, those(Mention::is_address)),
     ];
-    let named = named.into_iter().filter(|(_, mentions)| !mentions.is_empty());
+    let named = named.into_iter().filter(|(_, mentions)| !mentions.is_empty()).chain(tag);
     parts(line, named.chain(verbs.map(|(deed, verb)| (deed, vec![Mention::thing(Relation::Manner, verb)]))))
 }
 
