@@ -39,6 +39,13 @@ function feed(program: string, [reader, seeds]: [string, string], seconds: strin
     writeFileSync(join(corpus, `seed-${String(index)}`), seed);
   }
   const limits = [`-max_total_time=${seconds}`, "-timeout=10", "-max_len=4096"];
-  const args = [corpus, ...limits, `-artifact_prefix=${corpus}-`, "-verbosity=0", "-print_funcs=0", "-print_final_stats=1"];
+  const args = [
+    corpus,
+    ...limits,
+    `-artifact_prefix=${corpus}-`,
+    "-verbosity=0",
+    "-print_funcs=0",
+    "-print_final_stats=1",
+  ];
   return run(program, args, { env: { ...process.env, HERMES_GATE_READER: reader } });
 }

@@ -1,7 +1,7 @@
 // What the sandbox adds to a command, beside other agents' sandboxes.
 
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { condaPrograms, gateCommand, toolFolder } from "../../extension/scripts/paths";
 import { needConda, needNpm } from "../../extension/scripts/tools";
@@ -11,6 +11,8 @@ import { fillWithHermes, staged } from "./stage";
 
 const START_ROUNDS = 101;
 const WORK_ROUNDS = 7;
+/** Half of them have a secret to hide. */
+const NEIGHBOURS = 50;
 const PEERS = join(toolFolder("sandboxes"), "node_modules");
 
 /** Runs a shell command, and gives the milliseconds that it took. */
@@ -66,6 +68,13 @@ function start(world: World, bare: Runner, ours: Runner): Row[] {
   // The peers judge nothing and keep no log. Under Hermes, the gate that does so is running already.
   const added = whole - byJudging;
   const byClaude = claudeCode(world);
+  for (let file = 0; file < NEIGHBOURS * 30; file++) {
+    const project = `${workspace}-${String(file % NEIGHBOURS)}`;
+    mkdirSync(join(project, ".git"), { recursive: true });
+    writeFileSync(join(project, file < NEIGHBOURS / 2 ? ".env" : `file-${String(file)}`), "");
+  }
+  const [crowded = NaN, unconfined = NaN] = inTurns([ours, judged], "true", START_ROUNDS);
+  for (let project = 0; project < NEIGHBOURS; project++) rmSync(`${workspace}-${String(project)}`, { recursive: true });
   const row = (peer: string, theirs: number, goal: number): Row => {
     return { what: "Confined: added to a command's start", unit: "ms", ours: added, baseline: [peer, theirs], goal };
   };
@@ -74,6 +83,7 @@ function start(world: World, bare: Runner, ours: Runner): Row[] {
     row("Codex", byCodex, byCodex / 4),
     row("bubblewrap alone", byBubblewrap, byBubblewrap * 2),
     { what: "Confined: added by all of `hermes-gate run`, with its verdict and audit record", unit: "ms", ours: whole },
+    { what: `Confined: added to a start, beside ${NEIGHBOURS} other projects`, unit: "ms", ours: crowded - unconfined },
   ];
 }
 
