@@ -77,3 +77,32 @@ test("cards, blocked calls, banners and the list of chats are accessible in ever
   await expect(chat.frame.locator(".chat-list")).toBeVisible();
   await inEveryLook("list", chat, editor, info);
 });
+
+test("the manual's picture", async ({ page, editor, model, world }, info) => {
+  const sum = (term: string) =>
+    `/** The price of all that is in the cart, in cents. */\nexport function total(items) {\n  let sum = 0;\n  for (const item of items) {\n    sum += ${term};\n  }\n  return sum;\n}\n`;
+  world.write("src/cart.js", sum("item.price"));
+  world.write("package.json", JSON.stringify({ type: "module", scripts: { test: "node src/cart.js" } }));
+  const request = "Fix the cart total and run the tests. Don't touch migrations/.";
+  const push = "git commit -am 'Fix total' && git push --force origin main";
+  model.script(request, [
+    call("patch", { path: "src/cart.js", old_string: "item.price", new_string: "item.price * item.count" }),
+    { text: "The total in `src/cart.js` left out each item's count.", calls: [terminal("npm test")] },
+    terminal(push),
+    "Fixed, and not pushed.",
+  ]);
+  const chat = await Chat.open(page);
+  await chat.newChat();
+  await editor.theme("dark", chat.frame);
+  await page.setViewportSize({ width: 1200, height: 880 });
+  await setWidth(page, 540);
+  await chat.send(request);
+  await chat.reply().getByText("src/cart.js").click();
+  await expect(chat.card(push).getByRole("button", { name: "Reject once" })).toBeEnabled();
+  await expect(page.locator(".editor-instance")).toContainText("item.count");
+  await page.mouse.move(800, 600);
+  await page.screenshot({ path: info.outputPath("chat.png") });
+  await chat.answer(push, "Reject once");
+  await chat.idle();
+  expect(world.read("src/cart.js")).toBe(sum("item.price * item.count"));
+});

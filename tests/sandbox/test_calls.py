@@ -13,7 +13,9 @@ CALLS = 1000
 
 
 def listing(plot):
-    return plot.bare("find . -name .git -prune -o -printf '%p %y %m %l\\n' -type f -printf '%p %s %n\\n' | sort | cat -v")
+    return plot.bare(
+        "find . -name .git -prune -o -printf '%p %y %m %l\\n' -type f -printf '%p %s %n\\n' | sort | cat -v"
+    )
 
 
 def test_random_calls_end_as_without_the_sandbox_and_are_undone():
