@@ -95,7 +95,7 @@ test("a second window waits for the first one's turn, and both agents know the w
 
   const second = await Chat.open(await editor.newWindow());
   await expect(second.prompt("from the first window")).toBeVisible();
-  await second.send("from the second window");
+  await second.submit("from the second window");
   await expect(second.notice("open in two windows")).toBeVisible({ timeout: 60_000 });
   expect(model.saw("from the second window")).toBe(false);
   release();

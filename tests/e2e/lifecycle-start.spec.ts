@@ -79,8 +79,7 @@ test("with the plugin missing or unproven, no message is sent", async ({ editor,
 
   writeFileSync(launcher, PLAIN_HERMES);
   await chat.send("my second message");
-  await expect(banner).toBeHidden();
-  await expect(banner).toBeVisible();
+  await expect(banner.filter({ hasNotText: "can't open file" })).toBeVisible();
   await expect(chat.queued()).toHaveCount(2);
   expect(model.requests).toEqual([]);
   await expect.poll(() => editor.processes(/launch\.py/)).toEqual([]);

@@ -91,8 +91,8 @@ test("the manual's picture", async ({ page, editor, model, world }, info) => {
     terminal(push),
     "Fixed, and not pushed.",
   ]);
+  await editor.command("Hermes: New Chat");
   const chat = await Chat.open(page);
-  await chat.newChat();
   await editor.theme("dark", chat.frame);
   await page.setViewportSize({ width: 1200, height: 880 });
   await setWidth(page, 540);

@@ -101,7 +101,7 @@ pub(crate) fn permit(permit: &Statement) -> String {
         deed if deed.is_everyday() && deed.groundwork() == Groundwork::Edits => {
             "Edit, build and test in the workspace".into()
         }
-        deed if deed.is_everyday() => "Build and test, but not edit".into(),
+        deed if deed.is_everyday() => "Build and test".into(),
         Deed::Push => {
             let branches =
                 named(|it| it.referent != Referent::Thing || it.words.iter().any(|word| List::SHARED.has(word)));

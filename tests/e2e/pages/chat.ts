@@ -49,13 +49,18 @@ export class Chat {
     const last = this.frame.locator(".prompt").last();
     const before = await this.frame.locator(".prompt").evaluateAll((prompts) => prompts.at(-1)?.dataset.prompt);
     const isBusy = await this.button("Stop").isVisible();
-    await this.input.fill(text);
-    await this.input.press("Enter");
+    await this.submit(text);
     const fresh = last.and(this.frame.locator(`:not([data-prompt="${before ?? ""}"])`));
     // Every message passes through the queue, and is there for as long as Hermes takes to open the chat.
     const held = this.queued(text).getByRole("img", { name: "Held" });
     const waiting = isBusy ? this.queued(text) : held;
     await expect(fresh.or(waiting).or(this.frame.locator(".banner.error")).first()).toBeVisible();
+  }
+
+  /** As `send`, but it waits for nothing. */
+  async submit(text: string): Promise<void> {
+    await this.input.fill(text);
+    await this.input.press("Enter");
   }
 
   async stop(): Promise<void> {
