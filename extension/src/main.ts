@@ -14,10 +14,9 @@ import { createUndo } from "./undo";
 
 let shutDown: (() => Promise<unknown>) | undefined;
 
-export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const begun = performance.now();
+export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Hermes Gate", { log: true });
-  const core = await createCore(context, log);
+  const core = createCore(context, log);
   const undo = createUndo(context, core);
   const setMode = registerSettings(context, core);
   const agent = new HermesAgent(context, core, log);
@@ -34,7 +33,6 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   registerCenter(services);
   registerPhone(services);
   registerTerminalSetUp(services);
-  log.info(`Ready after ${(performance.now() - begun).toFixed(0)} ms`);
 }
 
 /** VS Code waits for this, so Hermes, what it started and the notifications on the phone end with the window. */

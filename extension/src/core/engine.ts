@@ -6,7 +6,7 @@ import type { Input, Output, Query, Reply, Setup } from "../generated/core";
 import type { Machine } from "./machine";
 
 export interface Host {
-  readonly module: BufferSource | WebAssembly.Module;
+  readonly module: BufferSource;
   readonly machine: Machine;
   setup(): Setup;
   /** Gets each output in order, also one that an earlier output's handler has caused. */

@@ -18,16 +18,15 @@ export interface RunningCore extends Core {
   dispose(): Promise<void>;
 }
 
-export async function createCore(context: vscode.ExtensionContext, log: vscode.LogOutputChannel): Promise<RunningCore> {
-  // Compiling is most of activation, and this way other extensions run meanwhile.
-  const module = await WebAssembly.compile(readFileSync(context.asAbsolutePath("dist/core_bg.wasm")));
+export function createCore(context: vscode.ExtensionContext, log: vscode.LogOutputChannel): RunningCore {
   const outputs = new vscode.EventEmitter<Output>();
   const resets = new vscode.EventEmitter<string>();
   const watch = new Watch(() => engine.send({ type: "refresh" }));
   let status: Status;
 
   const engine = new Engine({
-    module,
+    // Compiled here and now: after an `await`, activation would queue behind the window's other extensions.
+    module: readFileSync(context.asAbsolutePath("dist/core_bg.wasm")),
     machine,
     setup: () => setup(context),
     output(output) {
