@@ -1,12 +1,27 @@
 // Bundles the extension and its pages into `extension/dist`, with the wasm core and the Python plugin beside them.
 
-import { build, type BuildOptions, type Metafile } from "esbuild";
+import { build, type BuildOptions, type Metafile, type Plugin } from "esbuild";
 import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { extension, root } from "./paths";
 import { Failure } from "./run";
 
 const dist = join(extension, "dist");
+
+/** The modules that are loaded with `import()`. Each is a file of its own, which activation doesn't read. */
+const LOADED_LATER = { acp: "agent/acp.ts", relay: "center/relay.ts" };
+
+/** esbuild copies the editor's whole API for each file that imports it. Through this module, it does so once. */
+const sharedEditorApi: Plugin = {
+  name: "shared-editor-api",
+  setup(bundler) {
+    const namespace = "editor-api";
+    bundler.onResolve({ filter: /^vscode$/ }, ({ path, namespace: importer }) =>
+      importer === namespace ? { path, external: true } : { path, namespace },
+    );
+    bundler.onLoad({ filter: /^vscode$/, namespace }, () => ({ contents: 'export * from "vscode";' }));
+  },
+};
 
 /** Returns what went into each bundle. */
 export async function bundle(profile: "dev" | "release"): Promise<Metafile[]> {
@@ -31,11 +46,16 @@ export async function bundle(profile: "dev" | "release"): Promise<Metafile[]> {
   const results = await Promise.all([
     build({
       ...common,
-      entryPoints: { extension: join(extension, "src", "main.ts") },
+      entryPoints: Object.entries({ extension: "main.ts", ...LOADED_LATER }).map(([out, path]) => ({
+        out,
+        in: join(extension, "src", path),
+      })),
       platform: "node",
       format: "cjs",
       mainFields: ["module", "main"],
-      external: ["vscode"],
+      external: Object.keys(LOADED_LATER).map((name) => `./${name}`),
+      supported: { "dynamic-import": false },
+      plugins: [sharedEditorApi],
     }),
     build({ ...common, entryPoints: pages, format: "iife", loader: { ".ttf": "file" }, assetNames: "[name]" }),
   ]);
