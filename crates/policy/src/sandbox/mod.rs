@@ -1,7 +1,8 @@
 //! What a confined command may do. The native supervisor enforces it, and decides nothing.
 //!
-//! An allow comes with a [`Profile`]. From that and what is [`OffLimits`] the supervisor makes [`Bounds`], which it consults before each change
-//! and connection. What they don't cover is a [`Reach`]: it becomes an effect, and meets [`decide`](crate::decide).
+//! An allow comes with a [`Profile`]. From that and what is [`OffLimits`] the supervisor makes [`Bounds`], which it
+//! consults before each change and connection. What they don't cover is a [`Reach`]: it becomes an effect, and meets
+//! [`decide`](crate::decide).
 
 mod bounds;
 mod network;
