@@ -47,7 +47,8 @@ pub(super) fn is_descendant(process: i32) -> bool {
     lineage(process).skip(1).any(|ancestor| ancestor as u32 == std::process::id())
 }
 
-/// Whether `process` runs under a supervisor of `chat`. A process that only pretends to be one has no children but its own.
+/// Whether `process` runs under a supervisor of `chat`. A process that only pretends to be one has no children but
+/// its own.
 pub(super) fn is_of_chat(process: i32, chat: &str) -> bool {
     let supervises = |id| {
         let line = fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();

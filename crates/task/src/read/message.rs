@@ -234,7 +234,8 @@ impl<'a> Message<'a> {
     }
 }
 
-/// What the object of a clause names. The text of a message that is to be sent is left out, and so is the reason for a limit.
+/// What the object of a clause names. The text of a message that is to be sent is left out, and so is the reason
+/// for a limit.
 fn mentions(parse: &Parse, tokens: &[Token<'_>], objects: Objects<'_>) -> Vec<Mention> {
     let carries_text = parse.deed.is_some_and(Deed::carries_text);
     let (mut found, mut relation, mut in_text) = (Vec::new(), Relation::Object, false);
